@@ -1,0 +1,108 @@
+"""Choose installed fonts that draw a text, so that no character comes out as an empty box."""
+
+import contextlib
+import unicodedata
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+from fontTools.ttLib import TTFont, TTLibError
+from matplotlib import font_manager
+
+Face = tuple[str, int]  # a font file, and the index of a face in it
+
+DEFAULT = "DejaVu Sans"  # ships with matplotlib
+# Tried before the rest. Japanese and Korean fonts hold many of the same characters in other shapes.
+PREFERRED = (
+    "Noto Sans CJK SC",
+    "Source Han Sans SC",
+    "Microsoft YaHei",
+    "PingFang SC",
+    "Hiragino Sans GB",
+    "WenQuanYi Micro Hei",
+    "SimHei",
+    "STIXGeneral",
+)
+# These claim characters and draw something else: a labelled box, or a glyph in TeX's own encoding.
+IMPOSTORS = ("Last Resort", "LastResort", ".", "Adobe Blank", "cm", "D050000L", "Standard Symbols")
+
+
+def families_for(text: str) -> list[str]:
+    """Name the font families that together draw `text`, as a matplotlib `fontfamily` list.
+
+    Raises ValueError, saying what to install, if no font has one of the characters.
+
+    Examples
+    --------
+    >>> families_for("σ² × ‖w‖")
+    ['DejaVu Sans']
+    """
+    try:
+        return choose(text, _matplotlib_faces())
+    except ValueError:
+        _register_new_fonts()
+        return choose(text, _matplotlib_faces())
+
+
+def choose(text: str, faces: Mapping[str, Face]) -> list[str]:
+    """Pick, from the families in `faces`, the default and the fallbacks that `text` needs."""
+    missing = {character for character in text if _is_drawn(character)}
+    chosen = [DEFAULT]
+    for family in _in_order_of_preference(faces):
+        if not missing:
+            break
+        codes = _code_points(faces[family])
+        drawn = {character for character in missing if ord(character) in codes}
+        if drawn and family != DEFAULT:
+            chosen.append(family)
+        missing -= drawn
+    if missing:
+        named = ", ".join(f"{c!r} (U+{ord(c):04X})" for c in sorted(missing, key=text.index)[:3])
+        raise ValueError(
+            f"no installed font can draw {named}; install one that can and try again: for Chinese, "
+            "Japanese or Korean, Noto Sans CJK (Debian and Ubuntu: apt install fonts-noto-cjk), "
+            "and for other scripts, their Noto font (apt install fonts-noto)"
+        )
+    return chosen
+
+
+def _is_drawn(character: str) -> bool:
+    """Whether a character needs a glyph, unlike line ends, joiners and variation selectors."""
+    invisible = unicodedata.category(character) in ("Cc", "Cf", "Zl", "Zp")
+    return not invisible and not "\ufe00" <= character <= "\ufe0f"
+
+
+def _in_order_of_preference(faces: Mapping[str, Face]) -> Iterator[str]:
+    for family in dict.fromkeys([DEFAULT, *PREFERRED, *sorted(faces)]):
+        if family in faces and not family.startswith(IMPOSTORS):
+            yield family
+
+
+@cache
+def _code_points(face: Face) -> frozenset[int]:
+    path, index = face
+    try:
+        with TTFont(path, fontNumber=index, lazy=True) as font:
+            font.setGlyphOrder([])  # reading the glyphs' names is slow, and they are not needed
+            return frozenset(font.getBestCmap() or ())
+    except (OSError, KeyError, TTLibError):  # uninstalled since it was listed, or damaged
+        return frozenset()
+
+
+def _matplotlib_faces() -> dict[str, Face]:
+    """Each family's face that is nearest to regular, since that one draws plain text."""
+    entries = sorted(
+        font_manager.fontManager.ttflist,
+        key=lambda entry: (entry.style != "normal", entry.weight not in (400, "normal")),
+    )
+    faces: dict[str, Face] = {}
+    for entry in entries:
+        faces.setdefault(entry.name, (entry.fname, getattr(entry, "index", 0)))
+    return faces
+
+
+def _register_new_fonts() -> None:
+    """Tell matplotlib of fonts installed since it cached its list, which it never refreshes."""
+    known = {entry.fname for entry in font_manager.fontManager.ttflist}
+    for path in sorted(set(font_manager.findSystemFonts()) - known):
+        with contextlib.suppress(OSError, RuntimeError, ValueError):  # bitmap or damaged fonts
+            font_manager.fontManager.addfont(path)

@@ -1,0 +1,51 @@
+import io
+import warnings
+
+import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+
+from labkit.fonts import families_for
+
+UNASSIGNED = "\U00040000"  # only the Last Resort font claims it
+
+
+def test_ordinary_text_needs_one_font():
+    assert families_for("") == families_for("λ = 10⁻⁵\n\tσ₀\u200d\ufe0f") == ["DejaVu Sans"]
+
+
+def test_matplotlib_draws_chinese_with_the_families():
+    try:
+        families = families_for("温度 (°C)")
+    except ValueError:
+        pytest.skip("no Chinese font is installed")
+    figure = Figure()
+    figure.text(0, 0, "温度 (°C)", fontfamily=families)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")  # matplotlib warns of each missing glyph
+        figure.savefig(io.BytesIO())
+    assert families[0] == "DejaVu Sans" and len(families) == 2
+
+
+def test_a_character_with_no_font_is_refused():
+    with pytest.raises(ValueError, match=r"U\+40000.*install"):
+        families_for(f"x{UNASSIGNED}")
+
+
+def test_a_font_installed_after_matplotlib_made_its_cache_is_found(tmp_path, monkeypatch):
+    builder = FontBuilder(1000)
+    builder.setupGlyphOrder([".notdef", "new"])
+    builder.setupCharacterMap({ord(UNASSIGNED): "new"})
+    builder.setupGlyf(dict.fromkeys([".notdef", "new"], TTGlyphPen(None).glyph()))
+    builder.setupHorizontalMetrics(dict.fromkeys([".notdef", "new"], (500, 0)))
+    builder.setupHorizontalHeader()
+    builder.setupNameTable({"familyName": "Fresh", "styleName": "Regular"})
+    builder.setupOS2()
+    builder.setupPost()
+    builder.save(tmp_path / "fresh.ttf")
+    manager = font_manager.fontManager
+    monkeypatch.setattr(manager, "ttflist", list(manager.ttflist))
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [str(tmp_path / "fresh.ttf")])
+    assert families_for(UNASSIGNED) == ["DejaVu Sans", "Fresh"]
