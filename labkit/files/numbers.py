@@ -1,0 +1,89 @@
+"""Read a column of cells as numbers, with one decimal mark for the whole column."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vector = NDArray[np.float64]
+
+MISSING = frozenset(
+    {"", "?", ".", "-", "--", "—", "na", "n/a", "n.a.", "#n/a", "<na>", "nat", "null", "none"}
+    | {sign + word for sign in ("", "+", "-") for word in ("nan", "inf", "infinity", "∞")}
+)
+# Typographic minus signs and spaces, and the full-width forms of a Chinese keyboard.
+PLAIN = str.maketrans("−–‐‑\u00a0\u202f\u2009’。", "----   '.") | {
+    code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)
+}
+# Keyed by the decimal mark. Thousands separators count only between groups of three digits.
+NUMBER = {
+    mark: rf"[+-]?(?:(?:\d+|[1-9]\d?\d?(?:[{group} ']\d\d\d)+)(?:[{mark}]\d*)?|[{mark}]\d+)"
+    r"(?:[eE][+-]?\d+)?"
+    for mark, group in (".,", ",.")
+}
+
+
+class Cells(NamedTuple):
+    """One column as text, with the line that each cell is on."""
+
+    name: str
+    text: list[str]
+    lines: NDArray[np.int64]
+
+    def error(self, index: int, problem: str) -> ValueError:
+        """Describe a problem with one cell."""
+        where = f"line {self.lines[index]}, column {self.name!r}"
+        return ValueError(f"{where}: {self.text[index][:40]!r} {problem}")
+
+
+def plain(cell: str) -> str:
+    """Spell a cell in ASCII where possible; a missing value becomes the empty string."""
+    cell = (cell if cell.isascii() else cell.translate(PLAIN)).strip()
+    return "" if cell.lower() in MISSING else cell
+
+
+def marks(cell: str) -> list[str]:
+    """List the decimal marks with which `cell` is a number."""
+    return [mark for mark, pattern in NUMBER.items() if re.fullmatch(pattern, cell)]
+
+
+def read_numbers(
+    cells: Cells, decimal: str | None, nearby: Iterable[str], separator: str, notes: list[str]
+) -> Vector:
+    """Convert a column, with NaN for missing values.
+
+    A column such as 1,234 and 5,678 does not show its decimal mark. The `nearby` cells of the
+    other columns may.
+    """
+    text = [plain(cell) for cell in cells.text]
+    marked = [cell for cell in text if "." in cell or "," in cell]
+    mark = decimal or next((fit[0] for fit in map(marks, marked) if len(fit) == 1), None)
+    if not mark and (doubt := next((cell for cell in marked if marks(cell)), None)):
+        shown = {fit[0] for fit in map(marks, map(plain, nearby)) if len(fit) == 1}
+        if not shown and "." in doubt and separator != ";":
+            shown = {"."}
+        if len(shown) != 1:
+            own = "." if "." in doubt else ","
+            raise cells.error(
+                text.index(doubt),
+                f"is ambiguous, as {own!r} may mark decimals or thousands; "
+                "set the decimal option to '.' or ',', or save the table as .xlsx",
+            )
+        mark = shown.pop()
+        if mark not in doubt:
+            notes.append(f"in column {cells.name!r}, {doubt} is read with a thousands separator")
+    mark = mark or "."
+    group = "," if mark == "." else "."
+    is_number = re.compile(NUMBER[mark]).fullmatch
+    values = np.full(len(text), np.nan)
+    for index, cell in enumerate(text):
+        if is_number(cell):
+            digits = cell.replace(group, "").replace(" ", "").replace("'", "")
+            values[index] = float(digits.replace(mark, "."))
+        elif marks(cell):
+            raise cells.error(index, f"does not fit the decimal mark {mark!r}; use one throughout")
+        elif cell:
+            raise cells.error(index, "is not a number; write a plain number or leave it empty")
+    return values

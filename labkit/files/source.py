@@ -1,0 +1,109 @@
+"""Turn a path or uploaded bytes into text, within the size limits."""
+
+import csv
+import io
+import os
+import re
+import warnings
+from pathlib import Path
+
+Source = str | os.PathLike[str] | bytes | bytearray | memoryview
+
+MAX_BYTES = 200_000_000
+MAX_LINES = 5_000_000
+MAX_CELLS = 20_000_000
+# Two column names are too little evidence to choose among a hundred code pages.
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
+RESAVE = "save the table as CSV UTF-8 or as .xlsx without a password"
+
+
+def load(source: Source, encoding: str | None, notes: list[str]) -> tuple[str, str | None]:
+    """Return the text of `source`, and its separator if that is known."""
+    if isinstance(source, bytes | bytearray | memoryview):
+        data = bytes(source)
+    else:
+        path = Path(source).expanduser()
+        _limit(path.stat().st_size, MAX_BYTES, "bytes")
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)  # a pipe reports no size
+    _limit(len(data), MAX_BYTES, "bytes")
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return _sheet_as_csv(data, notes), ","
+    text = _decode(data, encoding).replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        raise ValueError(f"the file is not plain text; give its encoding (utf-16-le?), or {RESAVE}")
+    _limit(text.count("\n"), MAX_LINES, "lines")
+    return text.lstrip("\ufeff").rstrip("\x1a"), None
+
+
+def _limit(size: int, limit: int, unit: str) -> None:
+    if size > limit:
+        raise ValueError(f"the file is over the limit of {limit:,} {unit}; save a part of it")
+
+
+def _decode(data: bytes, encoding: str | None) -> str:
+    try:
+        if encoding:
+            return data.decode(encoding)
+        from charset_normalizer import from_bytes
+
+        # At the default threshold, a short table with units such as ℃ is rejected as noise.
+        match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
+    except LookupError:
+        raise ValueError(f"unknown encoding {encoding!r}; try utf-8, utf-16 or gbk") from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"line {line} is not {encoding} text; give another encoding") from None
+    if match is None:
+        raise ValueError(f"the file is not text in a usual encoding; give its own, or {RESAVE}")
+    return str(match)
+
+
+def _sheet_as_csv(data: bytes, notes: list[str]) -> str:
+    """Write the first visible sheet that has data as CSV, a line for each row."""
+    import zipfile
+    import zlib
+
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    unpacked = io.BytesIO()
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as packed, zipfile.ZipFile(unpacked, "w") as copy:
+            _limit(sum(part.file_size for part in packed.infolist()), MAX_BYTES, "bytes unpacked")
+            packed.getinfo("xl/workbook.xml")
+            for part in set(packed.namelist()):
+                xml = packed.read(part)
+                if part.startswith("xl/worksheets/"):
+                    _limit(_area(xml), MAX_CELLS, "cells (rows times columns)")
+                    # As text, #DIV/0! is reported as it is in a CSV; as an error it reads as empty.
+                    xml = xml.replace(b' t="e"', b' t="str"')
+                copy.writestr(part, xml)
+        unpacked.seek(0)
+        book = CalamineWorkbook.from_filelike(unpacked)
+        names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        with warnings.catch_warnings():
+            # It asks for a keyword that the releases for Python 3.10 do not have.
+            warnings.simplefilter("ignore", DeprecationWarning)
+            sheet = next((s for s in map(book.get_sheet_by_name, names) if s.height > 1), None)
+    except (zipfile.BadZipFile, zlib.error, KeyError, RuntimeError, CalamineError):
+        raise ValueError(f"the file is not a readable .xlsx workbook; {RESAVE}") from None
+    if sheet is None:
+        return ""
+    if len(names) > 1:
+        notes.append(f"read the sheet {sheet.name!r}; to read another, move it to the front")
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        [" ".join(cell.split()) if isinstance(cell, str) else cell for cell in row]
+        for row in sheet.to_python(skip_empty_area=False)
+    )
+    return text.getvalue()
+
+
+def _area(xml: bytes) -> int:
+    """Count the cells from A1 to the farthest filled one, since calamine allocates them all."""
+    columns = set(re.findall(rb'<c r="([A-Z]{1,3})\d+"[^<>/]*>', xml)) or {b"A"}
+    last = max(columns, key=lambda letters: (len(letters), letters))
+    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
+    end = max(xml.rfind(b"</c>"), 0)
+    row = re.compile(rb'<c r="[A-Z]+(\d{1,9})').match(xml, max(xml.rfind(b"<c ", 0, end), 0))
+    return width * int(row[1]) if row else 0
