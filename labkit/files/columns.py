@@ -118,8 +118,6 @@ def read_columns(
         raise ValueError(f"the decimal mark must be '.' or ',', not {decimal!r}")
     notes: list[str] = []
     text, separator = load(source, encoding, notes)
-    if separator:
-        decimal = "."  # a workbook's numbers do not depend on how they are displayed
     asked = [None if name is None else str(name) for name in (x, y)]
     layout = find_layout(text, separator, [name for name in asked if name], notes)
     x_cells, y_cells = _collect(text, layout, *_choose(layout, asked))
@@ -134,6 +132,8 @@ def read_columns(
         notes.append(f"x is days since {origin}")
     else:
         xs = numbers(x_cells)
+        if re.search(r"\bdate\b|日期", key(x_cells.name)) and (xs > 10_000).any():
+            notes.append(f"{x_cells.name!r} is read as plain numbers; write dates as 2024-01-31")
     keep = np.isfinite(xs) & np.isfinite(ys)
     if not keep.any():
         both = f"{x_cells.name!r} and {y_cells.name!r}"
@@ -157,7 +157,7 @@ def _counts_rows(layout: Layout, place: int) -> bool:
     if not layout.header or key(layout.header[place]) not in ("", "rownames", "unnamed: 0"):
         return False
     cells = [plain("".join(row[place : place + 1])) for row in layout.sample]
-    counts = [int(cell.split(".")[0]) for cell in cells if re.fullmatch(r"\d{1,9}(\.0+)?", cell)]
+    counts = [float(cell) for cell in cells if re.fullmatch(r"\d+(\.\d*)?([eE][+-]?\d+)?", cell)]
     in_step = counts in (list(range(len(counts))), list(range(1, len(counts) + 1)))
     return 2 * len(counts) > len(cells) and (in_step or bool(layout.header[place]))
 
@@ -206,9 +206,8 @@ def _collect(text: str, layout: Layout, x: int, y: int) -> tuple[Cells, Cells]:
                     f"line {line} has {len(row)} cells but the table has {width} columns; "
                     "quote any cell that contains the separator, and write NA for a missing one"
                 )
-            row += [""] * (max(x, y) + 1 - len(row))
-        xs.append(row[x])
-        ys.append(row[y])
+        xs.append(row[x] if x < len(row) else "")
+        ys.append(row[y] if y < len(row) else "")
         lines.append(line)
     for cell in set(row) - set(layout.sample[0]):
         if re.fullmatch(SUMMARY, key(cell)):

@@ -80,9 +80,11 @@ class _Trial:
 
     def untidiness(self) -> tuple[int, int]:
         """Count the rows of odd width from the header on, then the words in a data row."""
-        rows = self.rows[max(self.first - 1, 0) :]
+        above = self.rows[self.first - 1][1] if self.first else []
+        headed = _is_words(above) and _filled(above) == self.width
+        odd = sum(_filled(cells) != self.width for _, cells in self.rows[self.first :])
         words = sum(bool(plain(cell)) and not _is_value(cell) for cell in self.rows[self.first][1])
-        return sum(_filled(cells) != self.width for _, cells in rows), words
+        return odd + (not headed), words
 
     def names(self, cells: list[str]) -> list[str]:
         """Return a row as column names, or nothing if it does not fit the data."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +36,9 @@ class Cells(NamedTuple):
     def error(self, index: int, problem: str) -> ValueError:
         """Describe a problem with one cell."""
         where = f"line {self.lines[index]}, column {self.name!r}"
-        return ValueError(f"{where}: {self.text[index][:40]!r} {problem}")
+        cell = self.text[index]
+        shown = cell if len(cell) <= 40 else f"{cell[:20]}...{cell[-17:]}"
+        return ValueError(f"{where}: {shown!r} {problem}")
 
 
 def plain(cell: str) -> str:
@@ -62,20 +65,23 @@ def read_numbers(
     mark = decimal or next((fit[0] for fit in map(marks, marked) if len(fit) == 1), None)
     if not mark and (doubt := next((cell for cell in marked if marks(cell)), None)):
         shown = {fit[0] for fit in map(marks, map(plain, nearby)) if len(fit) == 1}
-        if not shown and "." in doubt and separator != ";":
+        if not shown and separator != ";" and not any("," in cell for cell in marked):
             shown = {"."}
         if len(shown) != 1:
             own = "." if "." in doubt else ","
             raise cells.error(
                 text.index(doubt),
                 f"is ambiguous, as {own!r} may mark decimals or thousands; "
-                "set the decimal option to '.' or ',', or save the table as .xlsx",
+                "say which mark is the decimal one with the decimal option, '.' or ','",
             )
         mark = shown.pop()
         if mark not in doubt:
             notes.append(f"in column {cells.name!r}, {doubt} is read with a thousands separator")
     mark = mark or "."
     group = "," if mark == "." else "."
+    if not re.search(rf"[^0-9eE+\-{mark}]", "".join(text)):
+        with suppress(ValueError):  # on these characters `float` agrees with NUMBER, and is faster
+            return np.fromiter((float(cell.replace(mark, ".") or "nan") for cell in text), float)
     is_number = re.compile(NUMBER[mark]).fullmatch
     values = np.full(len(text), np.nan)
     for index, cell in enumerate(text):

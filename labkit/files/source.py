@@ -5,6 +5,7 @@ import io
 import os
 import re
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview
@@ -47,8 +48,9 @@ def _decode(data: bytes, encoding: str | None) -> str:
             return data.decode(encoding)
         from charset_normalizer import from_bytes
 
-        # At the default threshold, a short table with units such as ℃ is rejected as noise.
-        match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
+        # Its scores suit prose: they take a table's "−2" for noise. With a one-byte sample
+        # to score, what counts is which encoding decodes the whole file, UTF-8 first.
+        match = from_bytes(data, steps=1, chunk_size=1, threshold=1, cp_isolation=ENCODINGS).best()
     except LookupError:
         raise ValueError(f"unknown encoding {encoding!r}; try utf-8, utf-16 or gbk") from None
     except UnicodeDecodeError as error:
@@ -84,7 +86,8 @@ def _sheet_as_csv(data: bytes, notes: list[str]) -> str:
         with warnings.catch_warnings():
             # It asks for a keyword that the releases for Python 3.10 do not have.
             warnings.simplefilter("ignore", DeprecationWarning)
-            sheet = next((s for s in map(book.get_sheet_by_name, names) if s.height > 1), None)
+            sheets = map(book.get_sheet_by_name, names)
+            sheet = next((s for s in sheets if _has_data(s.to_python(nrows=1000))), None)
     except (zipfile.BadZipFile, zlib.error, KeyError, RuntimeError, CalamineError):
         raise ValueError(f"the file is not a readable .xlsx workbook; {RESAVE}") from None
     if sheet is None:
@@ -93,10 +96,22 @@ def _sheet_as_csv(data: bytes, notes: list[str]) -> str:
         notes.append(f"read the sheet {sheet.name!r}; to read another, move it to the front")
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
-        [" ".join(cell.split()) if isinstance(cell, str) else cell for cell in row]
-        for row in sheet.to_python(skip_empty_area=False)
+        map(_spell, row) for row in sheet.to_python(skip_empty_area=False)
     )
     return text.getvalue()
+
+
+def _has_data(rows: Iterable[Iterable[object]]) -> bool:
+    """Tell a table from a cover sheet: some row has digits in two cells."""
+    return any(sum(bool(re.search(r"\d", str(cell))) for cell in row) > 1 for row in rows)
+
+
+def _spell(cell: object) -> str:
+    """Write a cell on one line, and a number so that its point cannot mean thousands."""
+    if isinstance(cell, float):
+        text = repr(cell).removesuffix(".0")
+        return text + "0" if text[-4:-3] == "." and "e" not in text else text
+    return " ".join(str(cell).split())
 
 
 def _area(xml: bytes) -> int:

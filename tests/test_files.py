@@ -1,0 +1,267 @@
+import csv
+import io
+import subprocess
+import sys
+import warnings
+import zipfile
+from datetime import date, datetime
+
+import numpy as np
+import openpyxl
+import pytest
+
+from labkit.files import read_columns, read_xy, source
+
+X, Y = [0.5, 2, 3], [2.25, -3.5, 1400]
+CLEAN = "t,v\n0.5,2.25\n2,-3.5\n3,1400\n"
+
+
+def read(text, *names, **options):
+    return read_columns(text.encode() if isinstance(text, str) else text, *names, **options)
+
+
+def values(columns):
+    return columns.x.tolist(), columns.y.tolist()
+
+
+def workbook(*sheets):
+    book = openpyxl.Workbook()
+    for number, rows in enumerate(sheets):
+        sheet = book.create_sheet(f"page {number}") if number else book.active
+        for row in rows:
+            sheet.append(row)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+SAVED = {
+    "clean": CLEAN,
+    "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
+    "aligned": "  t      v\n0.5   2.25\n  2\t-3.5 \n  3   1400\n",
+    "aligned with tabs": "t\t\tv\n0.5\t2.25\n2\t\t-3.5\n3\t\t1400\n",
+    "chinese commas": CLEAN.replace(",", "，"),
+    "spaces after commas": CLEAN.replace(",", " , "),
+    "decimal commas": "t;v\n0,5;2,25\n2;-3,5\n3;1.400\n",
+    "decimal commas and spaces": "t v\n0,5 2,25\n2 -3,5\n3 1400\n",
+    "quoted decimal commas": 't,v\n"0,5","2,25"\n2,"-3,5"\n3,1\u00a0400\n',
+    "thousands": CLEAN.replace("1400", '"1,400"'),
+    "typographic minus": CLEAN.replace("-", "−"),
+    "full-width digits": CLEAN.replace("1400", "１４００"),
+    "title": "Run 3, 2 May\n\n" + CLEAN,
+    "metadata": "Device,Probe\nSamples,3\n" + CLEAN,
+    "comments": '# a,"b\n' + CLEAN.replace("2,-", "# 7,8\n2,-"),
+    "empty rows": "\n" + CLEAN.replace("\n", "\n,\n \n"),
+    "empty columns": "".join(f",{line},\n" for line in CLEAN.split()),
+    "units": CLEAN.replace("v\n", "v\n(s),(m)\n"),
+    "numpy": "# " + CLEAN.replace(",", " "),
+    "pandas": ",t,v\n0,0.5,2.25\n1,2,-3.5\n2,3,1400\n",
+    "R": '"t" "v"\n"1" 0.5 2.25\n"2" 2 -3.5\n"3" 3 1400\n',
+    "workbook": workbook([["Run 3"], [], [None, "t", "v"], *([None, *p] for p in zip(X, Y))]),
+    "second sheet": workbook([["Notes"], ["By", "me"]], [["t", "v"], *zip(X, Y)]),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+@pytest.mark.parametrize("names", [(), (" T", "V "), (None, "v")])
+def test_every_way_of_saving_gives_the_same_columns(form, names):
+    columns = read(SAVED[form], *names)
+    assert values(columns) == (X, Y)
+    assert (columns.x_name, columns.y_name, columns.dropped) == ("t", "v", 0)
+
+
+@pytest.mark.parametrize("title", ["", "My first long run\n", "Run 3\n\n"])
+@pytest.mark.parametrize("separator, mark", [",.", "\t.", ";,", " ,", " ."])
+def test_without_a_header(title, separator, mark):
+    if title.startswith("Run") and separator == " ":
+        title = "# " + title  # otherwise it is a row with a bad cell
+    rows = "".join(f"{x}{separator}{y}\n".replace(".", mark) for x, y in zip(X, Y))
+    columns = read(title + rows)
+    assert values(columns) == (X, Y) and (columns.x_name, columns.y_name) == ("1", "2")
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("names", [("年", "人"), ("时间", "温度（℃）"), ("浓度", "吸光度")])
+def test_chinese_names_in_a_very_short_file(encoding, names):
+    columns = read((",".join(names) + "\n1,2\n").encode(encoding))
+    assert (columns.x_name, columns.y_name) == names
+
+
+def test_encoding_overrides_detection():
+    assert read("時間,溫度\n1,2\n".encode("big5"), encoding="big5").y_name == "溫度"
+
+
+def test_choosing_columns():
+    assert values(read("a,b,c\n1,2,3\n", "c", "a")) == ([3], [1])
+    assert values(read("1 2 3\n4 5 6\n", "3", "1")) == ([3, 6], [1, 4])
+    assert values(read("t,T,u\n1,2,3\n", "T", "t")) == ([2], [1])
+    assert values(read("dose,450,600\n1,2,3\n", "dose", "600")) == ([1], [3])
+    assert values(read("a\tb\tcar\n1\t2\tbmw 320\n3\t4\tfiat 128\n", "a", "b")) == ([1, 3], [2, 4])
+    assert read("time (s)  depth (m)\n1 2\n").y_name == "depth (m)"
+
+
+def test_missing_values_are_dropped_and_counted(tmp_path):
+    path = tmp_path / "data.csv"
+    path.write_bytes(b"x,y\n0,3\n1,5\n2,NaN\n3,9\nNaN,11\n5,13\n")
+    with pytest.warns(UserWarning, match="dropped 2 rows .* line 4"):
+        x, y = read_xy(path)
+    assert (x.tolist(), y.tolist()) == ([0, 1, 3, 5], [3, 5, 9, 13])
+    assert x.dtype == y.dtype == np.float64
+
+
+@pytest.mark.parametrize("row", ["1,", "1", ",1", "?,1", "#N/A,1", "1,-inf", "NA,NA"])
+def test_a_first_row_with_a_gap_is_not_a_header(row):
+    for header in ("", "x,y\n"):
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")
+            columns = read(f"{header}{row}\n2,3\n4,5\n")
+        assert values(columns) == ([2, 4], [3, 5]) and columns.dropped == 1
+
+
+def test_the_decimal_mark_comes_from_the_file_or_the_option():
+    assert read("x;y\n0,5;1.234\n").y == [1234]
+    assert read("x;y\n0.5;1.234\n").y == [1.234]
+    assert read("x,y\n1,1.234\n").y == [1.234]
+    assert read("x;y\n1;1,234\n", decimal=",").y == [1.234]
+    assert read("x;y\n1;1,234\n", decimal=".").y == [1234]
+    assert values(read(workbook([["x", "y"], ["0,5", 1.234]]))) == ([0.5], [1.234])
+
+
+DAYS = [date(2024, 2, 27), date(2024, 2, 28), date(2024, 3, 1), date(2024, 3, 4)]
+SPELLINGS = "%Y-%m-%d|%Y/%m/%d|%d/%m/%Y|%m/%d/%y|%d.%m.%y|%d %b %Y|%d-%b-%y|%B %d, %Y|%Y-%m-%d 0:00"
+
+
+@pytest.mark.parametrize("spelling", [*SPELLINGS.split("|"), "chinese", "workbook"])
+def test_dates_become_days(spelling):
+    rows = list(zip(DAYS, [5, 6, 14, 41]))
+    if spelling == "workbook":
+        content = workbook([["day", "y"], *rows])
+    elif spelling == "chinese":
+        content = "".join(f"{d.year}年{d.month}月{d.day}日,{y}\n" for d, y in rows).encode("gbk")
+    else:
+        content = "".join(f'"{d:{spelling}}",{y}\n' for d, y in rows).encode()
+    with pytest.warns(UserWarning, match="x is days since 2024-02-27$"):
+        x, y = read_xy(content)
+    assert (x.tolist(), y.tolist()) == ([0, 1, 3, 6], [5, 6, 14, 41])
+
+
+@pytest.mark.parametrize(
+    "cells, days, origin",
+    [
+        (["2024-03", "2024-01"], [60, 0], "2024-01-01"),
+        (["1/31/2024 6:00 PM", "2/1/2024 12:00 AM"], [0, 0.25], "2024-01-31T18:00:00"),
+        (["2024-03-31T00:00Z", "2024-03-31T14:00+02:00"], [0, 0.5], "2024-03-31T00:00:00+00:00"),
+        ([datetime(2024, 1, 1), datetime(2024, 1, 2, 6)], [0, 1.25], "2024-01-01"),
+    ],
+)
+def test_months_times_and_zones(cells, days, origin):
+    columns = read(workbook([["t", "y"], *([cell, 1] for cell in cells)]))
+    assert (columns.x.tolist(), columns.origin) == (days, origin)
+
+
+@pytest.mark.parametrize(
+    "content, options, message",
+    [
+        ("x,y\n\n1,2\n3,abc\n", {}, "line 4, column 'y': 'abc' is not a number"),
+        ("x,y\n1a,2b\n3,4\n", {}, "line 2.*not a number"),
+        ("abc,2\n3,4\n", {}, "line 1.*not a number"),
+        ("x,y\n1,2\nabc,\n", {}, "line 3.*not a number"),
+        ("x,y\n1,2\n#DIV/0!,4\n", {}, "line 3.*not a number"),
+        ("x,y\n1,1_0\n", {}, "line 2.*not a number"),
+        (workbook([[], ["x", "y"], [1, 2], [3, "#DIV/0!"]]), {}, "line 4.*not a number"),
+        ("x;y\n1;1,234\n", {}, "line 2.*ambiguous.*decimal option"),
+        ("x;y\n1;1.234\n", {}, "line 2.*ambiguous"),
+        ("x\ty\n1\t1.234\n2\t5,678\n", {}, "line 2.*ambiguous"),
+        ("x;y\n1;1,5\n2;2.5\n", {}, "line 3.*decimal mark"),
+        ("x,y\n1,2,5\n2,3,5\n", {}, "line 2 has 3 cells"),
+        ("y\n1,5\n2,5\n", {}, "line 1.*decimal marks"),
+        ("a b c\n1 2 3\n4 6\n", {"x": "a", "y": "b"}, "line 3 has 2 cells"),
+        ('a,b,c\n1,2,"u\n3,4,v\n', {"x": "a", "y": "b"}, "line 2.*quote"),
+        ("rownames,x,y\n1,2,3\n2,4,5\nTotal,6,8\n", {}, "line 4 is a summary"),
+        ("d,y\n01/02/2024,1\n", {}, "line 2.*ambiguous date .2024-02-01 or 2024-01-02"),
+        ("d,y\n2024-02-27,1\n2024-02-30,2\n", {}, "line 3.*not a date"),
+        ("d,y\n13/01/2024,1\n01/14/2024,2\n", {}, "line 3.*not a date"),
+        ("d,y\n2024-01-01 10:00Z,1\n2024-01-01 11:00,2\n", {}, "line 3.*zone"),
+        ("n,x,y\n1,2,3\n2,4,5\n", {}, "choose x and y from 'n', 'x', 'y'"),
+        (",x,y\n1990,2,3\n1991,4,5\n", {}, "3 columns"),
+        ("1,2,3\n2,4,5\n", {}, "3 columns"),
+        ("a,a,b\n1,2,3\n", {"x": "a", "y": "b"}, "several columns.*1 or 2"),
+        (CLEAN, {"x": "time"}, "no column 'time'; choose from 't', 'v'"),
+        ("x,y\n1,\n", {}, "no row has values"),
+        ("", {}, "no rows of data"),
+        ("x,y\n", {}, "no rows of data"),
+        (CLEAN, {"encoding": "klingon"}, "unknown encoding"),
+        ("x,y\n1,温\n".encode("gbk"), {"encoding": "utf-8"}, "line 2 is not utf-8"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0", {}, "not .*text"),
+        (SAVED["workbook"][:500], {}, "not a readable .xlsx"),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
+)
+def test_bad_input_gets_one_line_with_the_cause(content, options, message):
+    with pytest.raises(ValueError, match=message) as caught:
+        read(content, **options)
+    assert "\n" not in str(caught.value)
+
+
+def test_a_missing_file(tmp_path):
+    with pytest.raises(OSError, match="absent"):
+        read_xy(tmp_path / "absent.csv")
+
+
+def test_size_limits(tmp_path, monkeypatch):
+    with pytest.raises(ValueError, match="limit of 20,000,000 cells"):
+        read(workbook([[1, 2], *[[]] * 2000, {"XFD": 3}]))
+    monkeypatch.setattr(source, "MAX_BYTES", 1000)
+    monkeypatch.setattr(source, "MAX_LINES", 10)
+    with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/workbook.xml", " " * 1001)
+    (tmp_path / "big.csv").write_bytes(b"1,2\n" * 251)
+    (tmp_path / "long.csv").write_bytes(b"1,2\n" * 11)
+    for name, unit in [("big.xlsx", "unpacked"), ("big.csv", "bytes"), ("long.csv", "lines")]:
+        with pytest.raises(ValueError, match=f"over the limit.*{unit}"):
+            read_xy(tmp_path / name)
+
+
+def test_a_long_file_keeps_every_digit():
+    table = np.random.default_rng(0).normal(size=(20_000, 2))
+    np.savetxt(content := io.BytesIO(), table)
+    assert np.array_equal(np.transpose(read_xy(content.getvalue())), table)
+
+
+def test_importing_loads_no_file_library():
+    code = "import sys, labkit.files; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code]).decode().split()
+    assert not {"charset_normalizer", "python_calamine", "pandas"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    "name, names, count, first, dropped",
+    [
+        ("Auto", ("horsepower", "mpg"), 392, (130, 18), 5),
+        ("cars", (), 50, (4, 2), 0),
+        ("mcycle", (), 133, (2.4, 0), 0),
+        ("USPop", (), 22, (1790, 3.929214), 0),
+        ("co2_annmean_mlo", ("year", "mean"), 63, (1959, 315.98), 0),
+    ],
+)
+def test_public_files_however_they_are_saved(reference, name, names, count, first, dropped):
+    path = reference / "real" / f"{name}.csv"
+    columns = read_columns(path, *names)
+    assert (len(columns.x), (columns.x[0], columns.y[0]), columns.dropped) == (
+        count,
+        first,
+        dropped,
+    )
+    rows = list(csv.reader(path.read_text(encoding="utf-8").splitlines()))
+    assert values(read(workbook(rows), *names)) == values(columns)
+    for separator, mark, encoding in [
+        (";", ",", "cp1252"),
+        ("\t", ",", "utf-16"),
+        (" ", ".", "utf-8"),
+        (",", ",", "utf-8-sig"),
+    ]:
+        writer = csv.writer(text := io.StringIO(), delimiter=separator)
+        writer.writerows([cell.replace(".", mark) for cell in row] for row in rows)
+        assert values(read(text.getvalue().encode(encoding), *names)) == values(columns)
