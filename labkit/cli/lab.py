@@ -1,0 +1,48 @@
+"""Copy the notebooks into this folder and open them in JupyterLab."""
+
+import argparse
+import secrets
+import signal
+from pathlib import Path
+
+FIRST_PAGE = "/lab/tree/notebooks/01_data.ipynb"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
+    parser.add_argument("--port", type=int, help="the port (default: the first free from 8888)")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    """Serve JupyterLab on the loopback address until Ctrl+C."""
+    if arguments.port is not None and not 0 < arguments.port < 65536:
+        raise ValueError(f"--port must be from 1 to 65535, not {arguments.port}")
+
+    from jupyterlab.labapp import LabApp
+
+    from ..workspace import copy_notebooks
+
+    copy_notebooks(Path.cwd())
+    token = secrets.token_hex(24)
+    options = [
+        "--ip=127.0.0.1",
+        "--allow-root",
+        "--log-level=ERROR",  # Jupyter's start-up chatter would bury the address
+        f"--IdentityProvider.token={token}",
+        f"--ServerApp.root_dir={Path.cwd()}",
+        "--ServerApp.kernel_spec_manager_class=labkit.workspace.ThisPython",
+        f"--LabApp.default_url={FIRST_PAGE}",
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]
+    if arguments.port is not None:
+        options += [f"--port={arguments.port}", "--port-retries=0"]
+    if arguments.no_browser:
+        options.append("--no-browser")
+    server = LabApp.initialize_server(options)
+    # Jupyter's own handler asks for confirmation in a terminal, and skips the clean-up elsewhere.
+    signal.signal(signal.SIGINT, lambda *_: server.stop(from_signal=True))
+    address = f"{server.connection_url.rstrip('/')}{FIRST_PAGE}?token={token}"
+    print(f"The lab is at\n\n    {address}\n\nPress Ctrl+C here to stop it.", flush=True)
+    server.start()

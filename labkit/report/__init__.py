@@ -1,0 +1,1 @@
+"""Build the lab report from the notebooks. `build.build` calls the other modules in turn."""

@@ -1,0 +1,142 @@
+"""Run notebooks in memory, two at a time, leaving no kernel behind."""
+
+import asyncio
+import os
+import signal
+import subprocess
+from collections.abc import Sequence
+
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+from nbformat import NotebookNode
+
+from ..workspace import ThisPython
+from .notebook import Notebook
+
+AT_ONCE = 2
+ENVIRONMENT = {
+    # One thread a kernel: more would fight over the cores, and could change the last digits.
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "PYTHONHASHSEED": "0",  # a set prints in the same order each time
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+}
+
+
+def execute(notebooks: Sequence[Notebook], *, forgive_exercises: bool = True) -> None:
+    """Replace the notebooks' outputs with new ones.
+
+    A failure raises ValueError, and Ctrl+C raises KeyboardInterrupt; both name the cell. With
+    `forgive_exercises`, an error inside an exercise is only kept among its cell's outputs.
+    """
+    runs = [_Run(notebook, forgive_exercises) for notebook in notebooks]
+    loop = asyncio.SelectorEventLoop()  # ZeroMQ cannot use the default loop of Windows
+    stop = asyncio.Event()
+    # Raising KeyboardInterrupt at an arbitrary point could lose track of a starting kernel.
+    handlers = {
+        number: signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        loop.run_until_complete(_run_all(runs, stop))
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        loop.close()
+    for run in runs:
+        if run.failure:
+            raise ValueError(f"{run.place} failed: {run.failure}")
+    if stop.is_set():
+        places = [run.place for run in runs if run.place]
+        print(*(f"Stopped in {place}" for place in places), sep="\n", flush=True)
+        raise KeyboardInterrupt
+
+
+class _Run:
+    """One notebook's kernel, and how far it has got."""
+
+    def __init__(self, notebook: Notebook, forgive_exercises: bool) -> None:
+        self.notebook = notebook
+        self.forgiven = {i for span in notebook.exercises() for i in span if forgive_exercises}
+        self.place = ""  # empty before the start and after the end
+        self.failure = ""
+        self.manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=ThisPython())
+        self.client = NotebookClient(notebook.node, self.manager, record_timing=False)
+
+    async def cells(self) -> None:
+        """Go cell by cell, since `NotebookClient.execute` takes over Ctrl+C for its one kernel."""
+        self.place = f"{self.notebook.path.name}, starting its kernel,"
+        await self.client.async_start_new_kernel(
+            cwd=str(self.notebook.path.parent),
+            env=os.environ | ENVIRONMENT,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        await self.client.async_start_new_kernel_client()
+        for index, cell in enumerate(self.notebook.cells):
+            if cell.cell_type == "code":
+                self.place = self.notebook.where(index)
+                self.client.allow_errors = index in self.forgiven
+                cell.outputs, cell.execution_count = [], None
+                count = self.client.code_cells_executed + 1
+                await self.client.async_execute_cell(cell, index, execution_count=count)
+        for cell in self.notebook.cells:
+            if cell.cell_type == "code":
+                cell.outputs = _merge_streams(cell.outputs)
+        self.place = ""
+
+    async def close(self) -> None:
+        """Kill the kernel, if there is one."""
+        if self.client.kc:
+            self.client.kc.stop_channels()
+            self.client.kc = None
+        if self.manager.has_kernel:
+            await self.manager.shutdown_kernel(now=True)
+
+
+async def _run_all(runs: Sequence[_Run], stop: asyncio.Event) -> None:
+    """Return when all have finished, one has failed or `stop` is set."""
+    waiting = enumerate(runs, 1)
+
+    async def work() -> None:
+        for number, run in waiting:
+            print(f"[{number}/{len(runs)}] Running {run.notebook.path.name}", flush=True)
+            try:
+                await run.cells()
+                await run.close()
+            except Exception as error:  # nbclient reports being cancelled as a dead kernel
+                if not stop.is_set():
+                    run.failure = _describe(error)
+                    stop.set()
+            if stop.is_set():
+                return
+
+    workers: asyncio.Future = asyncio.gather(*(work() for _ in range(AT_ONCE)), return_exceptions=True)
+    stopped = asyncio.ensure_future(stop.wait())
+    await asyncio.wait([workers, stopped], return_when=asyncio.FIRST_COMPLETED)
+    leftovers = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in leftovers:
+        task.cancel()
+    await asyncio.gather(*leftovers, return_exceptions=True)
+    for run in runs:
+        await run.close()
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, CellExecutionError):
+        return " ".join(f"{error.ename}: {error.evalue}".split()).rstrip(":")
+    return str(error) or type(error).__name__
+
+
+def _merge_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
+    """Join text that arrived in pieces. nbclient's option also joins it across figures."""
+    merged: list[NotebookNode] = []
+    for output in outputs:
+        if merged and output.output_type == "stream" and merged[-1].get("name") == output.name:
+            merged[-1].text += output.text
+        else:
+            merged.append(output)
+    return merged

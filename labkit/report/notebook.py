@@ -1,0 +1,106 @@
+"""Read a notebook, and what its tags say: the seed, the report's cells and the exercises."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+SEED = re.compile(r"^(SEED\s*(?::\s*int\s*)?=\s*)([^#;\n]*[^#;\s])", re.MULTILINE)
+
+
+def tags(cell: NotebookNode) -> list[str]:
+    """The cell's tags."""
+    return cell.metadata.get("tags", [])
+
+
+def is_starter(cell: NotebookNode) -> bool:
+    """Whether the cell still holds the prompt that it was shipped with."""
+    starter = cell.metadata.get("labkit", {}).get("starter")
+    return starter is not None and starter.strip() == cell.source.strip()
+
+
+@dataclass
+class Notebook:
+    """A notebook in memory. Nothing here writes to its file."""
+
+    path: Path
+    node: NotebookNode
+
+    @classmethod
+    def read(cls, path: Path) -> "Notebook":
+        """Load a notebook, or say which file is damaged."""
+        try:
+            return cls(path, nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4))
+        except (ValueError, AttributeError, nbformat.ValidationError) as error:
+            raise ValueError(
+                f"{path.name} is not a valid notebook; repair it, or move it out of its folder"
+            ) from error
+
+    @property
+    def cells(self) -> list[NotebookNode]:
+        """Every cell, of any type."""
+        return self.node.cells
+
+    def where(self, index: int) -> str:
+        """Name a cell so that its author can find it."""
+        first_line = self.cells[index].source.strip().partition("\n")[0]
+        return f"{self.path.name}, cell {index + 1} ({first_line[:60]})"
+
+    def seed(self) -> str | None:
+        """The value given to SEED in the `parameters` cell, as it is written there."""
+        found = (SEED.search(cell.source) for cell in self.cells if "parameters" in tags(cell))
+        return next((match[2] for match in found if match), None)
+
+    def set_seed(self, seed: int) -> None:
+        """Rewrite the assignment itself, so that the rest of its cell sees the new value too."""
+        for cell in self.cells:
+            if "parameters" in tags(cell):
+                cell.source = SEED.sub(rf"\g<1>{seed}", cell.source)
+        if self.seed() is None and any(SEED.search(cell.source) for cell in self.cells):
+            raise ValueError(
+                f"--seed cannot reach {self.path.name}; tag the cell that sets SEED `parameters`"
+            )
+
+    def exercises(self) -> list[range]:
+        """The cells of each exercise, from its task to its explanation."""
+        spans: list[range] = []
+        for index, cell in enumerate(self.cells):
+            if "exercise-task" in tags(cell):
+                spans.append(range(index, index + 1))
+            elif {"exercise", "exercise-explanation"} & set(tags(cell)):
+                start = spans.pop().start if spans else index
+                spans.append(range(start, index + 1))
+        return spans
+
+    def attempted(self) -> list[range]:
+        """The exercises whose code or explanation the student has changed."""
+        changed = {
+            index
+            for index, cell in enumerate(self.cells)
+            if {"exercise", "exercise-explanation"} & set(tags(cell)) and not is_starter(cell)
+        }
+        return [span for span in self.exercises() if changed.intersection(span)]
+
+    def report_cells(self) -> Iterator[tuple[str, int]]:
+        """Yield the slot and index of each cell that is tagged for the report."""
+        named = {
+            index: tag.removeprefix("report:").strip()
+            for index, cell in enumerate(self.cells)
+            for tag in tags(cell)
+            if tag.startswith("report:")
+        }
+        in_exercises = {index for span in self.attempted() for index in span}
+        slot = next(iter(named.values()), None)
+        for index, cell in enumerate(self.cells):
+            slot = named.get(index, slot)
+            if index in named or ("report" in tags(cell) and index not in in_exercises):
+                if slot is None:
+                    raise ValueError(
+                        f"{self.where(index)} is tagged `report`, but no cell of that notebook "
+                        "names a slot; tag it `report:NAME`, as in the lab's own notebooks"
+                    )
+                yield slot, index

@@ -1,0 +1,137 @@
+// The PDF's design, as a pandoc template.
+
+#let title = $title$
+#let fields = ($for(fields)$($it.name$, $it.text$), $endfor$)
+#let fallbacks = json(bytes(sys.inputs.fallbacks))
+
+#let accent = rgb("#1b4a73")
+#let muted = luma(95)
+#let hairline = 0.4pt + luma(190)
+#let horizontalrule = line(length: 100%, stroke: hairline)
+#let divider() = horizontalrule
+#let run-in(body) = block(sticky: true, above: 1.2em, below: 0.7em, text(accent, body))
+
+#set document(title: title, date: none)
+#set page(paper: "a4", margin: (x: 2.3cm, top: 2.7cm, bottom: 2.5cm))
+#set text(font: ("Libertinus Serif", ..fallbacks), size: 11pt, lang: "en")
+#set par(justify: true, leading: 0.62em, spacing: 1.05em)
+#set list(indent: 0.8em)
+#set enum(indent: 0.8em)
+#show link: set text(accent)
+#show quote.where(block: true): it => block(
+  stroke: (left: 2pt + accent.lighten(65%)), inset: (left: 1em, y: 0.3em), it.body,
+)
+
+#show heading: set text(accent, weight: "semibold", hyphenate: false)
+#show heading: set par(justify: false)
+#show heading: set block(above: 1.6em, below: 0.85em)
+#show heading.where(level: 1): set text(17pt)
+#show heading.where(level: 2): set text(13pt)
+#show heading: it => {
+  let words = it.body
+  if it.numbering != none { words = counter(heading).display(it.numbering) + h(0.7em) + words }
+  if it.level > 1 { return block(sticky: true, words) }
+  block(sticky: true, width: 100%, stroke: (bottom: hairline), inset: (bottom: 0.45em), words)
+}
+
+#show math.equation: set text(font: ("New Computer Modern Math", ..fallbacks))
+// A formula does not wrap, so one that is too wide is shrunk.
+#show math.equation.where(block: true): it => layout(space => {
+  let excess = measure(it).width / space.width
+  if excess <= 1 { return block(width: 100%, it) }
+  scale(100% / excess, reflow: true, box(width: measure(it).width, it))
+})
+
+#show raw: set text(font: ("DejaVu Sans Mono", ..fallbacks))
+#show raw.where(block: true): set text(7.4pt) // a hundred columns fit
+#show raw.where(block: true): set par(justify: false, leading: 0.6em)
+#show raw.where(block: true): set block(width: 100%, fill: luma(247), inset: 7pt, radius: 2pt)
+
+#set figure(numbering: none, gap: 0.7em) // the captions come numbered
+#show figure: set block(above: 1.4em, below: 1.5em)
+#show figure.caption: it => block(inset: (x: 1.5em), above: 0pt, below: 0pt, {
+  set text(9.5pt)
+  show strong: set text(accent)
+  align(left, it.body)
+})
+#show figure.where(kind: table): set block(breakable: true)
+
+#set table(
+  inset: (x: 0.65em, y: 0.48em),
+  stroke: (_, y) => (top: if y == 1 { 0.5pt + accent } else { 0pt }),
+  fill: (_, y) => if y > 0 and calc.even(y) { accent.lighten(95%) },
+)
+#show table: set text(9.5pt, number-width: "tabular")
+#show table: set par(justify: false)
+#show table.cell: set align(left)
+#show table.cell.where(y: 0): set text(accent, weight: "semibold")
+#show table: it => layout(space => block(
+  stroke: (y: 0.9pt + accent),
+  breakable: measure(it, width: space.width).height > 8cm,
+  it,
+))
+
+// The cover shows the lab in brief: a sine, noisy points, and the polynomial through them all.
+#let ornament(width, height) = {
+  let at(x, y) = (x * width, (0.5 - 0.3 * y) * height)
+  let graph(f, stroke) = place(curve(
+    stroke: stroke,
+    curve.move(at(0, f(0))),
+    ..range(1, 201).map(i => curve.line(at(i / 200, f(i / 200)))),
+  ))
+  let truth(x) = calc.sin(2 * calc.pi * x)
+  let xs = range(10).map(i => (i + 0.5) / 10)
+  let noise = (0.1, -0.16, 0.15, -0.08, 0.13, -0.14, 0.12, -0.13, 0.16, -0.06)
+  let ys = xs.zip(noise).map(((x, e)) => truth(x) + e)
+  let through-all(x) = xs.zip(ys).map(((a, y)) => {
+    y * xs.filter(b => b != a).map(b => (x - b) / (a - b)).product()
+  }).sum()
+  box(width: width, height: height, clip: true, {
+    graph(through-all, 0.9pt + rgb("#f0b45a"))
+    graph(truth, 1.6pt + white)
+    for (x, y) in xs.zip(ys) {
+      let (dx, dy) = at(x, y)
+      place(dx: dx - 3pt, dy: dy - 3pt, circle(radius: 3pt, fill: accent, stroke: 1pt + white))
+    }
+  })
+}
+
+#page(margin: 0pt, {
+  set par(justify: false)
+  set text(hyphenate: false)
+  block(width: 100%, height: 17cm, fill: accent, below: 0pt, {
+    place(bottom, ornament(21cm, 8cm))
+    pad(x: 2.6cm, top: 3.4cm, {
+      text(11pt, accent.lighten(70%), tracking: 0.22em)[LAB REPORT]
+      block(above: 0.9cm, par(leading: 0.4em, text(32pt, white, weight: "semibold", title)))
+    })
+  })
+  pad(x: 2.6cm, top: 1.7cm, {
+    block(below: 1cm, text(12pt)[$abstract$])
+    grid(
+      columns: (3.2cm, 1fr), inset: (y: 0.32cm), align: horizon, stroke: (bottom: hairline),
+      ..fields.map(((name, value)) => (text(muted, name), text(13pt, value))).flatten(),
+    )
+  })
+})
+
+#set page(
+  numbering: "1",
+  header: context {
+    let sections = query(heading.where(level: 1, outlined: true))
+    let begun = sections.filter(it => it.location().page() < here().page())
+    let new = sections.filter(it => it.location().page() == here().page())
+    let section = new.at(0, default: begun.at(-1, default: none))
+    if section != none { text(9pt, muted)[#title #h(1fr) #section.body] }
+  },
+  footer: context align(center, text(9.5pt, muted, counter(page).display())),
+)
+
+#show outline.entry: it => { show link: set text(black); it }
+#show outline.entry.where(level: 1): set block(above: 1.25em)
+#show outline.entry.where(level: 1): set text(weight: "semibold")
+#set outline.entry(fill: text(luma(160), weight: "regular", repeat(gap: 0.3em)[.]))
+#outline(depth: 2, indent: 1.4em)
+#pagebreak()
+
+$body$

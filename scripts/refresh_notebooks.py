@@ -1,0 +1,49 @@
+"""Run the lab's notebooks, or those named, and save their outputs in a form fit to commit."""
+
+import argparse
+import sys
+from pathlib import Path
+
+import nbformat
+
+from labkit.report.execute import execute
+from labkit.report.notebook import WIDGET, Notebook
+from labkit.workspace import shipped_notebooks
+
+# All that JupyterLab needs. The rest is widget state, or describes the machine that ran it.
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
+CELL_STATE = ("execution", "ExecuteTime", "scrolled", "trusted")
+
+
+def save(notebook: Notebook) -> None:
+    """Write the notebook back, without what means nothing once its kernel is gone."""
+    notebook.node.metadata.pop("widgets", None)
+    notebook.node.metadata.update(nbformat.from_dict(METADATA))
+    for cell in notebook.cells:
+        for key in CELL_STATE:
+            cell.metadata.pop(key, None)
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop(WIDGET, None)
+    notebook.path.write_text(nbformat.writes(notebook.node) + "\n", encoding="utf-8", newline="\n")
+
+
+def main() -> None:
+    """Save nothing unless every notebook runs."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("paths", nargs="*", type=Path, metavar="NOTEBOOK")
+    try:
+        notebooks = [Notebook.read(p) for p in parser.parse_args().paths or shipped_notebooks()]
+        execute(notebooks, forgive_exercises=False)
+    except (ValueError, OSError) as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
+    for notebook in notebooks:
+        save(notebook)
+
+
+if __name__ == "__main__":
+    main()
