@@ -89,6 +89,12 @@ def test_chinese_names_in_a_very_short_file(encoding, names):
     assert (columns.x_name, columns.y_name) == names
 
 
+@pytest.mark.parametrize("start", ["# a", "```", '"Run"', "【实验】", "\t"])
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
+def test_the_first_character_does_not_sway_the_encoding(start, encoding):
+    assert read(f"{start}\n年,人\n1,2\n".encode(encoding)).x_name == "年"
+
+
 def test_encoding_overrides_detection():
     assert read("時間,溫度\n1,2\n".encode("big5"), encoding="big5").y_name == "溫度"
 
@@ -118,6 +124,23 @@ def test_a_first_row_with_a_gap_is_not_a_header(row):
             warnings.simplefilter("error")
             columns = read(f"{header}{row}\n2,3\n4,5\n")
         assert values(columns) == ([2, 4], [3, 5]) and columns.dropped == 1
+
+
+@pytest.mark.parametrize(
+    "text, names, note",
+    [
+        ("x,y\ns,m\n1,2\n", (), "took line 2 as the header"),
+        ("x,y\ns,m\n1,2\n", ("x", "y"), "skipped line 2"),
+        ("id,x,y\n#1,5,6\nb,1,2\n", ("x", "y"), "skipped 1"),
+        ("x;y\n0,5;1.234\n", (), "thousands separator"),
+        ("date,y\n20240227,1\n", (), "plain numbers"),
+        (SAVED["second sheet"], (), "sheet 'page 1'"),
+    ],
+    ids=range(6),
+)
+def test_a_doubtful_reading_is_said(text, names, note):
+    (said,) = read(text, *names).notes
+    assert note in said
 
 
 def test_the_decimal_mark_comes_from_the_file_or_the_option():
@@ -166,6 +189,7 @@ def test_months_times_and_zones(cells, days, origin):
     [
         ("x,y\n\n1,2\n3,abc\n", {}, "line 4, column 'y': 'abc' is not a number"),
         ("x,y\n1a,2b\n3,4\n", {}, "line 2.*not a number"),
+        ("x,y\n1 kg,2 kg\n", {}, "line 2.*'2 kg' is not a number"),
         ("abc,2\n3,4\n", {}, "line 1.*not a number"),
         ("x,y\n1,2\nabc,\n", {}, "line 3.*not a number"),
         ("x,y\n1,2\n#DIV/0!,4\n", {}, "line 3.*not a number"),
@@ -191,6 +215,7 @@ def test_months_times_and_zones(cells, days, origin):
         (CLEAN, {"x": "time"}, "no column 'time'; choose from 't', 'v'"),
         ("x,y\n1,\n", {}, "no row has values"),
         ("", {}, "no rows of data"),
+        ("a1,b2\n", {}, "line 1.*not a number"),
         ("x,y\n", {}, "no rows of data"),
         (CLEAN, {"encoding": "klingon"}, "unknown encoding"),
         ("x,y\n1,温\n".encode("gbk"), {"encoding": "utf-8"}, "line 2 is not utf-8"),

@@ -121,6 +121,8 @@ def read_columns(
     asked = [None if name is None else str(name) for name in (x, y)]
     layout = find_layout(text, separator, [name for name in asked if name], notes)
     x_cells, y_cells = _collect(text, layout, *_choose(layout, asked))
+    if "#" in text and (count := len(re.findall(r"(?m)^#\d", text))):
+        notes.append(f"lines such as '#1 ...' are comments, not data; skipped {count}")
     del text
 
     def numbers(cells: Cells) -> Vector:

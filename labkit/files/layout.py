@@ -73,6 +73,9 @@ class _Trial:
         values = [sum(map(_is_value, cells)) * (len(cells) > 1) for _, cells in self.rows]
         self.pairs = sum(count > 1 for count in values)
         self.data = [i for i, count in enumerate(values) if count > bool(self.pairs)]
+        if not self.data:  # cells such as "5 kg" deserve an error that points at them
+            digits = [sum(bool(re.search(r"\d", c)) for c in cells) for _, cells in self.rows]
+            self.data = [i for i, count in enumerate(digits) if count > 1]
         if self.data:
             widths = {i: _filled(self.rows[i][1]) for i in self.data}
             self.width = Counter(widths.values()).most_common(1)[0][0]
@@ -85,6 +88,10 @@ class _Trial:
         odd = sum(_filled(cells) != self.width for _, cells in self.rows[self.first :])
         words = sum(bool(plain(cell)) and not _is_value(cell) for cell in self.rows[self.first][1])
         return odd + (not headed), words
+
+    def is_data(self, cells: list[str]) -> bool:
+        """Tell a row of data, even one with a gap or a bad cell, from a title."""
+        return not _is_words(cells) and (_filled(cells) == self.width or not _is_words(cells[:1]))
 
     def names(self, cells: list[str]) -> list[str]:
         """Return a row as column names, or nothing if it does not fit the data."""
@@ -99,9 +106,9 @@ class _Trial:
                 return ["", *names]  # R's write.table gives its row numbers no header cell
         return names if _filled(names) > 1 else []
 
-    def header(self, wanted: list[str]) -> int | None:
+    def header(self, wanted: list[str], notes: list[str]) -> int | None:
         """Find the header among the rows."""
-        if not all(map(_is_value, wanted)):
+        if any(not _is_value(name) for name in wanted):
             for i in [*range(self.first, -1, -1), *range(self.first + 1, len(self.rows) - 1)]:
                 if set(map(key, wanted)) <= set(map(key, self.names(self.rows[i][1]))):
                     return i
@@ -109,11 +116,13 @@ class _Trial:
         above = [i for i, cells in enumerate(rows) if _is_words(cells) and self.names(cells)]
         if len(above) > 1 and all(re.fullmatch(f"{BRACKETED}|-*", c) for c in rows[above[-1]]):
             return above[-2]
+        if len(above) > 1 and (line := self.rows[above[-1]][0]) == self.rows[above[-2]][0] + 1:
+            notes.append(f"took line {line} as the header, not line {line - 1}")
         return above[-1] if above else None
 
     def layout(self, top: str, wanted: list[str], notes: list[str]) -> Layout:
         """Split the rows into what comes before the table, its header and its data."""
-        rows, at = self.rows, self.header(wanted)
+        rows, at = self.rows, self.header(wanted, notes)
         if at is not None and at + 1 < len(rows):
             header, first = self.names(rows[at][1]), at + 1
             line, cells = rows[first]
@@ -121,12 +130,7 @@ class _Trial:
                 notes.append(f"skipped line {line}, below the header, as a row of units")
                 first += 1
         else:
-            first = next(
-                i
-                for i, (_, cells) in enumerate(rows)
-                if not _is_words(cells)
-                and (_filled(cells) == self.width or not _is_words(cells[:1]))
-            )
+            first = next(i for i, row in enumerate(rows) if i == self.first or self.is_data(row[1]))
             header = self.commented_header(top, rows[first][0])
         sample = [cells for _, cells in rows[first:]]
         width = len(header) or max(self.width, 2)

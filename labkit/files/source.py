@@ -6,7 +6,6 @@ import os
 import re
 import warnings
 from collections.abc import Iterable
-from pathlib import Path
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview
 
@@ -23,9 +22,9 @@ def load(source: Source, encoding: str | None, notes: list[str]) -> tuple[str, s
     if isinstance(source, bytes | bytearray | memoryview):
         data = bytes(source)
     else:
-        path = Path(source).expanduser()
-        _limit(path.stat().st_size, MAX_BYTES, "bytes")
-        with path.open("rb") as file:
+        path = os.path.expanduser(source)
+        _limit(os.path.getsize(path), MAX_BYTES, "bytes")
+        with open(path, "rb") as file:
             data = file.read(MAX_BYTES + 1)  # a pipe reports no size
     _limit(len(data), MAX_BYTES, "bytes")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -50,7 +49,9 @@ def _decode(data: bytes, encoding: str | None) -> str:
 
         # Its scores suit prose: they take a table's "−2" for noise. With a one-byte sample
         # to score, what counts is which encoding decodes the whole file, UTF-8 first.
-        match = from_bytes(data, steps=1, chunk_size=1, threshold=1, cp_isolation=ENCODINGS).best()
+        match = from_bytes(
+            data, steps=1, chunk_size=1, threshold=100, cp_isolation=ENCODINGS
+        ).best()
     except LookupError:
         raise ValueError(f"unknown encoding {encoding!r}; try utf-8, utf-16 or gbk") from None
     except UnicodeDecodeError as error:
