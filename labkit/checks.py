@@ -1,0 +1,113 @@
+"""Check input once, for every solver. Each refusal names the cause and the way out."""
+
+import math
+from collections.abc import Iterator
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Array = np.ndarray[Any, Any]
+
+MAX_DEGREE = 60
+BLOCK = 8192  # points handled at a time: few enough to stay in the processor's cache
+
+
+class Data(NamedTuple):
+    """Checked points, still in the caller's own arrays and types, and the range of x."""
+
+    x: Array
+    y: Array
+    low: float
+    high: float
+
+
+def blocks(n: int, size: int = BLOCK) -> Iterator[slice]:
+    """Cut range(n) into consecutive slices."""
+    return (slice(start, start + size) for start in range(0, n, size))
+
+
+def numbers(values: ArrayLike, name: str) -> Array:
+    """Return `values` as an array of real numbers, with no copy if it is one already."""
+    if hasattr(values, "filled") and np.ma.is_masked(values):
+        values = np.ma.filled(np.ma.asarray(values, float), np.nan)
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"{name} has rows of unequal length; pass one number a point") from None
+    if array.dtype.kind in "fiub":
+        return array
+    if array.dtype.kind in "Mm" or any(hasattr(v, "year") for v in array.flat):
+        raise ValueError(
+            f"{name} holds dates or durations; convert them to numbers first, for example "
+            f"({name} - {name}.min()) / np.timedelta64(1, 'D') for days"
+        )
+    converted = np.empty(array.shape)
+    for i, value in enumerate(array.ravel().tolist()):
+        if value is None or str(value) == "<NA>":
+            value = math.nan
+        if isinstance(value, complex) or not hasattr(value, "__float__"):
+            raise ValueError(f"{name} must hold real numbers, but index {i} is {value!r:.40}")
+        converted.flat[i] = value
+    return converted
+
+
+def column(values: ArrayLike, name: str) -> tuple[Array, float, float]:
+    """Return one column of finite numbers, with its least and its greatest."""
+    array = numbers(values, name)
+    if array.size == 0:
+        raise ValueError(f"{name} is empty; there is nothing to fit")
+    if array.ndim != 1:
+        if array.size not in array.shape:
+            raise ValueError(f"{name} has shape {array.shape}; pass one column of numbers")
+        array = array.reshape(-1)
+    low, high = float(np.minimum.reduce(array)), float(np.maximum.reduce(array))
+    if not (math.isfinite(low) and math.isfinite(high)):
+        kind, test = ("missing", np.isnan) if math.isnan(low) else ("infinite", np.isinf)
+        bad = test(array)
+        raise ValueError(
+            f"{name} has {bad.sum()} {kind} value{'s' * int(bad.sum() > 1)} "
+            f"(first at index {bad.argmax()}); drop those points before fitting"
+        )
+    return array, low, high
+
+
+def points(x: ArrayLike, y: ArrayLike) -> Data:
+    """Check that x and y are columns of finite numbers that belong together."""
+    (xs, low, high), (ys, least, most) = column(x, "x"), column(y, "y")
+    if len(xs) != len(ys):
+        raise ValueError(f"x has {len(xs)} values and y has {len(ys)}; they must pair up")
+    labels: Any = getattr(x, "index", None), getattr(y, "index", None)
+    if all(hasattr(index, "equals") for index in labels) and not labels[0].equals(labels[1]):
+        raise ValueError("x and y have different pandas indexes; align them, or pass .to_numpy()")
+    for name, size in (("x", high - low), ("y", max(-least, most))):
+        if size and not 1e-140 < size < 1e140:
+            raise ValueError(f"{name} is of size {size:.0e}, too extreme to square; rescale it")
+    if xs.dtype.kind in "iu" and max(-low, high) > max(2**53, 1e5 * (high - low)):
+        raise ValueError("x holds integers too long for float64 to separate; subtract x.min()")
+    return Data(xs, ys, low, high)
+
+
+def whole(value: Any, name: str, least: int = 0) -> int:
+    """Return a whole number that is at least `least`."""
+    is_number = type(value) is int or isinstance(value, Real) and not isinstance(value, bool)
+    if not (is_number and least <= value < math.inf and value == int(value)):
+        raise ValueError(f"{name} must be a whole number, {least} or more; got {value!r:.40}")
+    return int(value)
+
+
+def degree(value: Any) -> int:
+    """Return a degree within the limit."""
+    checked = whole(value, "degree")
+    if checked > MAX_DEGREE:
+        raise ValueError(f"degree {checked} is above the limit of {MAX_DEGREE}")
+    return checked
+
+
+def amount(value: Any, name: str, *, zero: bool = True) -> float:
+    """Return a finite number that is positive or, if `zero` allows it, zero."""
+    if not (isinstance(value, (float, Real)) and 0 <= float(value) < math.inf and (zero or value)):
+        wanted = "zero or more" if zero else "above zero"
+        raise ValueError(f"{name} must be a finite number, {wanted}; got {value!r:.40}")
+    return float(value)

@@ -1,0 +1,58 @@
+"""Noisy samples of a known curve."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from . import checks
+from .checks import Array
+
+Function = Callable[[Array], Array]
+Seed = int | tuple[int, ...]
+
+
+def sine(x: Array) -> Array:
+    """The lab's default curve, sin 2πx."""
+    return np.sin(2 * np.pi * x)
+
+
+def seeds(seed: Seed) -> list[int]:
+    """Check a seed: one whole number, or a tuple of them such as (seed, trial)."""
+    return [checks.whole(part, "seed") for part in (seed if isinstance(seed, tuple) else (seed,))]
+
+
+def make_data(
+    n: int = 10,
+    noise: float = 0.1,
+    f: Function = sine,
+    domain: tuple[float, float] = (0, 1),
+    spacing: str = "even",
+    seed: Seed = 0,
+) -> tuple[Array, Array]:
+    """Sample `f` at `n` points of `domain` and add Gaussian noise; x comes back sorted.
+
+    Parameters
+    ----------
+    noise
+        The noise's standard deviation, σ.
+    spacing
+        "even", or "random" for uniform draws.
+    seed
+        x and the noise have a stream each, so changing `n` or `noise` keeps the draws made.
+
+    Examples
+    --------
+    >>> make_data(3, noise=0, f=np.square, domain=(0, 2))
+    (array([0., 1., 2.]), array([0., 1., 4.]))
+    """
+    n, noise = checks.whole(n, "n", 1), checks.amount(noise, "noise")
+    ends, low, high = checks.column(domain, "domain")
+    if len(ends) != 2 or not ends[0] < ends[1]:
+        raise ValueError(f"domain must be (low, high), with low below high; got {domain!r}")
+    if spacing not in ("even", "random"):
+        raise ValueError(f"spacing must be 'even' or 'random'; got {spacing!r}")
+    for_x, for_noise = (np.random.default_rng([stream, *seeds(seed)]) for stream in (1, 2))
+    x = np.linspace(low, high, n) if spacing == "even" else for_x.uniform(low, high, n)
+    y = f(x) + noise * for_noise.standard_normal(n)
+    order = np.argsort(x)
+    return x[order], y[order]

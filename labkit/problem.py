@@ -1,0 +1,141 @@
+"""The one problem that every solver solves, reduced to a size that does not depend on N."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import checks, reduction
+from .basis import Basis
+from .checks import Array, blocks
+
+SMALL = 1000  # up to this many points, a copy is kept for the high-precision solver
+
+
+class Points(NamedTuple):
+    """A private copy of the data. Repeats of an x may be merged into their mean and a count."""
+
+    x: Array
+    y: Array
+    counts: Array
+    scatter: float  # the sum of squares that merging removed
+
+
+@dataclass
+class Problem:
+    """Minimise ½‖Rc − z‖² + ½·rss + ½λ‖w‖², over a curve's Chebyshev (c) or raw (w) weights."""
+
+    basis: Basis
+    R: Array
+    z: Array
+    rss: float
+    eps: float
+    n: int
+    distinct: int  # how many distinct x there are, counted no further than degree + 2
+    domain: tuple[float, float]
+    points: Points | None
+    lam: float = 0.0
+    penalize_intercept: bool = True
+
+    @property
+    def terms(self) -> int:
+        return self.basis.degree + 1
+
+    @property
+    def unique(self) -> bool:
+        """Whether exactly one curve has the least loss."""
+        return self.lam > 0 or self.distinct >= self.terms
+
+    @property
+    def y_size(self) -> float:
+        """The RMS of y."""
+        return float((self.z @ self.z + self.rss) / self.n) ** 0.5
+
+    @cached_property
+    def penalty(self) -> Array:
+        """The λ that applies to each raw weight."""
+        penalty = np.full(self.terms, self.lam)
+        penalty[0] *= self.penalize_intercept
+        return penalty
+
+    @cached_property
+    def from_raw(self) -> Array:
+        """The matrix that turns w into c."""
+        return self.basis.from_raw(np.eye(self.terms))
+
+    @cached_property
+    def X(self) -> Array:
+        """A small stand-in for the design matrix: it has the same XᵀX, and Xᵀz is the real Xᵀy."""
+        with np.errstate(all="ignore"):
+            X = self.R @ self.from_raw
+        if not abs(X).max() < 1e70:
+            raise ValueError(f"x^{self.basis.degree} is too large to iterate on; rescale x")
+        return X
+
+    def gradient(self, w: Array) -> Array:
+        """∇L(w) = Xᵀ(Xw − y) + λw."""
+        return self.X.T @ (self.X @ w - self.z) + self.penalty * w
+
+    def stack(self, to_cheb: Array, to_raw: Array) -> tuple[Array, Array]:
+        """A and b such that 2L = ‖Au − b‖² + rss, where c = to_cheb·u and w = to_raw·u."""
+        if not self.lam:
+            return self.R @ to_cheb, self.z
+        A = np.concatenate([np.sqrt(self.penalty)[:, None] * to_raw, self.R @ to_cheb])
+        return A, np.concatenate([np.zeros(self.terms), self.z])
+
+    def truncated(self, degree: int) -> "Problem":
+        """The same problem at a lower degree. R is triangular, so that is its top left corner."""
+        m, rest = degree + 1, self.z[degree + 1 :]
+        basis = Basis(self.basis.mid, self.basis.scale, degree)
+        rss = self.rss + float(rest @ rest)
+        return replace(self, basis=basis, R=self.R[:m, :m], z=self.z[:m], rss=rss)
+
+
+def pose(
+    x: ArrayLike, y: ArrayLike, degree: int, lam: float = 0, penalize_intercept: bool = True
+) -> Problem:
+    """Check the input and reduce it."""
+    degree, lam = checks.degree(degree), checks.amount(lam, "lam")
+    xs, ys, low, high = checks.points(x, y)
+    basis, n = Basis.over(low, high, degree), len(xs)
+    levels = _levels(xs, degree + 1)
+    points = None
+    if levels is not None and len(levels) < n:
+        points = _merged(xs, ys, levels)
+        R, z, rss, eps = reduction.by_qr(points.x, points.y, basis, points.counts)
+        rss += points.scatter
+    else:
+        R, z, rss, eps = (reduction.by_qr if n < 400 else reduction.by_sums)(xs, ys, basis)
+        if n <= SMALL:
+            points = Points(np.array(xs, float), np.array(ys, float), np.ones(n), 0.0)
+    distinct = degree + 2 if levels is None else len(levels)
+    return Problem(
+        basis, R, z, rss, eps, n, distinct, (low, high), points, lam, bool(penalize_intercept)
+    )
+
+
+def _levels(x: Array, most: int) -> list[float] | None:
+    """The distinct values of x, or None as soon as there are more than `most`."""
+    seen = set(x[:: 1 + len(x) // (4 * most)].tolist())  # a sample nearly always settles it
+    for block in blocks(len(x)):
+        if len(seen) > most:
+            break
+        seen.update((x[block] if len(x) < 100 else np.unique(x[block])).tolist())
+    return sorted(seen) if len(seen) <= most else None
+
+
+def _merged(x: Array, y: Array, levels: list[float]) -> Points:
+    """Merge the points that share an x. Their mean, weighted by their count, gives the same fit."""
+    at = np.array(levels, float)
+    counts, means, scatter = np.zeros(len(at)), np.zeros(len(at)), 0.0
+    for block in blocks(len(x)):
+        group = np.searchsorted(at, x[block])
+        counts += np.bincount(group, minlength=len(at))
+        means += np.bincount(group, y[block].astype(float), len(at))
+    means /= counts
+    for block in blocks(len(x)):
+        gaps = y[block] - means[np.searchsorted(at, x[block])]
+        scatter += float(gaps @ gaps)
+    return Points(at, means, counts, scatter)

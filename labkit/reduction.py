@@ -1,0 +1,104 @@
+"""Shrink any number of points to a small triangular system with the same loss.
+
+With T the Chebyshev design matrix, ‖Tc − y‖² = ‖Rc − z‖² + rss for every c. R and z have only
+degree + 1 rows, so what a solver does next takes no longer for a million points than for ten.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from .basis import Basis
+from .checks import BLOCK, Array, blocks
+
+EPS = 2.0**-53  # the relative error of one rounding
+
+
+class Reduced(NamedTuple):
+    R: Array
+    z: Array
+    rss: float
+    eps: float = EPS  # the relative error in R and z
+
+
+def _tiles(x: Array, y: Array, basis: Basis, shift: float = 0) -> Iterator[Array]:
+    """Yield [T, y − shift], transposed, a block of points at a time in one reused buffer."""
+    buffer = np.empty((basis.degree + 2, min(len(x), BLOCK)))
+    for block in blocks(len(x)):
+        tile = buffer[:, : len(x) - block.start]
+        basis.at(x[block], tile)
+        np.subtract(y[block], shift, tile[-1], dtype=float)
+        yield tile
+
+
+@cache
+def _pairs(m: int) -> tuple[Array, Array, Array]:
+    """For entry [i, j] of an m × m matrix: i + j, |i − j|, and whether i ≤ j."""
+    i, j = np.indices((m, m))
+    return i + j, abs(i - j), (i <= j).astype(float)
+
+
+def triangle(A: Array) -> Reduced:
+    """Reduce A = [T, y] by Householder QR."""
+    m = A.shape[1] - 1
+    U = np.linalg.qr(A, mode="raw")[0].T[: m + 1]  # NumPy's fastest mode leaves a lower triangle
+    U = U * _pairs(m + 1)[2][: len(U)]
+    return Reduced(U[:m, :m], U[:m, m], float(U[m, m]) ** 2 if len(U) > m else 0.0)
+
+
+def by_qr(x: Array, y: Array, basis: Basis, counts: Array | None = None) -> Reduced:
+    """Reduce by QR, folding in block after block. Accurate for any x; slow for many."""
+    reduced = None
+    for tile in _tiles(x, y, basis):
+        A = tile.T if counts is None else (tile * np.sqrt(counts)).T
+        if reduced is None:
+            reduced = triangle(A)
+        else:
+            R, z, rss, _ = triangle(np.vstack([np.column_stack(reduced[:2]), A]))
+            reduced = Reduced(R, z, rss + reduced.rss)
+    assert reduced is not None
+    return reduced
+
+
+def by_sums(x: Array, y: Array, basis: Basis) -> Reduced:
+    """Reduce by Cholesky, RᵀR = TᵀT, from one quick pass over the points.
+
+    Forming TᵀT squares its condition number, which is harmless for evenly spread x. Otherwise
+    another pass repeats the step on TR⁻¹, which is nearly orthogonal, and on the residuals.
+    """
+    m, shift = basis.degree + 1, float(y[0])
+    R, z = np.eye(m), np.zeros(m)
+    z[0] = shift  # the first guess is a flat line, so that an offset in y costs no digits
+    gram, moments, squares = _first_pass(x, y, basis, shift)
+    for again in range(3):
+        try:
+            U = np.linalg.cholesky(gram).T
+        except np.linalg.LinAlgError:  # singular to rounding: nudge it, and the next pass mends it
+            U = np.linalg.cholesky(gram + 1e-13 * gram.trace() * np.eye(m)).T
+        inverse = np.linalg.inv(U)
+        gain = moments @ inverse
+        R, z, rss = U @ R, U @ z + gain, squares - gain @ gain
+        condition = gram[0, 0] * np.vdot(inverse, inverse)
+        if condition < 1000 and (again or rss >= 1e-4 * squares):
+            return Reduced(R, z, max(float(rss), 0.0), EPS * float(condition) ** 0.5)
+        V = np.linalg.inv(R)
+        if again == 2 or len(x) * np.vdot(V, V) > 1e20:
+            break
+        mix = np.block([[V.T, np.zeros((m, 1))], [-V @ z, np.ones(1)]])
+        both = np.sum([Q @ Q.T for Q in (mix @ tile for tile in _tiles(x, y, basis))], axis=0)
+        gram, moments, squares = both[:m, :m], both[m, :m], both[m, m]
+    return by_qr(x, y, basis)
+
+
+def _first_pass(x: Array, y: Array, basis: Basis, shift: float) -> tuple[Array, Array, float]:
+    """TᵀT, Tᵀy and yᵀy. As 2·T_i·T_j = T_{i+j} + T_{|i−j|}, TᵀT needs only the sums of each T_k."""
+    m = basis.degree + 1
+    plain, weighted = np.zeros(m), np.zeros((2, m + 1))
+    for tile in _tiles(x, y, basis, shift):
+        plain += np.vecdot(tile[:m], tile[0])
+        weighted += np.vecdot(tile, tile[-2:, None])  # by the last polynomial, and by y
+    sums = np.concatenate([plain, 2 * weighted[0, 1:m] - plain[-2::-1]])
+    total, gap, _ = _pairs(m)
+    return (sums[total] + sums[gap]) / 2, weighted[1, :m], weighted[1, m]
