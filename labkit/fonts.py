@@ -60,7 +60,7 @@ def choose(text: str, faces: Mapping[str, Face]) -> list[str]:
         raise ValueError(
             f"no installed font can draw {named}; install one that can and try again: for Chinese, "
             "Japanese or Korean, Noto Sans CJK (Debian and Ubuntu: apt install fonts-noto-cjk), "
-            "and for other scripts, their Noto font (apt install fonts-noto)"
+            "and for other scripts or emoji, their Noto font (apt install fonts-noto)"
         )
     return chosen
 

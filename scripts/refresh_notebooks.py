@@ -1,6 +1,7 @@
 """Run the lab's notebooks, or those named, and save their outputs in a form fit to commit."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import nbformat
 
 from labkit.report.execute import execute
 from labkit.report.notebook import WIDGET, Notebook
-from labkit.workspace import shipped_notebooks
+from labkit.workspace import PACKAGE, shipped_notebooks
 
 # All that JupyterLab needs. The rest is widget state, or describes the machine that ran it.
 METADATA = {
@@ -16,6 +17,16 @@ METADATA = {
     "language_info": {"name": "python"},
 }
 CELL_STATE = ("execution", "ExecuteTime", "scrolled", "trusted")
+
+
+def check_portable(notebook: Notebook) -> None:
+    """Refuse an output, usually a warning, that holds a path from this machine."""
+    paths = (sys.prefix + os.sep, str(notebook.path.resolve().parent), str(PACKAGE), "ipykernel_")
+    for index, cell in enumerate(notebook.cells):
+        for output in cell.get("outputs", []):
+            text = output.get("text") or output.get("data", {}).get("text/plain", "")
+            if any(path in text for path in paths):
+                raise ValueError(f"{notebook.where(index)} prints a local path: {text.strip()}")
 
 
 def save(notebook: Notebook) -> None:
@@ -37,6 +48,8 @@ def main() -> None:
     try:
         notebooks = [Notebook.read(p) for p in parser.parse_args().paths or shipped_notebooks()]
         execute(notebooks, forgive_exercises=False)
+        for notebook in notebooks:
+            check_portable(notebook)
     except (ValueError, OSError) as error:
         sys.exit(str(error))
     except KeyboardInterrupt:

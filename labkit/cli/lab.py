@@ -6,6 +6,7 @@ import signal
 from pathlib import Path
 
 FIRST_PAGE = "/lab/tree/notebooks/01_data.ipynb"
+ANNOUNCEMENTS = "@jupyterlab/apputils-extension:announcements"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +20,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.port is not None and not 0 < arguments.port < 65536:
         raise ValueError(f"--port must be from 1 to 65535, not {arguments.port}")
 
+    import zmq
     from jupyterlab.labapp import LabApp
 
     from ..workspace import copy_notebooks
@@ -29,6 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
         "--ip=127.0.0.1",
         "--allow-root",
         "--log-level=ERROR",  # Jupyter's start-up chatter would bury the address
+        "--LabApp.log_level=ERROR",
         f"--IdentityProvider.token={token}",
         f"--ServerApp.root_dir={Path.cwd()}",
         "--ServerApp.kernel_spec_manager_class=labkit.workspace.ThisPython",
@@ -38,11 +41,19 @@ def run(arguments: argparse.Namespace) -> None:
     ]
     if arguments.port is not None:
         options += [f"--port={arguments.port}", "--port-retries=0"]
+    if zmq.has("curve"):  # without this, each kernel warns that its traffic is not encrypted
+        options.append("--MappingKernelManager.transport_encryption=auto")
     if arguments.no_browser:
         options.append("--no-browser")
     server = LabApp.initialize_server(options)
+    server.web_app.settings["page_config_hook"] = _without_announcements
     # Jupyter's own handler asks for confirmation in a terminal, and skips the clean-up elsewhere.
     signal.signal(signal.SIGINT, lambda *_: server.stop(from_signal=True))
     address = f"{server.connection_url.rstrip('/')}{FIRST_PAGE}?token={token}"
     print(f"The lab is at\n\n    {address}\n\nPress Ctrl+C here to stop it.", flush=True)
     server.start()
+
+
+def _without_announcements(handler: object, page: dict) -> dict:
+    """Switch off the plug-in that asks about Jupyter's news, as it does even with no feed."""
+    return page | {"disabledExtensions": [*page.get("disabledExtensions", []), ANNOUNCEMENTS]}

@@ -68,7 +68,7 @@ class _Run:
 
     async def cells(self) -> None:
         """Go cell by cell, since `NotebookClient.execute` takes over Ctrl+C for its one kernel."""
-        self.place = f"{self.notebook.path.name}, starting its kernel,"
+        self.place = f"{self.notebook.path.name} (starting its kernel)"
         await self.client.async_start_new_kernel(
             cwd=str(self.notebook.path.parent),
             env=os.environ | ENVIRONMENT,
@@ -114,7 +114,9 @@ async def _run_all(runs: Sequence[_Run], stop: asyncio.Event) -> None:
             if stop.is_set():
                 return
 
-    workers: asyncio.Future = asyncio.gather(*(work() for _ in range(AT_ONCE)), return_exceptions=True)
+    workers: asyncio.Future = asyncio.gather(
+        *(work() for _ in range(AT_ONCE)), return_exceptions=True
+    )
     stopped = asyncio.ensure_future(stop.wait())
     await asyncio.wait([workers, stopped], return_when=asyncio.FIRST_COMPLETED)
     leftovers = asyncio.all_tasks() - {asyncio.current_task()}

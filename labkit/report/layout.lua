@@ -39,7 +39,7 @@ end
 
 local headings = {}
 
-local function note_heading(heading) headings["#" .. heading.identifier] = true end
+local function note_heading(heading) headings["#" .. heading.identifier] = heading.level > 1 end
 
 local function link(element)
   local target = element.target
@@ -85,7 +85,7 @@ local function numbered(heading)
     return heading
   end
   local call = ('#heading(level: %d, numbering: (..) => "%s")['):format(heading.level - 1, number)
-  return pandoc.Plain({ typst(call) } .. words .. { typst("] <" .. heading.identifier .. ">") })
+  return pandoc.Plain({ typst(call) } .. words .. { typst(']#label("' .. heading.identifier .. '")') })
 end
 
 -- All that comes before the first section is the cover: the title, the fields and any other text.

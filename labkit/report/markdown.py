@@ -4,22 +4,27 @@ import re
 import textwrap
 from collections.abc import Callable
 
+FENCED = (
+    r"(?P<fenced>^(?P<indent>[ >]*)(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})"
+    r"(?s:.*?)(?:(?P<closed>\n[ >]*(?P=fence)[`~]*[ ]*$)|\Z))"
+)
+GAP = re.compile(FENCED + r"|[ ]*\n(?:[ ]*\n)+", re.MULTILINE)
 # One pass, leftmost match first, so that nothing inside code or maths is taken for markup.
 TOKEN = re.compile(
-    r"""
-      (?P<fenced>^(?P<indent>[ >]*)(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})
-        (?s:.*?)(?:(?P<closed>\n[ >]*(?P=fence)[`~]*[ ]*$)|\Z))
+    FENCED
+    + r"""
     | (?P<indented>(?:\A|(?<=\n\n))(?:[ ]{4}.*\n?)+)
     | (?P<code>(?P<ticks>`+)(?!`)(?:.|\n(?!\n))+?(?<!`)(?P=ticks)(?!`))
     | \$\$(?P<display>(?s:(?!\$\$).)+?)\$\$[ ]*
     | (?P<environment>\\begin\{(?P<name>\w+\*?)\}(?s:.*?)\\end\{(?P=name)\})
     | (?P<escape>\\.)
-    | \$(?P<inline>(?:\\.|[^$`\\\n]|\n(?!\n))+?)(?:(?<=\S)\$(?!\d)|\$(?![\w\\]))
+    | \$(?P<inline>(?:(?P<price>\d)|(?!\d))(?:\\.|[^$`\\\n]|\n(?!\n))*?)(?<!(?<!\\)\$)
+        (?:(?<=\S)\$(?!\d)|(?(price)(?!)|\$(?![\w\\])))
     | ^(?P<hashes>[ ]{0,3}\#{1,6})(?=[ ])
     | (?:\A|(?<=\n\n))(?P<title>\w.*)\n(?P<underline>=+|--+)[ ]*$
     | (?P<bang>!?)\[(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]*\])*)\]
         \((?P<target>(?:[^()\n]|\([^()\n]*\))+?)(?:[ ]+"[^"\n]*")?\)
-    | <img\b[^<>]*?\bsrc=["']?(?P<src>[^"'<>]+?)["'\ ][^<>]*>
+    | <img\b[^<>]*?\bsrc=["'](?P<src>[^"'<>]+)["'][^<>]*>
     | <a\b[^<>]*?\bhref=["'](?P<href>[^"'<>]+)["'][^<>]*>(?P<anchor>.*?)</a>
     | (?P<table><table\b(?s:.*?)</table>)
     | (?P<comment><!--(?s:.*?)-->)
@@ -88,7 +93,7 @@ def portable(source: str, level: int, image: Callable[[str, str, bool], str]) ->
             return ""
         return "\\" + match[0] if match["stray"] else match[0]
 
-    return rewrite(source).strip("\n")
+    return GAP.sub(lambda match: match["fenced"] or "\n\n", rewrite(source)).rstrip().lstrip("\n")
 
 
 def _heading_level(match: re.Match[str]) -> int:
@@ -112,10 +117,12 @@ def _maths(tex: str, display: bool, before: str, after: str) -> str:
         return ""
     in_table = before.lstrip().startswith("|")
     if in_table:
-        tex = tex.replace(r"\|", r"\Vert ").replace("|", r"\vert ").strip()
+        tex = tex.replace("|", r"\vert ").strip()
     if in_table or not display:
         apart = re.search(r"(^|[ (])$", before) and not re.match(r"\w", after)
         return f"${tex}$" if apart and not FRAGILE.search(tex) else f"$`{tex}`$"
+    if r"\\" in tex and r"\begin" not in tex:  # pandoc breaks lines only in an environment
+        tex = rf"\begin{{gathered}} {tex} \end{{gathered}}"
     # The block takes the margin of the list item or quotation that it interrupts.
     lead = LIST_ITEM.match(before) or re.match("[ >]*", before)
     margin = re.sub("[^>]", " ", lead[0]) if lead else ""
@@ -129,6 +136,11 @@ def _modern_tex(tex: str) -> str:
     tex = " ".join(re.sub(r"(?<!\\)%.*\n", " ", tex).split())
     tex = re.sub(r"(?<!\\)%", r"\\%", tex)
     tex = re.sub(r"\\tag\*?\{([^{}]*)\}", r"\\qquad\\text{(\1)}", tex)
+    tex = re.sub(r"\\label\{[^{}]*\}|\\nonumber|\\notag", "", tex)
+    # Pandoc takes these bars for "is parallel to", and sets an exponent on top of them.
+    tex = re.sub(r"(\\left|\\right|\\[Bb]igg?[lr]?)\\\|", r"\1\\Vert ", tex)
+    tex = re.sub(r"(\\\||\|\|)(.+?)\1", r"\\lVert \2\\rVert ", tex)
+    tex = tex.replace(r"\|", r"\Vert ").strip()
     while switch := re.search(r"\\(rm|bf|it|cal|sf|tt)(?![A-Za-z]) ?", tex):
         rest = tex[switch.end() :]
         end = _end_of_group(rest)

@@ -9,7 +9,7 @@
 #let hairline = 0.4pt + luma(190)
 #let horizontalrule = line(length: 100%, stroke: hairline)
 #let divider() = horizontalrule
-#let run-in(body) = block(sticky: true, above: 1.2em, below: 0.7em, text(accent, body))
+#let run-in(body) = block(sticky: true, above: 1.3em, below: 0.7em, text(10pt, luma(70), body))
 
 #set document(title: title, date: none)
 #set page(paper: "a4", margin: (x: 2.3cm, top: 2.7cm, bottom: 2.5cm))
@@ -34,7 +34,13 @@
   block(sticky: true, width: 100%, stroke: (bottom: hairline), inset: (bottom: 0.45em), words)
 }
 
+#show heading.where(level: 1): it => {
+  if repr(it.body).contains("Appendix") { pagebreak(weak: true) }
+  it
+}
+
 #show math.equation: set text(font: ("New Computer Modern Math", ..fallbacks))
+#set math.mat(column-gap: 0.9em, row-gap: 0.3em)
 // A formula does not wrap, so one that is too wide is shrunk.
 #show math.equation.where(block: true): it => layout(space => {
   let excess = measure(it).width / space.width
@@ -46,6 +52,8 @@
 #show raw.where(block: true): set text(7.4pt) // a hundred columns fit
 #show raw.where(block: true): set par(justify: false, leading: 0.6em)
 #show raw.where(block: true): set block(width: 100%, fill: luma(247), inset: 7pt, radius: 2pt)
+// A long run with no space in it may break anywhere, rather than leave the page.
+#show raw: it => { show regex("\\S{70,}"): run => run.text.clusters().map(box).join(); it }
 
 #set figure(numbering: none, gap: 0.7em) // the captions come numbered
 #show figure: set block(above: 1.4em, below: 1.5em)
@@ -73,11 +81,11 @@
 
 // The cover shows the lab in brief: a sine, noisy points, and the polynomial through them all.
 #let ornament(width, height) = {
-  let at(x, y) = (x * width, (0.5 - 0.3 * y) * height)
-  let graph(f, stroke) = place(curve(
+  let at(x, y) = (x * width, (0.74 - 0.135 * y) * height)
+  let graph(f, stroke) = place(top + left, curve(
     stroke: stroke,
     curve.move(at(0, f(0))),
-    ..range(1, 201).map(i => curve.line(at(i / 200, f(i / 200)))),
+    ..range(1, 501).map(i => curve.line(at(i / 500, f(i / 500)))),
   ))
   let truth(x) = calc.sin(2 * calc.pi * x)
   let xs = range(10).map(i => (i + 0.5) / 10)
@@ -91,7 +99,8 @@
     graph(truth, 1.6pt + white)
     for (x, y) in xs.zip(ys) {
       let (dx, dy) = at(x, y)
-      place(dx: dx - 3pt, dy: dy - 3pt, circle(radius: 3pt, fill: accent, stroke: 1pt + white))
+      let point = circle(radius: 3pt, fill: accent, stroke: 1pt + white)
+      place(top + left, dx: dx - 3pt, dy: dy - 3pt, point)
     }
   })
 }
@@ -100,7 +109,7 @@
   set par(justify: false)
   set text(hyphenate: false)
   block(width: 100%, height: 17cm, fill: accent, below: 0pt, {
-    place(bottom, ornament(21cm, 8cm))
+    place(bottom, ornament(21cm, 17cm))
     pad(x: 2.6cm, top: 3.4cm, {
       text(11pt, accent.lighten(70%), tracking: 0.22em)[LAB REPORT]
       block(above: 0.9cm, par(leading: 0.4em, text(32pt, white, weight: "semibold", title)))

@@ -64,6 +64,8 @@ def _families(text: str) -> list[str]:
 
 def _pandoc(tree: str, to: str, *options: str) -> str:
     options = ("--wrap=none", "--quiet", *options)
+    if to == "typst":
+        options += (f"--lua-filter={HERE / 'maths.lua'}",)
     return pypandoc.convert_text(tree, to, "json", options, verify_format=False)
 
 

@@ -1,0 +1,51 @@
+import pytest
+
+from labkit.report.markdown import code_block, portable
+
+
+def rewrite(source):
+    return portable(source, 3, lambda label, target, alone: f"({label}, {target}, {alone})")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "`a <b $c$` and @name, #1, {{ x }}",
+        "```python\n# a < b\n\n\n\nprice = '$'\n```",
+        "Code:\n\n    a <b $",
+        r"$x^2$, ($2$) and \$5",
+        "<b>bold</b> H<sub>2</sub>O<br>next",
+        "[web](https://example.org/a_(b)) [here](#purpose)",
+        "| a | b |\n|---|---|\n| $x$ | 2 |",
+    ],
+)
+def test_sound_markdown_is_left_alone(source):
+    assert rewrite(source) == source
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("# A\ntext\n## B", "### A\ntext\n#### B"),
+        ("Title\n=====", "### Title"),
+        ("a <b and <!-- c <script>", r"a \<b and \<!-- c \<script>"),
+        ("$5 or $6, and $ x $", r"\$5 or \$6, and $x$"),
+        ("degree-$m$ and $a*b$", "degree-$`m`$ and $`a*b`$"),
+        (r"${\rm d}x + \bf w$", r"${\mathrm{d}}x + \mathbf{w}$"),
+        (r"$\|w\|^2$", r"$\lVert w\rVert ^2$"),
+        ("so $$a\n+ b % why\n= c$$ then", "so\n\n$$\na + b = c\n$$\n\nthen"),
+        (r"$$a \tag{1}$$", "$$\n" r"a \qquad\text{(1)}" "\n$$"),
+        ("- a $$b$$", "- a\n\n  $$\n  b\n  $$"),
+        ("| $|x|$ |", r"| $\vert x\vert$ |"),
+        ("```\nnever closed", "```\nnever closed\n```"),
+        ('<div align="center"><font color=red>hi</font></div>', "hi"),
+        ("[next](02_ols.ipynb#top)", "[next](notebooks/02_ols.ipynb#top)"),
+        ('![a](b.png)\nsee <img src="c.png" width=9>', "(a, b.png, True)\nsee (, c.png, False)"),
+    ],
+)
+def test_what_jupyter_allows_is_respelled(source, expected):
+    assert rewrite(source) == expected
+
+
+def test_code_cannot_close_its_own_fence():
+    assert code_block("```\nx") == "````text\n```\nx\n````"

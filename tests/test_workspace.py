@@ -1,0 +1,66 @@
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+
+import pytest
+
+from labkit import workspace
+
+
+@pytest.mark.parametrize("place", ["labkit/notebooks", "notebooks"], ids=["wheel", "checkout"])
+def test_only_missing_notebooks_are_copied(tmp_path, monkeypatch, place):
+    shipped, home = tmp_path / place, tmp_path / "home"
+    shipped.mkdir(parents=True)
+    for name in ("01_data.ipynb", "02_ols.ipynb", "Untitled.ipynb"):
+        (shipped / name).write_bytes(b"shipped")
+    (home / "notebooks").mkdir(parents=True)
+    (home / "notebooks/01_data.ipynb").write_bytes(b"mine")
+    monkeypatch.setattr(workspace, "PACKAGE", tmp_path / "labkit")
+    copies = {path.name: path.read_bytes() for path in workspace.copy_notebooks(home).iterdir()}
+    assert copies == {"01_data.ipynb": b"mine", "02_ols.ipynb": b"shipped"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_the_lab_serves_this_python_behind_a_token_until_interrupted(tmp_path):
+    rival = tmp_path / "jupyter/kernels/python3"
+    rival.mkdir(parents=True)
+    spec = {"argv": ["elsewhere"], "display_name": "Rival", "language": "python"}
+    (rival / "kernel.json").write_text(json.dumps(spec), encoding="utf-8")
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    lab = subprocess.Popen(
+        [sys.executable, "-m", "labkit", "lab", "--no-browser", "--port", str(port)],
+        cwd=tmp_path,
+        env=os.environ | {"JUPYTER_PATH": str(tmp_path / "jupyter")},
+        stdout=subprocess.PIPE,
+        encoding="utf-8",
+    )
+    get = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+    try:
+        address = next(line.strip() for line in lab.stdout if "http" in line)
+        page, token = address.split("?")
+        assert page == f"http://127.0.0.1:{port}/lab/tree/notebooks/01_data.ipynb"
+        assert (tmp_path / "notebooks/01_data.ipynb").exists()
+        api = f"http://127.0.0.1:{port}/api/kernelspecs"
+        for _ in range(100):  # the address is printed just before the server listens
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.1)
+        kernels = json.load(get(f"{api}?{token}"))["kernelspecs"]
+        assert [kernel["spec"]["argv"][0] for kernel in kernels.values()] == [sys.executable]
+        assert b"apputils-extension:announcements" in get(address).read()
+        with pytest.raises(urllib.error.HTTPError, match="403"):
+            get(api)
+        lab.send_signal(signal.SIGINT)
+        assert lab.wait(20) == 0
+    finally:
+        lab.kill()
+        lab.stdout.close()
