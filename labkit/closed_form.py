@@ -38,4 +38,4 @@ def ridge(
     >>> ridge([-1, 0, 1], [7, 10, 13], degree=1, lam=2, penalize_intercept=False).equation()
     'y = 10 + 1.5*x'
     """
-    return solved(minimise(pose(x, y, degree, lam, penalize_intercept)), accuracy=1e-14)
+    return solved(minimise(pose(x, y, degree, lam, penalize_intercept)), accuracy=1e-15)

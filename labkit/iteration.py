@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import checks, reduction
+from . import checks
 from .basis import across
 from .checks import Array
 from .fit import Fit, History, Status, frozen
@@ -48,7 +48,7 @@ class Run:
             raise ValueError(f"start has {len(self.start)} weights, but degree {m - 1} needs {m}")
         if precondition:
             R = np.sqrt(problem.n) * np.eye(m)
-            spread = replace(problem, R=R, z=np.zeros(m), rss=0.0, eps=reduction.EPS, points=None)
+            spread = replace(problem, R=R, z=np.zeros(m), rss=0.0, points=None)
             ideal = minimise(replace(spread, distinct=m))
             self.to_cheb, self.to_raw = ideal.V, ideal.W
             if self.start.any():

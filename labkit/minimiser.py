@@ -11,10 +11,11 @@ from functools import cached_property
 
 import numpy as np
 
-from . import precise, reduction
+from . import precise, reduction, refinement
 from .checks import Array, blocks
 from .problem import Problem
 
+EPS = 2.0**-53  # the relative error of one rounding
 TOLERANCE = 1e-6  # every curve is right to this fraction of its size, or refused
 
 
@@ -52,7 +53,7 @@ class Minimiser(Curve):
     ) -> None:
         super().__init__(problem, V @ q)
         self.V, self.q, self.growth, self.misfit = V, q, growth, misfit
-        self.rounding = problem.eps * float(growth @ (abs(q) + misfit))  # the error in q
+        self.rounding = EPS * float(growth @ (abs(q) + misfit))  # the error in q
         if W is not None:
             self.W = W
 
@@ -64,7 +65,7 @@ class Minimiser(Curve):
     @cached_property
     def drift(self) -> float:
         """The error in `whiten`."""
-        return self.problem.eps * float(self.growth.sum())
+        return EPS * float(self.growth.sum())
 
     @cached_property
     def rss(self) -> float:
@@ -80,11 +81,16 @@ class Minimiser(Curve):
         return self.V.T @ self.problem.basis.at(x)
 
     def raw(self) -> Array:
-        w = self.W @ self.q
-        refinable = self.problem.points is not None or self.problem.lam
-        if refinable and not (self.rounding * lengths(self.W) <= self.accuracy * abs(w)).all():
-            return precise.solve(self.problem).w.astype(float)
-        return w
+        problem, w = self.problem, self.W @ self.q
+        if problem.points is None and not problem.lam:  # there is nothing to refine it against
+            return w
+        error, allowed = self.rounding * lengths(self.W), self.accuracy * abs(w)
+        if (error <= allowed).all():
+            return w
+        gain = refinement.GAIN + self.drift
+        if not problem.lam and problem.distinct > problem.terms and (gain * error <= allowed).all():
+            return refinement.raw(problem, self.c, refinement.correction(problem, self.c, self.V))
+        return precise.solve(problem).w.astype(float)
 
     def truncated(self, degree: int) -> "Minimiser":
         """The unpenalised minimiser at a lower degree, from corners of the same matrices."""
@@ -128,7 +134,7 @@ class Precise(Minimiser):
     @cached_property
     def rounding(self) -> float:  # type: ignore[override]
         """The error that q inherits from R, if it was computed from R."""
-        return self.problem.eps * float(self.growth @ (abs(self.q) + self.rss**0.5))
+        return EPS * float(self.growth @ (abs(self.q) + self.rss**0.5))
 
     @cached_property
     def rss(self) -> float:
@@ -170,7 +176,7 @@ def _in_floats(problem: Problem) -> Minimiser:
         in_raw = reach < 3
         to_cheb = problem.from_raw if in_raw else identity
         to_raw = identity if in_raw else problem.basis.to_raw()
-        U, q, rest, _ = reduction.triangle(np.column_stack(problem.stack(to_cheb, to_raw)))
+        U, q, rest = reduction.triangle(np.column_stack(problem.stack(to_cheb, to_raw)))
         misfit += rest
     V = np.linalg.inv(U)
     growth = np.sqrt(np.vecdot(U.T, U.T)) @ abs(V)

@@ -38,7 +38,7 @@ def working(digits: int) -> AbstractContextManager[Context]:
 
 def decimals(array: Array) -> Array:
     """The same numbers, exactly, as Decimals."""
-    return np.array([*map(Decimal.from_float, array.ravel().tolist())]).reshape(array.shape)
+    return np.fromiter(map(Decimal.from_float, array.ravel().tolist()), object).reshape(array.shape)
 
 
 def powers(x: Array, terms: int) -> Array:

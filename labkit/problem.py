@@ -31,7 +31,6 @@ class Problem:
     R: Array
     z: Array
     rss: float
-    eps: float
     n: int
     distinct: int  # how many distinct x there are, counted no further than degree + 2
     domain: tuple[float, float]
@@ -57,7 +56,7 @@ class Problem:
     def penalty(self) -> Array:
         """The λ that applies to each raw weight."""
         penalty = np.full(self.terms, self.lam)
-        penalty[0] *= self.penalize_intercept
+        penalty[0] *= bool(self.penalize_intercept)
         return penalty
 
     @cached_property
@@ -104,16 +103,14 @@ def pose(
     points = None
     if levels is not None and len(levels) < n:
         points = _merged(xs, ys, levels)
-        R, z, rss, eps = reduction.by_qr(points.x, points.y, basis, points.counts)
+        R, z, rss = reduction.by_qr(points.x, points.y, basis, points.counts)
         rss += points.scatter
     else:
-        R, z, rss, eps = (reduction.by_qr if n < 400 else reduction.by_sums)(xs, ys, basis)
+        R, z, rss = (reduction.by_qr if n < reduction.MANY else reduction.by_sums)(xs, ys, basis)
         if n <= SMALL:
             points = Points(np.array(xs, float), np.array(ys, float), np.ones(n), 0.0)
     distinct = degree + 2 if levels is None else len(levels)
-    return Problem(
-        basis, R, z, rss, eps, n, distinct, (low, high), points, lam, bool(penalize_intercept)
-    )
+    return Problem(basis, R, z, rss, n, distinct, (low, high), points, lam, penalize_intercept)
 
 
 def _levels(x: Array, most: int) -> list[float] | None:

@@ -13,14 +13,13 @@ import numpy as np
 from .basis import Basis
 from .checks import BLOCK, Array, blocks
 
-EPS = 2.0**-53  # the relative error of one rounding
+MANY = 400  # from this many points, sums are quicker than QR
 
 
 class Reduced(NamedTuple):
     R: Array
     z: Array
     rss: float
-    eps: float = EPS  # the relative error in R and z
 
 
 def _tiles(x: Array, y: Array, basis: Basis, shift: float = 0) -> Iterator[Array]:
@@ -56,7 +55,7 @@ def by_qr(x: Array, y: Array, basis: Basis, counts: Array | None = None) -> Redu
         if reduced is None:
             reduced = triangle(A)
         else:
-            R, z, rss, _ = triangle(np.vstack([np.column_stack(reduced[:2]), A]))
+            R, z, rss = triangle(np.vstack([np.column_stack(reduced[:2]), A]))
             reduced = Reduced(R, z, rss + reduced.rss)
     assert reduced is not None
     return reduced
@@ -65,8 +64,8 @@ def by_qr(x: Array, y: Array, basis: Basis, counts: Array | None = None) -> Redu
 def by_sums(x: Array, y: Array, basis: Basis) -> Reduced:
     """Reduce by Cholesky, RᵀR = TᵀT, from one quick pass over the points.
 
-    Forming TᵀT squares its condition number, which is harmless for evenly spread x. Otherwise
-    another pass repeats the step on TR⁻¹, which is nearly orthogonal, and on the residuals.
+    Forming TᵀT squares the condition number, which is harmless for evenly spread x. Otherwise a
+    second pass fits the residuals and, if need be, factors TR⁻¹, which is nearly orthogonal.
     """
     m, shift = basis.degree + 1, float(y[0])
     R, z = np.eye(m), np.zeros(m)
@@ -82,14 +81,28 @@ def by_sums(x: Array, y: Array, basis: Basis) -> Reduced:
         R, z, rss = U @ R, U @ z + gain, squares - gain @ gain
         condition = gram[0, 0] * np.vdot(inverse, inverse)
         if condition < 1000 and (again or rss >= 1e-4 * squares):
-            return Reduced(R, z, max(float(rss), 0.0), EPS * float(condition) ** 0.5)
+            return Reduced(R, z, max(float(rss), 0.0))
         V = np.linalg.inv(R)
         if again == 2 or len(x) * np.vdot(V, V) > 1e20:
             break
-        mix = np.block([[V.T, np.zeros((m, 1))], [-V @ z, np.ones(1)]])
-        both = np.sum([Q @ Q.T for Q in (mix @ tile for tile in _tiles(x, y, basis))], axis=0)
-        gram, moments, squares = both[:m, :m], both[m, :m], both[m, m]
+        gram, moments, squares = _next_pass(x, y, basis, V, V @ z, refactor=condition > 1e8)
     return by_qr(x, y, basis)
+
+
+def _next_pass(
+    x: Array, y: Array, basis: Basis, V: Array, c: Array, refactor: bool
+) -> tuple[Array, Array, float]:
+    """QᵀQ, Qᵀr and rᵀr, for Q = TV and r = y − Tc. Unless `refactor`, QᵀQ is taken to be I."""
+    m = len(c)
+    gram, sums = np.zeros((m, m)) if refactor else np.eye(m), np.zeros(m + 1)
+    for tile in _tiles(x, y, basis):
+        tile[m] -= c @ tile[:m]
+        sums += np.vecdot(tile, tile[m])
+        if refactor:
+            for part in blocks(tile.shape[1], 1024):  # BLAS is quickest on what fits its cache
+                Q = V.T @ tile[:m, part]
+                gram += Q @ Q.T
+    return gram, sums[:m] @ V, sums[m]
 
 
 def _first_pass(x: Array, y: Array, basis: Basis, shift: float) -> tuple[Array, Array, float]:

@@ -18,6 +18,7 @@ from .closed_form import solved
 from .fit import Fit, frozen
 from .minimiser import Minimiser, minimise
 from .problem import Problem, pose
+from .reduction import MANY
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -112,6 +113,8 @@ def _errors(
     x, y = data.x, data.y
     train, loo = np.zeros(len(values)), np.zeros(len(values))
     doubt = np.minimum(1e6 * np.concatenate([family.drift for family in families]), 0.5)
+    if len(x) >= MANY:  # R then comes from sums, and may have only eight digits
+        doubt = np.maximum(doubt, 0.01)
     for block in blocks(len(x), max(256, min(checks.BLOCK, 2**15 // len(values)))):
         errors, spare = _evaluate(families, x[block])
         errors -= y[block]
