@@ -1,0 +1,163 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import labkit as lk
+from labkit.auto import Smoothed, auto_fit, loo_rms
+
+GRID = np.linspace(0, 1, 101)
+
+
+def sine(x):
+    return np.sin(2 * np.pi * x)
+
+
+def peak(x):
+    return 1 / (1 + 100 * (x - 0.4) ** 2)
+
+
+def sample(f, n=40, noise=0.05, seed=0):
+    rng = np.random.default_rng(seed)
+    x = np.append(rng.random(n - 2), [0, 1])
+    return x, f(x) + noise * rng.standard_normal(n)
+
+
+def rms(values):
+    return np.sqrt(np.mean(np.square(values)))
+
+
+@pytest.mark.parametrize("n", [10, 100])
+@pytest.mark.parametrize(("f", "degree"), [(np.zeros_like, 0), (lambda x: 1 + 2 * x, 1)])
+def test_simple_data_usually_get_their_own_degree(f, degree, n):
+    fits = [auto_fit(*sample(f, n, 0.2, seed)) for seed in range(100)]
+    assert sum(fit.degree == degree and fit.stderr is not None for fit in fits) >= (
+        60 if n == 10 else 85
+    )
+
+
+def test_a_plain_answer_is_exactly_least_squares():
+    x, y = sample(lambda x: 1 + 2 * x)
+    fit, line = auto_fit(x, y), lk.ols(x, y, 1)
+    assert fit.coef == pytest.approx(line.coef, rel=1e-12)
+    assert fit.stderr == pytest.approx(line.stderr)
+    assert fit.band(GRID) == pytest.approx(line.band(GRID))
+    keep = ~np.eye(len(x), dtype=bool)
+    gaps = [np.polyval(np.polyfit(x[k], y[k], 1), x[~k]) - y[~k] for k in keep]
+    assert loo_rms(fit, x, y) == pytest.approx(rms(gaps))
+
+
+def test_a_smoothed_answer_says_so_and_reports_itself_truly():
+    x, y = sample(peak)
+    fit = auto_fit(x, y)
+    assert fit.stderr is None and "smoothed" in fit.note and "smoothed" in repr(fit)
+    assert fit.rms == pytest.approx(rms(fit(x) - y))
+    assert np.polyval(fit.coef[::-1], GRID / 2) == pytest.approx(fit(GRID / 2), abs=1e-5)
+    assert fit.residual_sd == pytest.approx(0.05, rel=0.3)
+
+
+def test_smoothed_leave_one_out_equals_refitting_with_the_same_penalty():
+    x, y = sample(peak, n=25)
+    fit = auto_fit(x, y)
+    assert isinstance(fit, Smoothed)
+    X = fit._minimiser.whiten(x).T
+    penalty = np.eye(fit.degree + 1) - X.T @ X
+
+    def refit(keep):
+        return np.linalg.solve(X[keep].T @ X[keep] + penalty, X[keep].T @ y[keep])
+
+    assert X @ refit(slice(None)) == pytest.approx(fit(x))
+    gaps = [X[~keep] @ refit(keep) - y[~keep] for keep in ~np.eye(len(x), dtype=bool)]
+    assert loo_rms(fit, x, y) == pytest.approx(rms(gaps))
+
+
+def test_it_beats_the_best_cross_validated_degree_and_its_band_holds_the_truth():
+    ours, theirs, inside = [], [], []
+    for seed in range(40):
+        x, y = sample(peak, seed=seed)
+        fit = auto_fit(x, y)
+        ours.append(rms(fit(GRID) - peak(GRID)))
+        theirs.append(rms(lk.degree_sweep(x, y, 15).best(GRID) - peak(GRID)))
+        inside.append(abs(fit(GRID) - peak(GRID)) < 2 * fit.band(GRID))
+    assert np.mean(ours) < 0.05
+    assert np.median(ours) < 0.8 * np.median(theirs)
+    assert 0.85 < np.mean(inside) < 0.99
+
+
+@pytest.mark.parametrize("f", [np.exp, sine, peak])
+@pytest.mark.parametrize(
+    ("a", "b", "c", "d"), [(1990, 30, 1e6, 5), (0, -1e-9, 0, -1e12), (1.7e9, 86400, -40, 1e-3)]
+)
+def test_units_do_not_matter(f, a, b, c, d):
+    x, y = sample(f)
+    fit, other = auto_fit(x, y), auto_fit(a + b * x, c + d * y)
+    assert other.degree == fit.degree
+    assert (other(a + b * GRID) - c) / d == pytest.approx(fit(GRID), abs=1e-6)
+    assert other.band(a + b * GRID) / abs(d) == pytest.approx(fit.band(GRID), rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "coef"),
+    [
+        ([3], [7], [7]),
+        ([1, 3], [2, 6], [0, 2]),
+        ([0, 1, 2], [1, 3, 5], [1, 2]),
+        ([0, 1, 2], [1, 3.1, 5], [31 / 30, 2]),
+        ([4, 4, 4], [1, 2, 6], [3]),
+        (range(30), [0] * 30, [0]),
+        (range(30), [0.1] * 30, [0.1]),
+        ([0, 0, 0, 1, 1, 1], [0.9, 1, 1.1, 2.9, 3, 3.1], [1, 2]),
+    ],
+)
+def test_tiny_and_degenerate_data(x, y, coef):
+    assert auto_fit(x, y).coef == pytest.approx(coef, abs=1e-12)
+
+
+@pytest.mark.parametrize("n", [5, 12, 300, 5000])
+def test_an_exact_cubic_comes_back(n):
+    x = np.linspace(-1, 3, n)
+    assert auto_fit(x, 2 - x + 0.5 * x**3).coef == pytest.approx([2, -1, 0, 0.5], abs=1e-10)
+
+
+@pytest.mark.parametrize(("n", "error"), [(10, 1e-3), (20, 1e-9), (100, 1e-12)])
+def test_a_noise_free_sine_is_recovered(n, error):
+    x = np.linspace(0, 1, n)
+    assert auto_fit(x, sine(x))(GRID) == pytest.approx(sine(GRID), abs=error)
+
+
+@pytest.mark.parametrize("n", [30, 2000])
+@pytest.mark.parametrize(
+    "spread",
+    [
+        lambda u: np.round(4 * u),
+        lambda u: np.round(2 * u) + 1e-4 * u,
+        lambda u: np.exp(12 * u),
+        lambda u: np.append(u[1:], 1e6),
+    ],
+    ids=["repeated", "clustered", "skewed", "outlying"],
+)
+def test_awkward_x(spread, n):
+    u, noise = sample(np.zeros_like, n)
+    x = spread(u)
+    truth = (x / x.max()) ** 2
+    fit = auto_fit(x, truth + noise)
+    assert rms(fit(x) - truth) < 0.04
+    assert abs(fit(GRID * x.max())).max() < 2
+    assert np.isfinite(fit.band(x)).all()
+    assert loo_rms(fit, x, truth + noise) > fit.rms
+
+
+def test_a_million_points_are_not_copied():
+    x, y = sample(sine, 10**6, 0.1)
+    auto_fit(*sample(sine))  # builds the tables
+    tracemalloc.start()
+    fit = auto_fit(x, y)
+    _, most = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert most < x.nbytes
+    assert rms(fit(GRID) - sine(GRID)) < 1e-3
+
+
+def test_bad_input_is_named():
+    with pytest.raises(ValueError, match="y has 1 missing value"):
+        auto_fit([1, 2, 3], [1, np.nan, 3])
