@@ -7,11 +7,11 @@ from .minimiser import Minimiser, minimise
 from .problem import pose
 
 
-def solved(minimiser: Minimiser, accuracy: float) -> Fit:
-    """The Fit of a minimiser, each coefficient right to `accuracy` (eight digits for ridge)."""
+def solved(minimiser: Minimiser, accuracy: float = 1e-15) -> Fit:
+    """The Fit of a minimiser, each coefficient right to `accuracy` (1e-7 for ridge)."""
     problem = minimiser.problem
     minimiser.accuracy = 1e-7 if problem.lam else accuracy
-    note = "" if problem.unique else "this is the solution of smallest |w|"
+    note = "" if problem.unique else "this one has the smallest weights"
     return Fit("ridge" if problem.lam else "ols", minimiser, minimiser, note=note)
 
 
@@ -38,4 +38,4 @@ def ridge(
     >>> ridge([-1, 0, 1], [7, 10, 13], degree=1, lam=2, penalize_intercept=False).equation()
     'y = 10 + 1.5*x'
     """
-    return solved(minimise(pose(x, y, degree, lam, penalize_intercept)), accuracy=1e-15)
+    return solved(minimise(pose(x, y, degree, lam, penalize_intercept)))

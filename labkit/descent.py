@@ -118,10 +118,9 @@ def gradient_descent(
         iterates = sampled(descent_steps(problem, run.start, lr, momentum), count)
     else:
         iterates = descent_leaps(run.A, run.b, run.start, lr / problem.n, count)
-    unstable = lr > limit * (1 - 1e-12)
-    advice = "take more steps, or leave out lr and steps"
-    if unstable:
-        advice = (
-            f"lr={lr:g} is {'above' if lr > limit * (1 + 1e-12) else 'at'} the limit of {limit:.3g}"
-        )
-    return run.finish("gradient_descent", iterates, advice, early=steps is None, unstable=unstable)
+    advice, rise = "take more steps, or leave out lr and steps", math.inf
+    if lr > limit * (1 + 1e-12):
+        advice, rise = f"lr={lr:g} is above the limit of {limit:.3g}", 1
+    elif lr > limit * (1 - 1e-12):
+        advice = f"lr={lr:g} is at the limit of {limit:.3g}, so the weights swing for ever"
+    return run.finish("gradient_descent", iterates, advice, early=steps is None, rise=rise)

@@ -65,7 +65,9 @@ def describe(curve: Curve) -> Equation:
         return None
 
     with np.errstate(all="ignore"):
-        if numbers := shortest(curve.raw(), np.vander(x, len(curve.c), True), 12):
+        powers = np.vander(x, len(curve.c), True)
+        hopeful = (abs(powers) @ abs(basis.to_raw() @ curve.c)).max() < 1e14 * tolerance
+        if hopeful and (numbers := shortest(curve.raw(), powers, 12)):
             return Equation(numbers)
         places = -math.floor(math.log10(half))
         origin, unit = round(mid, places + 1), round(half, places)

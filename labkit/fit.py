@@ -87,6 +87,15 @@ class Fit:
         """The root-mean-square error on the training points."""
         return math.sqrt(self._curve.rss / self._curve.problem.n)
 
+    @property
+    def loss(self) -> float:
+        """L(w), the quantity that was minimised."""
+        problem = self._curve.problem
+        if not self.lam:
+            return self._curve.rss / 2
+        sizes = abs(self.coef) if self.method == "lasso" else self.coef**2 / 2
+        return self._curve.rss / 2 + float(problem.penalty @ sizes)
+
     @cached_property
     def coef(self) -> Array:
         """The coefficients of 1, x, x², …, in your own x."""
@@ -145,9 +154,8 @@ class Fit:
             state = f"diverged at step {self.steps:,}"
         elif self.history is not None:
             state = f"{self.status} after {self.steps:,} step{'s' * (self.steps != 1)}, {state}"
-        parts = [f"Fit({self.method}, {settings}): {state}", self.note]
-        if not self.unique:
-            parts.append("not unique, as there are more terms than distinct x")
+        many = "not unique, as there are more terms than distinct x" * (not self.unique)
+        parts = [f"Fit({self.method}, {settings}): {state}", many, self.note]
         return "; ".join(filter(None, parts))
 
     def _repr_markdown_(self) -> str:

@@ -83,12 +83,12 @@ class Run:
         advice: str | None,
         *,
         early: bool = False,
-        unstable: bool = False,
+        rise: float = np.inf,
     ) -> Fit:
         """Record the iterates and judge the last. With `early`, stop at the first that converged.
 
         `advice` says why the run may have fallen short; with None, falling short is a refusal.
-        `unstable` says that the step is known to be too large, so that a rising loss is divergence.
+        A run has diverged if its loss explodes, or ends over `rise` times where it began.
         """
         steps, rows, stream = [0], [self.start], iter(iterates)
         with np.errstate(all="ignore"):
@@ -115,7 +115,7 @@ class Run:
                     f"{method} cannot reach six digits: x is too clustered, or too sparse, for "
                     f"degree {self.problem.basis.degree}; lower the degree, or use ols or ridge"
                 )
-            if blown or unstable and losses[-1] > 1.001 * losses.min():
+            if blown or losses[-1] > rise * losses[0]:
                 status, note = "diverged", advice
             else:
                 status, note = "stopped", f"{distance:.2g} from the minimiser (relative); {advice}"

@@ -69,7 +69,13 @@ class Minimiser(Curve):
 
     @cached_property
     def rss(self) -> float:
-        return super().rss if self.problem.lam else self.problem.rss
+        problem = self.problem
+        if problem.lam:
+            return super().rss
+        if problem.points is not None and problem.distinct > problem.terms:
+            faint = problem.rss < (1e10 * self.rounding) ** 2  # too near rounding for ten digits
+            return Precise(problem).rss if faint else problem.rss
+        return problem.rss
 
     def within(self, tolerance: float, floor: float = 0.0) -> bool:
         """Whether rounding leaves the curve right to this fraction of its size."""
@@ -141,7 +147,9 @@ class Precise(Minimiser):
         if self.problem.points is None:
             return super().rss
         x, y, counts, scatter = self.problem.points
-        return scatter + float(counts @ (self._times_powers(self.exact.w, x) - y) ** 2)
+        with precise.working(self.exact.digits):
+            gaps = self.exact.w @ precise.powers(x, self.problem.terms) - precise.decimals(y)
+        return scatter + float(counts @ gaps.astype(float) ** 2)
 
     def __call__(self, x: Array) -> Array:
         if abs(self.c).max() < 1e6 * self.problem.y_size or not np.isfinite(x).all():

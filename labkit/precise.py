@@ -16,19 +16,20 @@ from .problem import Problem
 
 
 class Exact(NamedTuple):
-    """The solution w = Mᵀq, where Lq is the right-hand side and M = L⁻¹ or L⁻¹·`rows`."""
+    """The solution w = Wq, with the Cholesky factor L of the equations that gave it."""
 
     w: Array
     q: Array
     L: Array
-    rows: Array | None
+    X: Array | None  # the design matrix, if the equations were those of the smallest ‖w‖
     digits: int
 
     def whitener(self) -> Array:
-        """Mᵀ, whose product with M is the inverse of XᵀX + λI (or the pseudo-inverse of XᵀX)."""
+        """W: the inverse of Lᵀ or, for the smallest ‖w‖, the pseudo-inverse of X."""
         with working(self.digits):
-            rows = decimals(np.eye(len(self.L))) if self.rows is None else self.rows
-            return forward(self.L, rows).T
+            if self.X is None:
+                return forward(self.L, decimals(np.eye(len(self.L)))).T
+            return backward(self.L, forward(self.L, self.X)).T
 
 
 def working(digits: int) -> AbstractContextManager[Context]:
@@ -96,7 +97,7 @@ def solve(problem: Problem) -> Exact:
     digits = enough_digits(problem)
     while digits < 30_000:
         with working(digits):
-            rows = None
+            X = None
             if problem.unique:
                 A, b = normal_equations(problem)
                 A[np.diag_indices_from(A)] += decimals(problem.penalty)
@@ -104,13 +105,13 @@ def solve(problem: Problem) -> Exact:
                 assert problem.points is not None
                 x, y, counts, _ = problem.points
                 roots = np.sqrt(decimals(counts))
-                rows, b = (powers(x, problem.terms) * roots).T, decimals(y) * roots
-                A = rows @ rows.T
+                X, b = (powers(x, problem.terms) * roots).T, decimals(y) * roots
+                A = X @ X.T
             L = cholesky(A, spare=digits - 24 - round(0.6 * problem.terms))
             if L is not None:
                 q = forward(L, b)
                 w = backward(L, q)
-                return Exact(w if rows is None else w @ rows, q, L, rows, digits)
+                return Exact(w, q, L, X, digits) if X is None else Exact(w @ X, b, L, X, digits)
         digits *= 2
     raise crowded(problem)
 

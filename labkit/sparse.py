@@ -60,7 +60,7 @@ def lasso(
     """
     problem = pose(x, y, degree, lam, penalize_intercept)
     if not problem.lam:
-        return replace(solved(minimise(problem), 1e-15), method="lasso")
+        return replace(solved(minimise(problem)), method="lasso")
     if problem.points is None:
         minimise(replace(problem, lam=0.0))  # refuses if the reduced problem has lost the curve
     mid, scale, degree = problem.basis

@@ -94,4 +94,4 @@ def sgd(
         rates = (lr / (1 + decay * (k // per_epoch)) for k in count()) if decay else repeat(lr)
     iterates = sampled(sgd_steps(batches(), run.start, rates, penalty), steps)
     advice = "lower lr, or run more epochs" if lr else "run more epochs"
-    return run.finish("sgd", iterates, advice)
+    return run.finish("sgd", iterates, advice, rise=100 if lr else math.inf)

@@ -1,0 +1,108 @@
+"""What to report about a fit to a user's own columns, as text or as JSON."""
+
+import json
+import math
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from . import auto
+from .files import Columns
+from .fit import Fit
+from .selection import ridge_path
+
+
+@dataclass(frozen=True)
+class Summary:
+    """None stands for a number that does not exist; `notes` then says why."""
+
+    x: str
+    y: str
+    x_origin: str | None  # if x is dates, it counts days from this one
+    points: int
+    dropped: int
+    method: str
+    degree: int
+    lam: float
+    equation: str
+    coef: list[float] | None
+    stderr: list[float] | None
+    train_rms: float
+    loo_rms: float | None
+    x_range: tuple[float, float]
+    notes: list[str]
+
+    def as_json(self) -> str:
+        return json.dumps(asdict(self), indent=2, allow_nan=False)
+
+    def __str__(self) -> str:
+        how = f"{self.method}, degree {self.degree}" + f", lam {self.lam:g}" * bool(self.lam)
+        lines = [f"{self.y} (y) against {self.x} (x), {self.points:,} points: {how}", ""]
+        lines += [self.equation, ""]
+        if self.coef:
+            lines.append(
+                f"term  {'coefficient':>14}" + f"{'standard error':>16}" * bool(self.stderr)
+            )
+            for k, value in enumerate(self.coef):
+                error = f"{self.stderr[k]:>16.3g}" if self.stderr else ""
+                lines.append(f"{('1', 'x', f'x^{k}')[min(k, 2)]:<6}{value:>14.6g}{error}")
+            lines.append("")
+        low, high = self.x_range
+        lines += [
+            f"training RMS       {self.train_rms:.4g}",
+            f"leave-one-out RMS  {'none' if self.loo_rms is None else format(self.loo_rms, '.4g')}",
+            f"trust it only for  {low:.12g} <= x <= {high:.12g}",
+            *(f"note: {note}" for note in self.notes),
+        ]
+        # A column's name must not reach the terminal as a control code.
+        return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+
+
+def summarise(data: Columns, fit: Fit) -> Summary:
+    """Describe a fit to `data` that came from `auto_fit`, `ols` or `ridge`."""
+    notes, equation = [*data.notes], fit.equation()
+    if isinstance(fit, auto.Smoothed):
+        loo = auto.loo_rms(fit, data.x, data.y)
+    else:
+        held = fit._curve.problem.penalize_intercept
+        path = ridge_path(data.x, data.y, fit.degree, [fit.lam], penalize_intercept=held)
+        loo = float(path.loo_rms[0])
+    if not fit.unique:
+        notes.append("there are more terms than distinct x, so many other curves fit as well")
+    elif not math.isfinite(loo):
+        notes.append("there are too few points to leave one out")
+    if fit.note and fit.unique:
+        notes.append(fit.note)
+    coef = stderr = None
+    try:
+        coef, stderr = fit.coef.tolist(), None if fit.stderr is None else fit.stderr.tolist()
+    except ValueError as error:
+        notes.append(str(error))
+    if coef and not stderr:
+        notes.append("standard errors hold only for plain least squares with points to spare")
+    if coef and any(f"{w:.6g}".lstrip("-") not in equation for w in coef if abs(w) > 1e-12):
+        notes.append("to draw the curve, use the equation; the table has too few digits for that")
+    if fit.unique:
+        grid = np.linspace(*fit.domain, 200)
+        if len(weak := grid[fit.band(grid, noise=1) > 3]):
+            notes.append(
+                f"in places from x = {weak[0]:.6g} to {weak[-1]:.6g} the points are too sparse: "
+                "the curve is over 3 times as uncertain there as one measurement"
+            )
+    return Summary(
+        data.x_name,
+        data.y_name,
+        data.origin,
+        len(data.x),
+        data.dropped,
+        {"ols": "least squares", "auto_fit": "smoothed"}.get(fit.method, fit.method),
+        fit.degree,
+        fit.lam,
+        equation,
+        coef,
+        stderr,
+        fit.rms,
+        loo if math.isfinite(loo) else None,
+        fit.domain,
+        notes,
+    )

@@ -1,0 +1,54 @@
+"""Sentences, tables and source code for notebooks, so that no result is typed by hand."""
+
+import inspect
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+_RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+
+
+def number(value: Any, digits: int = 3) -> str:
+    """A number as a person would write it. Whole numbers and text are left as they are.
+
+    Examples
+    --------
+    >>> [number(v) for v in (0.1, -1234.5, 1e-5, 2.04e13, 400_000)]
+    ['0.1', '−1,230', '10⁻⁵', '2.04×10¹³', '400,000']
+    """
+    if isinstance(value, str):
+        return value
+    if hasattr(value, "__index__"):
+        return f"{value:,}".replace("-", "−")
+    rounded = float(f"{value:.{digits}g}") + 0.0
+    if math.isfinite(rounded) and rounded and not 1e-3 <= abs(rounded) < 1e6:
+        return scientific(value, digits)
+    return f"{rounded:,.12g}".replace("inf", "∞").replace("-", "−")
+
+
+def scientific(value: float, digits: int = 3) -> str:
+    """A number as a multiple of a power of ten."""
+    mantissa, exponent = f"{abs(value):.{digits - 1}e}".split("e")
+    factor = "−" * int(value < 0) + f"{float(mantissa):g}×" * (float(mantissa) != 1)
+    return f"{factor}10{str(int(exponent)).translate(_RAISED)}"
+
+
+def say(markdown: str) -> None:
+    """Show a paragraph of Markdown."""
+    from IPython.display import publish_display_data
+
+    text = inspect.cleandoc(markdown)
+    publish_display_data({"text/markdown": text, "text/plain": text})
+
+
+def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], digits: int = 3) -> None:
+    """Show a table, with its first column to the left and the others to the right."""
+    lines = [[number(cell, digits) for cell in row] for row in [header, *rows]]
+    lines.insert(1, [":--"] + ["--:"] * (len(header) - 1))
+    say("\n".join(f"| {' | '.join(line)} |" for line in lines))
+
+
+def source(*functions: Callable[..., Any]) -> None:
+    """Show the code that labkit really runs."""
+    code = "\n\n".join(inspect.cleandoc("\n" + inspect.getsource(f)) for f in functions)
+    say(f"```python\n{code}\n```")
