@@ -10,18 +10,17 @@ Steps 1 and 2 are Bayesian model averaging: see PRML, sections 3.4, 3.5 and 6.4.
 
 import math
 from functools import cache, cached_property
-from typing import NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import checks, selection
+from . import checks
 from .basis import Basis
 from .checks import Array
 from .closed_form import solved
 from .fit import Fit
 from .minimiser import Curve, Minimiser, minimise
-from .problem import Problem, pose
+from .problem import Problem, reduce
 
 TOP = 40  # the highest degree ever tried
 
@@ -65,9 +64,9 @@ def auto_fit(x: ArrayLike, y: ArrayLike) -> Fit:
     >>> auto_fit(range(8), [k**3 - 2 * k for k in range(8)]).equation()
     'y = -2*x + 1*x**3'
     """
-    x, y, _, _ = checks.points(x, y)
-    n = len(x)
-    problem, inverse = _resolved(pose(x, y, min(n - 1, max(20, n // 8), TOP)))
+    data = checks.points(x, y)
+    n = len(data.x)
+    problem, inverse = _resolved(reduce(data, min(n - 1, max(20, n // 8), TOP)))
     if n < 3 or problem.terms == 1:  # nothing to choose between
         return _plain(problem, problem.basis.degree)
     if (degree := _noise_free_degree(problem)) is not None:
@@ -84,42 +83,16 @@ def auto_fit(x: ArrayLike, y: ArrayLike) -> Fit:
 
     close = _excess(np.cumsum(V * q, axis=1), average, V) <= SMOOTH_SLACK
     m = int(close.argmax()) + 1 if close.any() else problem.terms
+    if m <= min(3, n - 1):  # people expect a line or a parabola to be the least-squares one
+        return _plain(problem, m - 1)
     problem = problem.truncated(m - 1)
-    best = Minimiser(problem, V[:m, :m], q[:m], np.ones(m), problem.rss**0.5, None)
+    best = Minimiser(problem, V[:m, :m], q[:m])
     note = "smoothed, so the coefficients are not the least-squares ones"
     return Smoothed("auto_fit", Curve(problem, best.c), best, note=note)
 
 
-def loo_rms(fit: Fit, x: ArrayLike, y: ArrayLike) -> float:
-    """The leave-one-out RMS of `fit = auto_fit(x, y)`, its degree and smoothing held fixed.
-
-    They were chosen with all the points, so this flatters the fit a little. It is infinite
-    if there is a point that the others cannot predict.
-
-    Examples
-    --------
-    >>> x, y = [1, 2, 3, 4, 5, 6], [3.1, 4.9, 7.0, 9.1, 10.9, 13.0]
-    >>> round(loo_rms(auto_fit(x, y), x, y), 4)
-    0.1185
-    """
-    if not isinstance(fit, Smoothed):
-        return float(selection.degree_sweep(x, y, fit.degree).loo_rms[-1])
-
-    def refit(others: Problem, values: Array) -> NoReturn:
-        raise FloatingPointError("a point's leverage is 1, to rounding")
-
-    best = fit._minimiser
-    assert best is not None
-    family = selection.Family(best, np.ones((1, len(best.q))), best.q)
-    data, only = checks.points(x, y), np.array([True])
-    try:
-        return float(selection._errors(data, best.problem, only, [family], refit, only)[1][0])
-    except FloatingPointError:
-        return math.inf
-
-
 def _plain(problem: Problem, degree: int) -> Fit:
-    return solved(minimise(problem.truncated(degree)), accuracy=1e-14)
+    return solved(minimise(problem.truncated(degree)))
 
 
 def _resolved(problem: Problem) -> tuple[Problem, Array]:

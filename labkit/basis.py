@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .checks import Array, blocks
+from .checks import BLOCK, Array, blocks
 
 
 class Basis(NamedTuple):
@@ -41,19 +41,24 @@ class Basis(NamedTuple):
 
     def evaluate(self, c: Array, x: Array) -> Array:
         """The curve with Chebyshev coefficients `c`, at each x."""
+        if len(x) <= BLOCK:
+            return c.dot(self.at(x))
         values = np.empty(len(x))
         for block in blocks(len(x)):
-            values[block] = c @ self.at(x[block])
+            values[block] = self.evaluate(c, x[block])
         return values
 
     def to_raw(self) -> Array:
         """The matrix C that turns Chebyshev coefficients into those of powers of x: w = Cc."""
         m = self.degree + 1
-        times_2t = 2 * self.scale * (np.eye(m, k=-1) - self.mid * np.eye(m))
-        C = np.eye(m)  # transposed while it is built
-        C[1:2] = times_2t[:, 0] / 2
+        times_2t, C = np.zeros((m, m)), np.zeros((m, m))  # C is transposed while it is built
+        times_2t.flat[:: m + 1], times_2t.flat[m :: m + 1] = (
+            -2 * self.scale * self.mid,
+            2 * self.scale,
+        )
+        C[0, 0], C[1:2], rows = 1, times_2t[:, 0] / 2, list(C)
         for k in range(2, m):
-            np.subtract(times_2t.dot(C[k - 1]), C[k - 2], C[k])
+            np.subtract(times_2t.dot(rows[k - 1]), rows[k - 2], rows[k])
         return C.T
 
     def from_raw(self, w: Array, number: Any = float) -> Array:

@@ -1,7 +1,7 @@
 """Check input once, for every solver. Each refusal names the cause and the way out."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 Array = np.ndarray[Any, Any]
 
 MAX_DEGREE = 60
-BLOCK = 8192  # points handled at a time: few enough to stay in the processor's cache
+BLOCK = 10_000  # points handled at a time: few enough to stay in the processor's cache
 
 
 class Data(NamedTuple):
@@ -23,9 +23,9 @@ class Data(NamedTuple):
     high: float
 
 
-def blocks(n: int, size: int = BLOCK) -> Iterator[slice]:
+def blocks(n: int, size: int = BLOCK) -> Iterable[slice]:
     """Cut range(n) into consecutive slices."""
-    return (slice(start, start + size) for start in range(0, n, size))
+    return map(slice, range(0, n, size), range(size, n + size, size))
 
 
 def numbers(values: ArrayLike, name: str) -> Array:
@@ -62,7 +62,10 @@ def column(values: ArrayLike, name: str) -> tuple[Array, float, float]:
         if array.size not in array.shape:
             raise ValueError(f"{name} has shape {array.shape}; pass one column of numbers")
         array = array.reshape(-1)
-    low, high = float(np.minimum.reduce(array)), float(np.maximum.reduce(array))
+    if len(array) < BLOCK:  # argmin starts sooner, but may copy its input
+        low, high = float(array[array.argmin()]), float(array[array.argmax()])
+    else:
+        low, high = float(array.min()), float(array.max())
     if not (math.isfinite(low) and math.isfinite(high)):
         kind, test = ("missing", np.isnan) if math.isnan(low) else ("infinite", np.isinf)
         bad = test(array)
@@ -78,8 +81,7 @@ def points(x: ArrayLike, y: ArrayLike) -> Data:
     (xs, low, high), (ys, least, most) = column(x, "x"), column(y, "y")
     if len(xs) != len(ys):
         raise ValueError(f"x has {len(xs)} values and y has {len(ys)}; they must pair up")
-    labels: Any = getattr(x, "index", None), getattr(y, "index", None)
-    if all(hasattr(index, "equals") for index in labels) and not labels[0].equals(labels[1]):
+    if hasattr(x, "iloc") and hasattr(y, "iloc") and not x.index.equals(y.index):  # type: ignore
         raise ValueError("x and y have different pandas indexes; align them, or pass .to_numpy()")
     for name, size in (("x", high - low), ("y", max(-least, most))):
         if size and not 1e-140 < size < 1e140:

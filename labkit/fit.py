@@ -25,7 +25,7 @@ class History(NamedTuple):
 
 def frozen(array: Array) -> Array:
     """Make an array read-only."""
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array
 
 
@@ -99,11 +99,9 @@ class Fit:
     @cached_property
     def coef(self) -> Array:
         """The coefficients of 1, x, x², …, in your own x."""
-        problem = self._curve.problem
-        with np.errstate(all="ignore"):
-            w = self._curve.raw()
-        size = math.log10(problem.basis.scale) * self.degree + math.log10(problem.y_size or 1)
-        if size < -290 or not np.isfinite(w).all():
+        w, (_, scale, degree) = self._curve.raw(), self._curve.problem.basis
+        vanished = degree * math.log10(scale) < -150 and abs(w[-1]) < 1e-290 and not self.lam
+        if vanished or not all(map(math.isfinite, w.tolist())):
             raise ValueError(
                 f"the coefficient of x^{self.degree} is beyond float64's range; the curve and "
                 "its equation are still right, but to read coefficients, rescale x"

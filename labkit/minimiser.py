@@ -29,8 +29,14 @@ class Curve:
         return self.problem.basis.evaluate(self.c, x)
 
     def raw(self) -> Array:
-        """The coefficients of 1, x, x², …"""
-        return self.problem.basis.to_raw() @ self.c if self.w is None else self.w
+        """The coefficients of 1, x, x², … They may overflow, if x is tiny."""
+        if self.w is None:
+            with np.errstate(all="ignore"):
+                self.w = self._raw()
+        return self.w
+
+    def _raw(self) -> Array:
+        return self.problem.basis.to_raw().dot(self.c)
 
     @cached_property
     def rss(self) -> float:
@@ -40,32 +46,32 @@ class Curve:
 
 
 class Minimiser(Curve):
-    """The curve of least loss, in float64.
+    """The curve of least loss, in float64."""
 
-    `growth[j]` is the factor by which rounding errors grow in q[j], and `misfit` is √(2L).
-    `raw` is recomputed in high precision if a coefficient may be off by more than `accuracy`.
-    """
+    accuracy = 1e-10  # raw coefficients that may be further off than this are refined
 
-    accuracy = 1e-10
-
-    def __init__(
-        self, problem: Problem, V: Array, q: Array, growth: Array, misfit: float, W: Array | None
-    ) -> None:
-        super().__init__(problem, V @ q)
-        self.V, self.q, self.growth, self.misfit = V, q, growth, misfit
-        self.rounding = EPS * float(growth @ (abs(q) + misfit))  # the error in q
-        if W is not None:
-            self.W = W
+    def __init__(self, problem: Problem, V: Array, q: Array) -> None:
+        self.problem, self.V, self.q, self.c, self.w = problem, V, q, V.dot(q), None
 
     @cached_property
     def W(self) -> Array:
         with np.errstate(all="ignore"):
-            return self.problem.basis.to_raw() @ self.V
+            return self.problem.basis.to_raw().dot(self.V)
 
     @cached_property
+    def growth(self) -> Array:
+        """The factor by which rounding errors in R grow, in each entry of q."""
+        return math.sqrt(self.problem.n) * np.add.reduce(abs(self.V))
+
+    @property
     def drift(self) -> float:
-        """The error in `whiten`."""
-        return EPS * float(self.growth.sum())
+        """The rounding error in `whiten`."""
+        return EPS * float(np.add.reduce(self.growth))
+
+    @cached_property
+    def rounding(self) -> float:
+        """The rounding error in q."""
+        return EPS * float(self.growth.dot(abs(self.q) + math.sqrt(self.problem.rss)))
 
     @cached_property
     def rss(self) -> float:
@@ -79,17 +85,23 @@ class Minimiser(Curve):
 
     def within(self, tolerance: float, floor: float = 0.0) -> bool:
         """Whether rounding leaves the curve right to this fraction of its size."""
-        error = self.rounding * math.sqrt(np.vdot(self.V, self.V))
-        return self.drift < tolerance and error <= tolerance * (math.sqrt(self.c @ self.c) + floor)
+        problem, spread = self.problem, math.sqrt(np.vdot(self.V, self.V))
+        allowed = tolerance * (math.sqrt(self.c.dot(self.c)) + floor)
+        if not problem.lam:  # a crude bound nearly always settles it, and much sooner
+            worst = 2 * EPS * len(self.q) * problem.n * spread**2
+            if worst < tolerance and worst * problem.y_size <= allowed:
+                return True
+        return self.drift < tolerance and self.rounding * spread <= allowed
 
     def whiten(self, x: Array) -> Array:
         """The basis in which the weights are q. A column's squared length is its leverage."""
-        return self.V.T @ self.problem.basis.at(x)
+        return self.V.T.dot(self.problem.basis.at(x))
 
-    def raw(self) -> Array:
-        problem, w = self.problem, self.W @ self.q
+    def _raw(self) -> Array:
+        problem = self.problem
         if problem.points is None and not problem.lam:  # there is nothing to refine it against
-            return w
+            return super()._raw()
+        w = self.W.dot(self.q)
         error, allowed = self.rounding * lengths(self.W), self.accuracy * abs(w)
         if (error <= allowed).all():
             return w
@@ -98,12 +110,27 @@ class Minimiser(Curve):
             return refinement.raw(problem, self.c, refinement.correction(problem, self.c, self.V))
         return precise.solve(problem).w.astype(float)
 
-    def truncated(self, degree: int) -> "Minimiser":
-        """The unpenalised minimiser at a lower degree, from corners of the same matrices."""
-        m, problem = degree + 1, self.problem.truncated(degree)
-        V, W = self.V[:m, :m], self.W[:m, :m]
-        lower = Minimiser(problem, V, self.q[:m], self.growth[:m], problem.rss**0.5, W)
-        return lower if lower.within(TOLERANCE / 100) else minimise(problem)
+    def nested(self) -> list["Minimiser"]:
+        """The unpenalised minimiser at each degree up to this one, from corners of V and q."""
+        lower = [
+            Minimiser(self.problem.truncated(m - 1), self.V[:m, :m], self.q[:m])
+            for m in range(1, len(self.q) + 1)
+        ]
+        # Column d of a running sum belongs to degree d, so judge all the degrees at once.
+        misfits = np.sqrt([each.problem.rss for each in lower])
+        rounding = EPS * ((self.growth * abs(self.q)).cumsum() + self.growth.cumsum() * misfits)
+        with np.errstate(all="ignore"):
+            both = np.array([self.V, self.W])
+            values = (both * self.q).cumsum(axis=2)
+            errors = rounding * np.hypot.accumulate(both, axis=2)
+            curves = (errors[0].sum(axis=0) <= TOLERANCE / 10 * abs(values[0]).max(axis=0)).tolist()
+            weights = (errors[1] <= self.accuracy * abs(values[1])).all(axis=0).tolist()
+        for d, each in enumerate(lower):
+            if not curves[d]:
+                lower[d] = minimise(each.problem)
+            elif weights[d]:
+                each.w = values[1, : d + 1, d]
+        return lower
 
 
 class Precise(Minimiser):
@@ -111,7 +138,8 @@ class Precise(Minimiser):
 
     def __init__(self, problem: Problem) -> None:
         self.problem, self.exact = problem, precise.solve(problem)
-        self.q, self.c = self.exact.q.astype(float), self._chebyshev(self.exact.w)
+        self.q, self.w = self.exact.q.astype(float), self.exact.w.astype(float)
+        self.c = self._chebyshev(self.exact.w)
 
     def _chebyshev(self, w: Array) -> Array:
         with precise.working(self.exact.digits):
@@ -134,11 +162,7 @@ class Precise(Minimiser):
         return self._whitener.astype(float)
 
     @cached_property
-    def growth(self) -> Array:  # type: ignore[override]
-        return lengths(self.problem.R.T) @ abs(self.V)
-
-    @cached_property
-    def rounding(self) -> float:  # type: ignore[override]
+    def rounding(self) -> float:
         """The error that q inherits from R, if it was computed from R."""
         return EPS * float(self.growth @ (abs(self.q) + self.rss**0.5))
 
@@ -152,9 +176,10 @@ class Precise(Minimiser):
         return scatter + float(counts @ gaps.astype(float) ** 2)
 
     def __call__(self, x: Array) -> Array:
-        if abs(self.c).max() < 1e6 * self.problem.y_size or not np.isfinite(x).all():
+        if abs(self.c).max() <= 1e6 * self.problem.y_size:
             return super().__call__(x)
         # So wild a curve would lose, in float64, its modest values at the data.
+        x = np.where(np.isfinite(x), x, np.nan)
         return np.concatenate([self._times_powers(self.exact.w, x[b]) for b in blocks(len(x) + 1)])
 
     def whiten(self, x: Array) -> Array:
@@ -162,11 +187,8 @@ class Precise(Minimiser):
             return super().whiten(x)
         return self._times_powers(self._whitener.T, x)
 
-    def raw(self) -> Array:
-        return self.exact.w.astype(float)
-
-    def truncated(self, degree: int) -> Minimiser:
-        return minimise(self.problem.truncated(degree))
+    def nested(self) -> list[Minimiser]:
+        return [minimise(self.problem.truncated(degree)) for degree in range(len(self.q))]
 
 
 def lengths(A: Array) -> Array:
@@ -174,23 +196,19 @@ def lengths(A: Array) -> Array:
     return np.hypot.reduce(A, axis=1)
 
 
-def _in_floats(problem: Problem) -> Minimiser:
-    """Factor the reduced problem by QR, with the penalty stacked on top as extra rows."""
-    U, q, misfit, W = problem.R, problem.z, problem.rss, None
-    if problem.lam:
-        identity = np.eye(problem.terms)
-        # The unknowns may be w or c. The penalty is simple in w, and the data are simple in c.
-        reach = math.log10(max(1, *map(abs, problem.domain))) * problem.basis.degree
-        in_raw = reach < 3
-        to_cheb = problem.from_raw if in_raw else identity
-        to_raw = identity if in_raw else problem.basis.to_raw()
-        U, q, rest = reduction.triangle(np.column_stack(problem.stack(to_cheb, to_raw)))
-        misfit += rest
-    V = np.linalg.inv(U)
-    growth = np.sqrt(np.vecdot(U.T, U.T)) @ abs(V)
-    if problem.lam:
-        V, W = to_cheb @ V, to_raw @ V
-    return Minimiser(problem, V, q, growth, misfit**0.5, W)
+def _penalised(problem: Problem) -> Minimiser:
+    """Stack the penalty on the reduced problem as extra rows, and reduce again."""
+    # The unknowns may be w or c. The penalty is simple in w, which will do if x^degree is modest.
+    identity = np.eye(problem.terms)
+    in_raw = math.log10(max(1, *map(abs, problem.domain))) * problem.basis.degree < 3
+    to_cheb = problem.from_raw if in_raw else identity
+    to_raw = identity if in_raw else problem.basis.to_raw()
+    U, q, rest = reduction.triangle(np.column_stack(problem.stack(to_cheb, to_raw)))
+    inverse = np.linalg.inv(U)
+    best = Minimiser(problem, to_cheb.dot(inverse), q)
+    best.W, best.growth = to_raw.dot(inverse), np.sqrt(np.vecdot(U.T, U.T)).dot(abs(inverse))
+    best.rounding = EPS * float(best.growth.dot(abs(q) + math.sqrt(problem.rss + rest)))
+    return best
 
 
 def minimise(problem: Problem) -> Minimiser:
@@ -198,7 +216,10 @@ def minimise(problem: Problem) -> Minimiser:
     if problem.unique:
         try:
             with np.errstate(all="ignore"):  # an overflow fails the test of accuracy
-                quick = _in_floats(problem)
+                if problem.lam:
+                    quick = _penalised(problem)
+                else:
+                    quick = Minimiser(problem, np.linalg.inv(problem.R), problem.z)
                 if quick.within(TOLERANCE / 10):
                     return quick
         except np.linalg.LinAlgError:
@@ -209,7 +230,7 @@ def minimise(problem: Problem) -> Minimiser:
             "use degree 0, or measure at other x"
         )
     slow = Precise(problem)
-    if not np.isfinite(slow.c).all() or abs(slow.c).max() > 1e150:
+    if not abs(slow.c).max() < 1e150:
         raise precise.crowded(problem)
     if problem.points is None and not slow.within(TOLERANCE, TOLERANCE * problem.y_size):
         raise precise.crowded(problem)

@@ -1,6 +1,7 @@
 """The one problem that every solver solves, reduced to a size that does not depend on N."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -50,7 +51,7 @@ class Problem:
     @property
     def y_size(self) -> float:
         """The RMS of y."""
-        return float((self.z @ self.z + self.rss) / self.n) ** 0.5
+        return math.sqrt((self.z.dot(self.z) + self.rss) / self.n)
 
     @cached_property
     def penalty(self) -> Array:
@@ -88,16 +89,24 @@ class Problem:
         """The same problem at a lower degree. R is triangular, so that is its top left corner."""
         m, rest = degree + 1, self.z[degree + 1 :]
         basis = Basis(self.basis.mid, self.basis.scale, degree)
-        rss = self.rss + float(rest @ rest)
-        return replace(self, basis=basis, R=self.R[:m, :m], z=self.z[:m], rss=rss)
+        R, z, rss = self.R[:m, :m], self.z[:m], self.rss + float(rest.dot(rest))
+        about = self.n, self.distinct, self.domain, self.points, self.lam, self.penalize_intercept
+        return Problem(basis, R, z, rss, *about)
 
 
 def pose(
     x: ArrayLike, y: ArrayLike, degree: int, lam: float = 0, penalize_intercept: bool = True
 ) -> Problem:
     """Check the input and reduce it."""
+    return reduce(checks.points(x, y), degree, lam, penalize_intercept)
+
+
+def reduce(
+    data: checks.Data, degree: int, lam: float = 0, penalize_intercept: bool = True
+) -> Problem:
+    """Reduce points that are already checked."""
     degree, lam = checks.degree(degree), checks.amount(lam, "lam")
-    xs, ys, low, high = checks.points(x, y)
+    xs, ys, low, high = data
     basis, n = Basis.over(low, high, degree), len(xs)
     levels = _levels(xs, degree + 1)
     points = None
@@ -118,7 +127,7 @@ def _levels(x: Array, most: int) -> list[float] | None:
     seen = set(x[:: 1 + len(x) // (4 * most)].tolist())  # a sample nearly always settles it
     for block in blocks(len(x)):
         if len(seen) > most:
-            break
+            return None
         seen.update((x[block] if len(x) < 100 else np.unique(x[block])).tolist())
     return sorted(seen) if len(seen) <= most else None
 

@@ -49,16 +49,12 @@ def triangle(A: Array) -> Reduced:
 
 def by_qr(x: Array, y: Array, basis: Basis, counts: Array | None = None) -> Reduced:
     """Reduce by QR, folding in block after block. Accurate for any x; slow for many."""
-    reduced = None
-    for tile in _tiles(x, y, basis):
-        A = tile.T if counts is None else (tile * np.sqrt(counts)).T
-        if reduced is None:
-            reduced = triangle(A)
-        else:
-            R, z, rss = triangle(np.vstack([np.column_stack(reduced[:2]), A]))
-            reduced = Reduced(R, z, rss + reduced.rss)
-    assert reduced is not None
-    return reduced
+    tiles = _tiles(x, y, basis)
+    R, z, rss = triangle(next(tiles).T if counts is None else (next(tiles) * np.sqrt(counts)).T)
+    for tile in tiles:
+        R, z, more = triangle(np.vstack([np.column_stack([R, z]), tile.T]))
+        rss += more
+    return Reduced(R, z, rss)
 
 
 def by_sums(x: Array, y: Array, basis: Basis) -> Reduced:
@@ -67,22 +63,25 @@ def by_sums(x: Array, y: Array, basis: Basis) -> Reduced:
     Forming TᵀT squares the condition number, which is harmless for evenly spread x. Otherwise a
     second pass fits the residuals and, if need be, factors TR⁻¹, which is nearly orthogonal.
     """
-    m, shift = basis.degree + 1, float(y[0])
-    R, z = np.eye(m), np.zeros(m)
-    z[0] = shift  # the first guess is a flat line, so that an offset in y costs no digits
+    shift = float(y[0])  # taken off y, so that a large offset costs no digits
     gram, moments, squares = _first_pass(x, y, basis, shift)
     for again in range(3):
         try:
             U = np.linalg.cholesky(gram).T
         except np.linalg.LinAlgError:  # singular to rounding: nudge it, and the next pass mends it
-            U = np.linalg.cholesky(gram + 1e-13 * gram.trace() * np.eye(m)).T
+            U = np.linalg.cholesky(gram + 1e-13 * gram.trace() * np.eye(len(gram))).T
         inverse = np.linalg.inv(U)
-        gain = moments @ inverse
-        R, z, rss = U @ R, U @ z + gain, squares - gain @ gain
+        gain = moments.dot(inverse)
+        rss = float(squares - gain.dot(gain))
+        if not again:
+            R, z = U, gain
+            z[0] += shift * R[0, 0]
+        else:
+            R, z = U @ R, U @ z + gain
         condition = gram[0, 0] * np.vdot(inverse, inverse)
         if condition < 1000 and (again or rss >= 1e-4 * squares):
-            return Reduced(R, z, max(float(rss), 0.0))
-        V = np.linalg.inv(R)
+            return Reduced(R, z, max(rss, 0.0))
+        V = np.linalg.inv(R) if again else inverse
         if again == 2 or len(x) * np.vdot(V, V) > 1e20:
             break
         gram, moments, squares = _next_pass(x, y, basis, V, V @ z, refactor=condition > 1e8)
@@ -97,7 +96,7 @@ def _next_pass(
     gram, sums = np.zeros((m, m)) if refactor else np.eye(m), np.zeros(m + 1)
     for tile in _tiles(x, y, basis):
         tile[m] -= c @ tile[:m]
-        sums += np.vecdot(tile, tile[m])
+        sums += tile @ tile[m]
         if refactor:
             for part in blocks(tile.shape[1], 1024):  # BLAS is quickest on what fits its cache
                 Q = V.T @ tile[:m, part]
@@ -108,10 +107,10 @@ def _next_pass(
 def _first_pass(x: Array, y: Array, basis: Basis, shift: float) -> tuple[Array, Array, float]:
     """TᵀT, Tᵀy and yᵀy. As 2·T_i·T_j = T_{i+j} + T_{|i−j|}, TᵀT needs only the sums of each T_k."""
     m = basis.degree + 1
-    plain, weighted = np.zeros(m), np.zeros((2, m + 1))
+    sums = np.zeros((3, m + 1))  # of each row of a tile: plain, times T_degree, and times y
     for tile in _tiles(x, y, basis, shift):
-        plain += np.vecdot(tile[:m], tile[0])
-        weighted += np.vecdot(tile, tile[-2:, None])  # by the last polynomial, and by y
-    sums = np.concatenate([plain, 2 * weighted[0, 1:m] - plain[-2::-1]])
+        sums += [tile @ tile[0], tile @ tile[-2], tile @ tile[-1]]
+    plain = sums[0, :m]
+    every = np.concatenate([plain, 2 * sums[1, 1:m] - plain[-2::-1]]) / 2
     total, gap, _ = _pairs(m)
-    return (sums[total] + sums[gap]) / 2, weighted[1, :m], weighted[1, m]
+    return every[total] + every[gap], sums[2, :m], sums[2, m]

@@ -61,7 +61,8 @@ def raw(problem: Problem, c: Array, extra: Array) -> Array:
         slope = 2 * Decimal.from_float(problem.basis.scale)
         offset = -slope * Decimal.from_float(problem.basis.mid)
         weights = (precise.decimals(c) + precise.decimals(extra)).tolist()
-        last, before = weights[-1:], []
+        last = weights[-1:]
+        before: list[Any] = []
         for k in reversed(range(len(weights) - 1)):
             if k == 0:  # the last step multiplies by t, not 2t
                 slope, offset = slope / 2, offset / 2

@@ -6,7 +6,7 @@ repeated, and one factorisation serves every degree or every λ.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from .checks import Array, blocks
 from .closed_form import solved
 from .fit import Fit, frozen
 from .minimiser import Minimiser, minimise
-from .problem import Problem, pose
+from .problem import Problem, pose, reduce
 from .reduction import MANY
 
 
@@ -32,20 +32,28 @@ class Sweep:
     values: Array
     train_rms: Array
     loo_rms: Array
-    _solve: Callable[[float], Minimiser]
-    _tie: float  # errors closer than this differ only by rounding
+    _problem: Problem
+    _top: Minimiser | None = None  # in a sweep of degrees, the highest unique fit
+
+    def _solve(self, value: float) -> Minimiser:
+        if self.over == "degree":
+            return minimise(self._problem.truncated(int(value)))
+        return minimise(replace(self._problem, lam=value))
 
     @cached_property
     def fits(self) -> tuple[Fit, ...]:
-        return tuple(solved(self._solve(value), 1e-10) for value in self.values.tolist())
+        known = self._top.nested() if self._top else []
+        known += map(self._solve, self.values[len(known) :].tolist())
+        return tuple([solved(minimiser, Minimiser.accuracy) for minimiser in known])
 
     @cached_property
     def best(self) -> Fit:
-        """The fit of least leave-one-out error; in a tie, the simplest."""
-        if not np.isfinite(least := self.loo_rms.min()):
+        """The fit of least leave-one-out error; in a tie to rounding, the simplest."""
+        if (least := self.loo_rms.min()) == np.inf:
             raise ValueError("no fit stays unique when a point is left out; add points, or lam")
-        tied = self.values[self.loo_rms <= least + self._tie].tolist()
-        return solved(self._solve(min(tied) if self.over == "degree" else max(tied)), 1e-10)
+        tied = self.values[self.loo_rms <= least + 1e-12 * self._problem.y_size].tolist()
+        simplest = min(tied) if self.over == "degree" else max(tied)
+        return solved(self._solve(simplest), Minimiser.accuracy)
 
     def __repr__(self) -> str:
         rows = zip(self.values, self.train_rms, self.loo_rms)
@@ -102,7 +110,8 @@ def _evaluate(families: list[Family], x: Array) -> tuple[Array, Array]:
 
 
 def _errors(
-    data: checks.Data,
+    x: Array,
+    y: Array,
     problem: Problem,
     values: Array,
     families: list[Family],
@@ -110,20 +119,18 @@ def _errors(
     defined: Array,
 ) -> tuple[Array, Array]:
     """The training and leave-one-out RMS for each value. The latter exists only where `defined`."""
-    x, y = data.x, data.y
     train, loo = np.zeros(len(values)), np.zeros(len(values))
-    doubt = np.minimum(1e6 * np.concatenate([family.drift for family in families]), 0.5)
-    if len(x) >= MANY:  # R then comes from sums, and may have only eight digits
-        doubt = np.maximum(doubt, 0.01)
+    least = 0.01 if len(x) >= MANY else 0  # an R that comes from sums may have only eight digits
+    doubt = np.minimum(1e6 * np.concatenate([f.drift for f in families]) + least, 0.5)[:, None]
     for block in blocks(len(x), max(256, min(checks.BLOCK, 2**15 // len(values)))):
         errors, spare = _evaluate(families, x[block])
         errors -= y[block]
-        np.subtract(1, spare, spare)
         train += np.vecdot(errors, errors)
+        np.subtract(1, spare, spare)
         spare[~defined] = 1
-        if (spare.min(axis=1) < doubt).any():
-            # 1 − h has cancelled to rounding error at a few points, so really leave those out.
-            doubtful = spare < doubt[:, None]
+        if spare.min() < doubt.max():
+            # Where 1 − h has cancelled to rounding error, really leave the point out.
+            doubtful = spare < doubt
             for j in np.flatnonzero(doubtful.any(axis=0)):
                 i, rows = block.start + j, doubtful[:, j]
                 settings = problem.basis.degree, 0, problem.penalize_intercept
@@ -132,7 +139,8 @@ def _errors(
                 errors[rows, j], spare[rows, j] = predicted[:, 0] - y[i], 1
         errors /= spare
         loo += np.vecdot(errors, errors)
-    return np.sqrt(train / len(x)), np.where(defined, np.sqrt(loo / len(x)), np.inf)
+    loo[~defined] = np.inf
+    return np.sqrt(train / len(x)), np.sqrt(loo / len(x))
 
 
 def _spare_levels(problem: Problem) -> int:
@@ -143,14 +151,14 @@ def _spare_levels(problem: Problem) -> int:
     return problem.distinct - int(problem.points.counts.min() == 1)
 
 
-def _truncated(base: Minimiser, problem: Problem, degree: float) -> Minimiser:
-    if degree < base.problem.terms:
-        return base.truncated(int(degree))
-    return minimise(problem.truncated(int(degree)))
-
-
-def _penalised(problem: Problem, lam: float) -> Minimiser:
-    return minimise(replace(problem, lam=lam))
+def leave_one_out(fit: Fit, x: ArrayLike, y: ArrayLike) -> float:
+    """The leave-one-out RMS of a closed-form fit to x and y, with its complexity held fixed."""
+    if fit.method != "auto_fit":
+        held = fit._curve.problem.penalize_intercept
+        return float(ridge_path(x, y, fit.degree, [fit.lam], penalize_intercept=held).loo_rms[0])
+    x, y, _, _ = checks.points(x, y)  # its penalty has no λ to refit with, so trust its leverages
+    spare = 1 - fit.band(x, noise=1) ** 2
+    return float(np.sqrt(np.mean(((fit(x) - y) / spare) ** 2))) if spare.min() > 1e-9 else np.inf
 
 
 def degree_sweep(x: ArrayLike, y: ArrayLike, max_degree: int) -> Sweep:
@@ -161,19 +169,18 @@ def degree_sweep(x: ArrayLike, y: ArrayLike, max_degree: int) -> Sweep:
     >>> degree_sweep([0, 1, 2, 3, 4, 5], [1, 2, 5, 10, 17, 26], max_degree=4).best.degree
     2
     """
-    problem = pose(x, y, max_degree)
+    x, y, _, _ = data = checks.points(x, y)
+    problem = reduce(data, max_degree)
     if problem.distinct == 1:
         minimise(problem)  # refuses, unless the degree is 0
     degrees = np.arange(problem.terms)
     unique = degrees[: problem.distinct]
     families, defined = _over_degrees(problem, unique), unique < _spare_levels(problem)
-    train, loo = _errors(checks.points(x, y), problem, unique, families, _over_degrees, defined)
+    train, loo = _errors(x, y, problem, unique, families, _over_degrees, defined)
     if len(unique) < len(degrees):  # more terms cannot fit the points any better
         train = train[np.minimum(degrees, unique[-1])]
         loo = np.concatenate([loo, np.full(len(degrees) - len(unique), np.inf)])
-    solve = partial(_truncated, families[0].base, problem)
-    tie = 1e-12 * problem.y_size
-    return Sweep("degree", frozen(degrees), frozen(train), frozen(loo), solve, tie)
+    return Sweep("degree", frozen(degrees), frozen(train), frozen(loo), problem, families[0].base)
 
 
 def ridge_path(
@@ -188,11 +195,11 @@ def ridge_path(
     """
     given, least, _ = checks.column(lams, "lams")
     checks.amount(least, "every lam")
-    problem = pose(x, y, degree, 0, penalize_intercept)
+    x, y, _, _ = data = checks.points(x, y)
+    problem = reduce(data, degree, 0, penalize_intercept)
     given = np.array(given, float)
     values, order = np.unique(given, return_inverse=True)
     defined = np.where(values > 0, problem.n > 1, _spare_levels(problem) >= problem.terms)
     families = _over_lams(problem, values)
-    train, loo = _errors(checks.points(x, y), problem, values, families, _over_lams, defined)
-    solve, tie = partial(_penalised, problem), 1e-12 * problem.y_size
-    return Sweep("lam", frozen(given), frozen(train[order]), frozen(loo[order]), solve, tie)
+    train, loo = _errors(x, y, problem, values, families, _over_lams, defined)
+    return Sweep("lam", frozen(given), frozen(train[order]), frozen(loo[order]), problem)

@@ -12,7 +12,7 @@ from .checks import Array
 from .data import Seed, seeds
 from .fit import Fit
 from .iteration import Run, sampled
-from .problem import pose
+from .problem import reduce
 
 SHUFFLE = 16_384  # the most points that are shuffled, and held in memory, at once
 
@@ -62,8 +62,9 @@ def sgd(
     if decay and lr is None:
         raise ValueError("decay needs lr; the default rate already falls")
     rng = np.random.default_rng(seeds(seed))
-    problem = pose(x, y, degree, lam, penalize_intercept)
-    run, (xs, ys, _, _) = Run(problem, None, precondition=lr is None), checks.points(x, y)
+    xs, ys, _, _ = data = checks.points(x, y)
+    problem = reduce(data, degree, lam, penalize_intercept)
+    run = Run(problem, None, precondition=lr is None)
     n, m = problem.n, problem.terms
     # A large set is shuffled in parts, each of which takes every k-th point and so spans the data.
     parts = math.ceil(n / max(SHUFFLE, 16 * size))

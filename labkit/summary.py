@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from . import auto
 from .files import Columns
 from .fit import Fit
-from .selection import ridge_path
+from .selection import leave_one_out
+from .text import printable
 
 
 @dataclass(frozen=True)
@@ -54,19 +54,13 @@ class Summary:
             f"trust it only for  {low:.12g} <= x <= {high:.12g}",
             *(f"note: {note}" for note in self.notes),
         ]
-        # A column's name must not reach the terminal as a control code.
-        return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+        return "\n".join(map(printable, lines))
 
 
 def summarise(data: Columns, fit: Fit) -> Summary:
     """Describe a fit to `data` that came from `auto_fit`, `ols` or `ridge`."""
     notes, equation = [*data.notes], fit.equation()
-    if isinstance(fit, auto.Smoothed):
-        loo = auto.loo_rms(fit, data.x, data.y)
-    else:
-        held = fit._curve.problem.penalize_intercept
-        path = ridge_path(data.x, data.y, fit.degree, [fit.lam], penalize_intercept=held)
-        loo = float(path.loo_rms[0])
+    loo = leave_one_out(fit, data.x, data.y)
     if not fit.unique:
         notes.append("there are more terms than distinct x, so many other curves fit as well")
     elif not math.isfinite(loo):

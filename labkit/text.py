@@ -33,6 +33,11 @@ def scientific(value: float, digits: int = 3) -> str:
     return f"{factor}10{str(int(exponent)).translate(_RAISED)}"
 
 
+def printable(text: str) -> str:
+    """A user's text with its control codes blanked, so that it cannot command a terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 def say(markdown: str) -> None:
     """Show a paragraph of Markdown."""
     from IPython.display import publish_display_data

@@ -1,4 +1,4 @@
-"""Published tables: NIST's certified values, Bishop's Table 1.1, and ISLR's leave-one-out errors."""
+"""Published tables: NIST's certified values, Bishop's weights, and ISLR's leave-one-out errors."""
 
 import json
 

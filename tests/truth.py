@@ -1,4 +1,4 @@
-"""Independent truth: the normal equations in exact rational arithmetic, sharing no code with labkit."""
+"""The normal equations in exact rational arithmetic, sharing no code with labkit."""
 
 from fractions import Fraction
 from math import lcm

@@ -15,7 +15,8 @@ from ..workspace import PACKAGE
 from .markdown import code_block, plain, portable
 from .notebook import WIDGET, Notebook, is_starter, tags
 
-SOURCE_FILES = ("fonts.py",)  # the appendix, in order, as paths inside the package
+# The appendix, in order, as paths inside the package.
+SOURCE_FILES = ("problem.py", "closed_form.py", "minimiser.py", "descent.py", "conjugate.py")
 
 TEMPLATE = Path(__file__).with_name("template.md")
 SLOT = re.compile(r"\{\{ *([\w-]+) *\}\}")

@@ -1,0 +1,49 @@
+# Each target sets up what it needs in .venv. The README gives the same steps without make.
+PYTHON ?= $(if $(filter Windows_NT,$(OS)),python,python3)
+VENV ?= .venv
+PY := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)/python
+INSTALL = "$(PY)" -m pip install --quiet --constraint requirements.txt --editable
+STAMP = "$(PY)" -c "open('$@', 'w').close()"
+
+.PHONY: lab report pdf test lint notebooks bench animation lock
+
+lab: $(VENV)/has-lab
+	"$(PY)" -m labkit lab $(ARGS)
+
+report: $(VENV)/has-lab
+	"$(PY)" -m labkit report $(ARGS)
+
+pdf: $(VENV)/has-pdf
+	"$(PY)" -m labkit report --html --pdf $(ARGS)
+
+test: $(VENV)/has-test
+	"$(PY)" -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+lint: $(VENV)/has-test
+	"$(PY)" -m ruff check
+	"$(PY)" -m ruff format --check
+	"$(PY)" -m mypy
+
+notebooks: $(VENV)/has-lab
+	"$(PY)" scripts/refresh_notebooks.py $(ARGS)
+
+bench: $(VENV)/has-test
+	"$(PY)" -m benchmarks
+
+animation: $(VENV)/has-test
+	"$(PY)" -m scripts.animate
+
+lock: $(VENV)/pyvenv.cfg
+	"$(PY)" -m pip install --quiet uv
+	"$(PY)" -m uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.10 --no-header --no-annotate --output-file requirements.txt
+
+$(VENV)/pyvenv.cfg:
+	$(PYTHON) -m venv "$(VENV)"
+
+$(VENV)/has-lab: pyproject.toml requirements.txt | $(VENV)/pyvenv.cfg
+	$(INSTALL) .
+	@$(STAMP)
+
+$(VENV)/has-%: pyproject.toml requirements.txt | $(VENV)/pyvenv.cfg
+	$(INSTALL) ".[$*]"
+	@$(STAMP)

@@ -1,0 +1,1 @@
+"""Measurements of labkit beside its peers. `python -m benchmarks` writes docs/performance.md."""

@@ -1,0 +1,36 @@
+"""The `labkit` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from . import fit, lab, report
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a subcommand, and turn a refusal into one line and a non-zero exit."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a legacy code page cannot spell every name
+            stream.reconfigure(errors="backslashreplace")
+    parser = _Parser(prog="labkit", description="The polynomial curve-fitting lab.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, module in {"lab": lab, "report": report, "fit": fit}.items():
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    arguments = parser.parse_args(argv)
+    try:
+        return arguments.run(arguments) or 0
+    except (ValueError, OSError) as error:
+        print(f"labkit: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("labkit: interrupted", file=sys.stderr)
+        return 130

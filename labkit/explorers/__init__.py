@@ -1,0 +1,20 @@
+"""Live sliders for each lesson, all on one mechanism, `Explorer`."""
+
+from .fitting import data, everything, explore, least_squares, overfitting, ridge
+from .live import Explorer
+from .own import own_data
+from .stepping import conjugate, descent, descent_path
+
+__all__ = [
+    "Explorer",
+    "conjugate",
+    "data",
+    "descent",
+    "descent_path",
+    "everything",
+    "explore",
+    "least_squares",
+    "overfitting",
+    "own_data",
+    "ridge",
+]

@@ -1,0 +1,147 @@
+"""Panels with x across: points, fitted curves, bands and residuals."""
+
+import textwrap
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from .. import fonts
+from ..checks import Array
+from ..experiments import Setting
+from ..fit import Fit
+from ..text import printable
+from . import style
+from .picture import Panel, Picture, figure
+
+Span = tuple[float, float]
+
+MOST_POINTS = 5000  # more would only blacken the picture
+
+
+def shown(n: int) -> Array | slice:
+    """Which of n points to draw. A random sample, as every k-th point could alias a cycle."""
+    return slice(None) if n <= MOST_POINTS else np.random.default_rng(0).choice(n, MOST_POINTS)
+
+
+def scatter(ax: Axes, x: Array, y: Array, label: str = "", colour: str = style.DATA) -> None:
+    """Draw data points, smaller when there are many."""
+    some, size = shown(len(x)), 5 if len(x) <= 40 else 3 if len(x) <= 500 else 1.2
+    look: Any = (
+        {"zorder": 3} if len(x) <= 40 else {"zorder": 1, "alpha": 0.6}
+    )  # a crowd goes behind
+    ax.plot(x[some], y[some], "o", color=colour, ms=size, mew=0, label=label, **look)
+
+
+def padded(values: Array, margin: float) -> Span:
+    """Limits that leave a margin, as a fraction of the range, on each side."""
+    low, high = float(np.min(values)), float(np.max(values))
+    pad = margin * (high - low or abs(high) or 1)
+    return low - pad, high + pad
+
+
+def frame(ax: Axes, setting: Setting) -> None:
+    """Draw a setting's true curve, in limits that no wild fit will change."""
+    truth = setting.f(setting.grid)
+    ax.plot(setting.grid, truth, color=style.TRUTH, lw=1.5, ls="--", label="true curve")
+    ax.set(xlabel="x", ylabel="y", xlim=padded(setting.grid, 0.03), ylim=padded(truth, 0.45))
+
+
+def curves(
+    x: Array,
+    y: Array,
+    fits: Mapping[str, Callable[[Array], Array]] | None = None,
+    setting: Setting | None = None,
+    *,
+    title: str = "",
+    band: Callable[[Array], Array] | None = None,
+    held_out: tuple[Array, Array] | None = None,
+    legend: bool = True,
+    **axes: Any,
+) -> Panel:
+    """Points and fitted curves, over the true curve if there is a `setting`.
+
+    `band` gives a half-width around the first fit. Other keywords, such as `xlim`, go to the axes.
+    """
+    named = dict(fits or {})
+
+    def draw(ax: Axes) -> None:
+        ax.set(xlim=padded(x, 0.03), ylim=padded(y, 0.2), xlabel="x", ylabel="y", title=title)
+        if setting:
+            frame(ax, setting)
+        ax.set(**axes)
+        scatter(ax, x, y, "training data" if held_out else "")
+        if held_out:
+            scatter(ax, *held_out, "test data", style.ROLES["test"])
+        span = axes.get("xlim") or (setting.domain if setting else (x.min(), x.max()))
+        grid = np.linspace(span[0], span[1], 400)
+        methods = [getattr(fit, "method", label) for label, fit in named.items()]
+        by_method = len(set(methods)) == len(methods)
+        pens = style.pens(
+            m if by_method and not style.role(k) else k for k, m in zip(named, methods)
+        )
+        for i, ((label, fit), pen) in enumerate(zip(named.items(), pens)):
+            values = fit(grid)
+            if by_method:  # different solvers often draw one curve, and each should show
+                pen |= {"linestyle": style.DASHES[i % 4], "linewidth": 1.8 if i else 2.4}
+            ax.plot(grid, values, label=label, **pen)
+            if band and i == 0:
+                half = band(grid)
+                ax.fill_between(grid, values - half, values + half, fc=pen["color"], alpha=0.2)
+        if legend and (named or setting):
+            ax.legend()
+
+    return draw
+
+
+def bundle(setting: Setting, fitted: Array, title: str) -> Panel:
+    """Some of many fitted curves (a row each, on the setting's grid), and the mean of them all."""
+
+    def draw(ax: Axes) -> None:
+        colour = style.ROLES["ols"]
+        ax.plot(setting.grid, fitted[:30].T, color=colour, lw=0.7, alpha=0.3)
+        ax.plot(setting.grid, fitted.mean(axis=0), color=colour, label="mean fit")
+        frame(ax, setting)
+        ax.set(title=title)
+        ax.legend(loc="upper right")
+
+    return draw
+
+
+def residuals(x: Array, y: Array, fit: Fit, title: str = "", **axes: Any) -> Panel:
+    """What the fit leaves over. A pattern here is a part of the curve that it missed."""
+
+    def draw(ax: Axes) -> None:
+        some = shown(len(x))
+        ax.axhline(0, color=style.ROLES[fit.method], lw=1.5)
+        scatter(ax, x[some], y[some] - fit(x[some]))
+        ax.set(**{"xlabel": "x", "ylabel": "residual", "title": title} | axes)
+
+    return draw
+
+
+def label(ax: Axes, x_name: str, y_name: str) -> None:
+    """Label axes with a user's own words, in fonts that can draw them."""
+    for axis, name in ((ax.xaxis, x_name), (ax.yaxis, y_name)):
+        text = textwrap.fill(printable(name), 36, max_lines=2, placeholder="…")
+        axis.set_label_text(text, fontfamily=fonts.families_for(text))
+
+
+def own_data(x: Array, y: Array, fit: Fit, x_name: str = "x", y_name: str = "y") -> Picture:
+    """A user's points, the fit with its band, and the residuals."""
+    banded = fit.unique and fit.residual_sd is not None
+    title = f"Degree {fit.degree}" + ", with ± 2 standard errors of the curve" * banded
+    band = (lambda at: 2 * fit.band(at)) if banded else None
+
+    def left(ax: Axes) -> None:
+        curves(x, y, {"fit": fit}, title=title, band=band, legend=False)(ax)
+        label(ax, x_name, y_name)
+
+    def right(ax: Axes) -> None:
+        sample = f" ({MOST_POINTS:,} of {len(x):,} points drawn)" * (len(x) > MOST_POINTS)
+        residuals(x, y, fit, "Residuals" + sample)(ax)
+        label(ax, x_name, "residual")
+
+    caption = f"The data with a fit of degree {fit.degree}, and the residuals that it leaves."
+    return figure(left, right, caption=caption)

@@ -1,0 +1,55 @@
+"""Panels that show where a solver stepped."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ..checks import Array
+from ..closed_form import ols
+from ..fit import Fit
+from . import style
+from .picture import Panel
+
+
+def ellipses(x: Array, centre: Array) -> Array:
+    """The contours of a straight line's loss, around its minimiser, as one broken line."""
+    X = np.vander(x, 2, increasing=True)
+    curvature, directions = np.linalg.eigh(X.T @ X)
+    angle = np.append(np.linspace(0, 2 * np.pi, 120), np.nan)
+    ellipse = directions @ (np.array([np.cos(angle), np.sin(angle)]) / np.sqrt(curvature)[:, None])
+    sizes = np.linalg.norm(X @ centre) * np.arange(1, 11) / 5
+    return centre[:, None] + np.hstack([size * ellipse for size in sizes])
+
+
+def contours(x: Array, y: Array, fits: Mapping[str, Fit], title: str = "") -> Panel:
+    """The paths of straight-line fits over the contours of their loss. A star marks the minimum."""
+
+    def draw(ax: Axes) -> None:
+        centre = ols(x, y, 1).coef
+        ax.plot(*ellipses(x, centre), color=style.FAINT, lw=1)
+        ax.plot(*centre, "*", color=style.DATA, ms=11, zorder=4)
+        for (label, fit), pen in zip(fits.items(), style.pens(fits)):
+            assert fit.history is not None, f"{label} is not an iterative fit"
+            ax.plot(*fit.history.w.T, "o-", color=pen["color"], ms=3.5, lw=1.3, label=label)
+        reach, (w0, w1) = 0.65 * abs(centre).max(), centre / 2
+        ax.set(xlim=(w0 - 1.7 * reach, w0 + 1.7 * reach), ylim=(w1 - reach, w1 + reach))
+        ax.set(xlabel="w₀ (intercept)", ylabel="w₁ (slope)", title=title, aspect="equal")
+        ax.legend(loc="lower left")
+
+    return draw
+
+
+def parabola(path: Sequence[float], numbered: int = 8) -> Panel:
+    """Descent on y = x², with its first steps numbered."""
+
+    def draw(ax: Axes) -> None:
+        steps, colour = np.array(path), style.ROLES["gd"]
+        x = np.linspace(-1.1, 1.1, 200) * abs(steps).max()
+        ax.plot(x, x**2, color=style.TRUTH, lw=1.5)
+        ax.plot(steps, steps**2, "o", color=colour, ms=5)
+        for k, at in enumerate(steps[: numbered + 1]):
+            ax.annotate(str(k), (at, at**2), (7, -7), textcoords="offset points", color=colour)
+        ax.set(xlabel="x", ylabel="x²")
+
+    return draw

@@ -1,0 +1,109 @@
+"""`labkit fit`, as a user runs it."""
+
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from labkit.cli import main
+
+YEARS = "year,sales\n2000,10\n2005,12\n2010,17\n2015,23\n2020,32\n"
+
+
+@pytest.fixture
+def fit(tmp_path, capsys):
+    def run(text, *options):
+        (tmp_path / "data.csv").write_text(text, encoding="utf-8")
+        try:
+            status = main(["fit", str(tmp_path / "data.csv"), *options])
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_cars(reference, capsys):
+    assert main(["fit", str(reference / "real/cars.csv"), "--json"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert result["coef"] == pytest.approx([-17.579, 3.932], abs=5e-4)
+    assert (result["x"], result["y"], result["x_range"]) == ("speed", "dist", [4, 25])
+
+
+def test_the_text_can_be_retyped(fit):
+    status, out, _ = fit(YEARS, "--degree", "2")
+    equation = next(line for line in out.splitlines() if line.startswith("y = "))
+    assert status == 0 and eval(equation[4:], {"x": 2010}) == pytest.approx(16.657, abs=5e-4)
+    assert "standard error" in out and "2000 <= x <= 2020" in out and "use the equation" in out
+
+
+def test_errors_are_those_of_numpy(fit):
+    result = json.loads(fit(YEARS, "--degree", "1", "--json")[1])
+    x, y = np.loadtxt(YEARS.splitlines()[1:], delimiter=",").T
+    covariance = np.polyfit(x, y, 1, cov=True)[1]
+    misses = [
+        np.polyval(np.polyfit(np.delete(x, i), np.delete(y, i), 1), x[i]) - y[i] for i in range(5)
+    ]
+    assert result["stderr"] == pytest.approx(np.sqrt(covariance.diagonal())[::-1])
+    assert result["loo_rms"] == pytest.approx(np.sqrt(np.mean(np.square(misses))))
+
+
+@pytest.mark.parametrize(
+    "text, options, missing",
+    [
+        (YEARS, ["--degree", "2", "--lam", "1"], ["stderr"]),
+        (YEARS, ["--degree", "4"], ["stderr", "loo_rms"]),
+        (YEARS, ["--degree", "9"], ["stderr", "loo_rms"]),
+        ("x,y\n1,2\n", [], ["stderr", "loo_rms"]),
+        ("x,y\n1,2\n2,2\n3,2\n4,2\n", [], []),
+    ],
+)
+def test_what_is_not_valid_is_left_out(fit, tmp_path, text, options, missing):
+    status, out, _ = fit(text, *options, "--json", "--plot", str(tmp_path / "p.png"))
+    result = json.loads(out)
+    assert status == 0 and [key for key in ("stderr", "loo_rms") if result[key] is None] == missing
+    assert Image.open(tmp_path / "p.png").width > 1000
+
+
+def test_dates_gaps_and_dropped_rows_are_reported(fit):
+    text = "day,n\n2024-02-27,5\n2024-02-28,6\n2024-02-29,\n2024-03-01,14\n2024-03-04,41\n"
+    result = json.loads(fit(text, "--degree", "2", "--json")[1])
+    assert result["coef"] == pytest.approx([5, 0, 1], abs=1e-12)
+    assert (result["x_origin"], result["dropped"]) == ("2024-02-27", 1)
+    out = fit("x,y\n0,1\n1,3\n2,2\n3,5\n50,4\n51,6\n", "--degree", "4")[1]
+    assert "too sparse" in out
+
+
+@pytest.mark.parametrize(
+    "text, options, words",
+    [
+        ("a,b,c\n1,2,3\n4,5,7\n", [], "'c'"),
+        ("x,y\n1,2\n2,oops\n3,4\n", [], "line 3"),
+        (YEARS, ["--degree", "-1"], "whole number"),
+        (YEARS, ["--degree", "two"], "--degree"),
+        (YEARS, ["--lam", "1"], "needs --degree"),
+        (YEARS, ["--plot", "data.csv"], ".png"),
+        (YEARS, ["--plot", "no/such/folder.png"], "folder.png"),
+    ],
+)
+def test_bad_input_gets_one_line(fit, text, options, words):
+    status, _, error = fit(text, *options)
+    assert status != 0 and error.count("\n") == 1 and words in error
+
+
+def test_names_stay_text_in_any_locale(tmp_path):
+    rows = "温度,$\\frac{$ \x1b[31m\n" + "".join(f"{k},{k * k}\n" for k in range(9))
+    (tmp_path / "data.csv").write_text(rows, encoding="utf-8")
+    env = os.environ | {"PYTHONIOENCODING": "cp1252", "PYTHONWARNINGS": "error::UserWarning"}
+    command = [sys.executable, "-m", "labkit", "fit", "data.csv", "--plot", "p.png"]
+    done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True)
+    assert b"\x1b" not in done.stdout and b"y = 1*x**2" in done.stdout
+    if done.returncode:  # this machine has no Chinese font
+        assert b"install" in done.stderr.lower() and b"Traceback" not in done.stderr
+        assert not os.environ.get("CI")
+    else:
+        assert (tmp_path / "p.png").exists() and not done.stderr
