@@ -22,7 +22,8 @@ class Row(NamedTuple):
         return self.theirs / self.ours
 
 
-def _once(work: Work, calls: int) -> float:
+def once(work: Work, calls: int = 1) -> float:
+    """The seconds that a call takes, as the mean of `calls`."""
     start = time.perf_counter()
     for _ in range(calls):
         work()
@@ -32,11 +33,11 @@ def _once(work: Work, calls: int) -> float:
 def race(work: str, case: str, goal: float | None, ours: Work, peers: dict[str, Work]) -> Row:
     """The best of up to seven turns each. A peer far behind the best one gets no more turns."""
     runners = {"": ours, **peers}
-    best = {name: _once(run, 1) for name, run in runners.items()}
+    best = {name: once(run) for name, run in runners.items()}
     for turn in range(7):
         leader = min(best[name] for name in peers)
         for name, run in runners.items():
             if not name or best[name] < (20 if turn == 0 else 2) * leader and turn * best[name] < 1:
-                best[name] = min(best[name], _once(run, 1 + int(0.01 / best[name])))
+                best[name] = min(best[name], once(run, 1 + int(0.01 / best[name])))
     peer = min(peers, key=best.__getitem__)
     return Row(work, case, best[""], best[peer], peer, goal)

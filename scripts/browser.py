@@ -32,7 +32,9 @@ def jupyterlab(folder: Path, height: int = 1000) -> Iterator[Page]:
     places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR")
     env = os.environ | {name: str(folder / ".jupyter" / name) for name in places}
     command = [sys.executable, "-m", "labkit", "lab", "--no-browser", "--port", str(port)]
-    with subprocess.Popen(command, cwd=folder, env=env, stdout=subprocess.PIPE, text=True) as lab:
+    with subprocess.Popen(
+        command, cwd=folder, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as lab:
         try:
             address = next(line.strip() for line in lab.stdout or () if "http" in line)
             for _ in range(100):  # the address is printed just before the server listens
@@ -86,7 +88,8 @@ _PRESS = """selector => {
         const look = () => {
             const picture = document.querySelector(selector);
             if (!picture || picture.src === old || !picture.complete) return setTimeout(look);
-            requestAnimationFrame(() => setTimeout(() => done(performance.now() - event.timeStamp)));
+            const painted = () => done(performance.now() - event.timeStamp);
+            requestAnimationFrame(() => setTimeout(painted));
         };
         look();
         setTimeout(() => done(null), 10000);
