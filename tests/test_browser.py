@@ -1,5 +1,6 @@
 """A slider, dragged in real JupyterLab."""
 
+import base64
 import os
 
 import pytest
@@ -18,21 +19,19 @@ def test_dragging_changes_the_picture_and_saving_keeps_it():
         code = "import labkit as lk\nlk.explore()"
         box = browser.run(page, code).first.bounding_box()
         picture = page.locator(browser.PICTURE)
-        expect(picture).to_have_attribute("alt", text_at_degree(9))
-        before = picture.get_attribute("src")
+        expect(picture).to_have_attribute("src", picture_at_degree(9))
 
         page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
         page.mouse.down()
         page.mouse.move(box["x"] - 200, box["y"], steps=5)
         page.mouse.up()
         expect(page.locator(".widget-readout").first).to_have_text("0")
-        expect(picture).to_have_attribute("alt", flat := text_at_degree(0))
-        assert picture.get_attribute("src") != before
+        expect(picture).to_have_attribute("src", flat := picture_at_degree(0))
 
         page.keyboard.press("ControlOrMeta+s")
         page.get_by_text("Saving completed").wait_for()
         page.reload()
-        expect(picture).to_have_attribute("alt", flat, timeout=20_000)
+        expect(picture).to_have_attribute("src", flat, timeout=20_000)
 
         page.get_by_text("| Idle").wait_for()
         browser.run(page, code)
@@ -43,7 +42,7 @@ def test_dragging_changes_the_picture_and_saving_keeps_it():
         expect(page.locator(".jp-OutputArea")).to_contain_text("stages 1")
 
 
-def text_at_degree(degree):
+def picture_at_degree(degree):
     explorer = lk.explore()
     explorer.controls["degree"].value = degree
-    return explorer.text
+    return "data:image/png;base64," + base64.b64encode(explorer.png).decode()

@@ -12,7 +12,7 @@ STEPS = [0, 1, 2, 3, *(m * 10**e for e in range(5) for m in (5, 10, 20)), 400_00
 
 
 def _look(description: str) -> dict[str, Any]:
-    size = ipywidgets.Layout(width="330px")
+    size = ipywidgets.Layout(width="290px")
     return {"description": description, "layout": size, "style": {"description_width": "60px"}}
 
 

@@ -29,7 +29,7 @@ def data(seed: Seed = 0) -> Explorer:
     """N and σ: the points, beside the noise that was added to them."""
 
     def scene(stage: Stage) -> Update:
-        left = FitPanel(stage, UNIT, label="")
+        left = FitPanel(stage, UNIT)
         stage.right.set(xlabel="x", ylabel="noise", xlim=stage.left.get_xlim(), ylim=(-1.5, 1.5))
         sigma = stage.line(stage.right, "± σ", color=style.ROLES["test"], lw=1.5)
         drawn = stage.line(stage.right, "y − true curve", "o", color=style.DATA, ms=4, mew=0)
@@ -39,7 +39,7 @@ def data(seed: Seed = 0) -> Explorer:
             left.show(x, y)
             drawn.set_data(x, y - UNIT.f(x))
             sigma.set_data([0, 1, np.nan, 0, 1], noise * np.array([1, 1, 0, -1, -1]))
-            return f"σ = {noise:g}     RMS of this draw's noise {rms(y - UNIT.f(x)):.3f}", ""
+            return f"RMS of this draw's noise {rms(y - UNIT.f(x)):.3f}", ""
 
         return update
 
@@ -50,7 +50,7 @@ def least_squares(seed: Seed = 0) -> Explorer:
     """The degree, in the Wide setting: the fit, beside its residuals."""
 
     def scene(stage: Stage) -> Update:
-        left = FitPanel(stage, WIDE, color=style.ROLES["ols"])
+        left = FitPanel(stage, WIDE)
         stage.right.set(xlabel="x", ylabel="residual", xlim=stage.left.get_xlim(), ylim=(-1.8, 1.8))
         stage.right.axhline(0, color=style.ROLES["ols"], lw=1.5)
         residuals = stage.line(stage.right, "y − fit", "o", color=style.DATA, ms=3.5, mew=0)
@@ -68,7 +68,7 @@ def least_squares(seed: Seed = 0) -> Explorer:
 
 
 def _against_degree(stage: Stage) -> Update:
-    left = FitPanel(stage, UNIT, color=style.ROLES["ols"])
+    left = FitPanel(stage, UNIT)
     right = error_panel(stage, ["training", "test"], xlabel="degree", xlim=(-0.5, 25.5))
 
     def update(seed: Seed, degree: int, n: int, lam: float = 0, noise: float = 0.1) -> Any:
@@ -108,7 +108,7 @@ def ridge(seed: Seed = 0) -> Explorer:
     lams, zero = np.array(controls.LAMS[1::2]), 1e-13  # λ = 0 is drawn at the left edge
 
     def scene(stage: Stage) -> Update:
-        left = FitPanel(stage, UNIT, color=style.ROLES["ridge"])
+        left = FitPanel(stage, UNIT)
         names, xlabel = ["training", "test", "leave-one-out"], "λ (zero is at the left edge)"
         right = error_panel(stage, names, xlabel=xlabel, xscale="log", xlim=(zero, 200))
 
@@ -146,11 +146,11 @@ def everything(seed: Seed = 0) -> Explorer:
     """The degree, N, λ, σ and the method: the fit, beside the size of its weights."""
 
     def scene(stage: Stage) -> Update:
-        left = FitPanel(stage, UNIT, color=style.ROLES["ridge"])
+        left = FitPanel(stage, UNIT)
         stage.right.set(xlabel="power j", ylabel="|weight of xʲ|", yscale="log")
         stage.right.set(xlim=(-0.5, 25.5), ylim=(1e-4, 1e16))
         stage.right.grid()
-        weights = stage.line(stage.right, "this method", "o", color=style.ROLES["ridge"], ms=6)
+        weights = stage.line(stage.right, "this method", "o", color=style.TRUTH, ms=7)
         exact = stage.line(stage.right, "closed form", "_", ms=11, mew=1.5)
 
         def update(seed: Seed, degree: int, n: int, lam: float, noise: float, method: str) -> Any:
@@ -161,7 +161,6 @@ def everything(seed: Seed = 0) -> Explorer:
             left.show(x, y, fit)
             for line, shown in ((weights, fit), (exact, best)):
                 line.set_data(np.arange(degree + 1), abs(shown.coef).clip(1e-4, 1e16))
-            weights.set_color(style.ROLES[fit.method])
             return verdict(setting, fit)
 
         return update

@@ -5,7 +5,9 @@ the result as an ordinary PNG output, which a saved or exported notebook keeps.
 """
 
 import io
+import textwrap
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import ipywidgets
@@ -21,6 +23,7 @@ from PIL import Image
 from ..data import Seed, seeds
 from ..plots import style
 from ..plots.picture import bundle
+from ..text import number
 
 
 class Stage:
@@ -29,10 +32,11 @@ class Stage:
     def __init__(self) -> None:
         self.figure = Figure((10, 4), dpi=100)
         self.canvas = FigureCanvasAgg(self.figure)
-        self.left = self.figure.add_axes((0.075, 0.125, 0.405, 0.65))
-        self.right = self.figure.add_axes((0.575, 0.125, 0.405, 0.65))
-        self.numbers = self.figure.text(0.075, 0.94, "", size=12, animated=True)
-        self.alarm = self.figure.text(0.075, 0.88, "", color=style.ALARM, animated=True, wrap=True)
+        self.left = self.figure.add_axes((0.09, 0.125, 0.395, 0.63))
+        self.right = self.figure.add_axes((0.585, 0.125, 0.395, 0.63))
+        text = partial(self.figure.text, x=0.09, s="", va="top", animated=True)
+        self.settings = text(y=0.985, color="#555555")  # a saved picture has no sliders to read
+        self.numbers, self.alarm = text(y=0.935, size=12), text(y=0.875, color=style.ALARM)
         self.moving: list[Artist] = []
         self._background: Any = None
 
@@ -52,7 +56,7 @@ class Stage:
             self.canvas.draw()
             self._background = self.canvas.copy_from_bbox(self.figure.bbox)
         self.canvas.restore_region(self._background)
-        for artist in [*([] if blank else self.moving), self.numbers, self.alarm]:
+        for artist in [*([] if blank else self.moving), self.settings, self.numbers, self.alarm]:
             self.figure.draw_artist(artist)
         out = io.BytesIO()
         pixels = Image.frombuffer("RGBA", self.canvas.get_width_height(), self.canvas.buffer_rgba())
@@ -99,6 +103,8 @@ class Explorer:
         """Draw the current settings. A refusal is written on the picture; so is any other error."""
         values = {name: control.value for name, control in self.controls.items()}
         seed = (*self._seed, self._draws) if self._draws else tuple(self._seed)
+        chosen = (f"{c.description} = {number(c.value)}" for c in self.controls.values())
+        self.stage.settings.set_text(",  ".join(chosen))
         try:
             self._show(*self._update(seed, **values))
         except ValueError as refusal:
@@ -109,7 +115,7 @@ class Explorer:
 
     def _show(self, numbers: str, alarm: str, blank: bool = False) -> None:
         self.stage.numbers.set_text(numbers)
-        self.stage.alarm.set_text(alarm)
+        self.stage.alarm.set_text(textwrap.fill(alarm, 115))
         self.png = self.stage.png(blank)
         for handle in self._handles:
             handle.update(**self._output())

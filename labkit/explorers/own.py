@@ -42,10 +42,12 @@ def own_data(x: ArrayLike, y: ArrayLike, x_name: str = "x", y_name: str = "y") -
 
     def scene(stage: Stage) -> Update:
         stage.left.set(xlim=padded(xs, 0.03), ylim=padded(ys, 0.2))
-        stage.left.set_position((0.095, 0.125, 0.385, 0.65))  # real numbers have longer labels
-        scatter(stage.left, xs, ys, "data")
+        stage.left.ticklabel_format(
+            axis="y", scilimits=(-2, 4), useOffset=True
+        )  # the margin is fixed
+        scatter(stage.left, xs, ys)
         label(stage.left, x_name, y_name)
-        curve = stage.line(stage.left, "fit", color=style.ROLES["ols"])
+        curve = stage.line(stage.left)
         top = sweep.train_rms[0] or 1.0
         limits = max(sweep.train_rms.min() / 2, top / 3e3), 10 * top
         names, xlabel = ["training", "leave-one-out"], "degree (the lines are for λ = 0)"

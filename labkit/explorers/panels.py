@@ -18,10 +18,10 @@ ERROR_RANGE = 0.004, 20
 class FitPanel:
     """The left panel: the true curve, the points and the fit."""
 
-    def __init__(self, stage: Stage, setting: Setting, label: str = "fit", **look: Any) -> None:
+    def __init__(self, stage: Stage, setting: Setting, label: str = "") -> None:
         frame(stage.left, setting)
         self.grid = np.linspace(*setting.domain, 400)
-        self.curve = stage.line(stage.left, label, **look)
+        self.curve = stage.line(stage.left, label)
         self.points = stage.line(stage.left, "data", "o", color=style.DATA, mew=0)
 
     def show(self, x: Array, y: Array, fit: Fit | None = None) -> None:

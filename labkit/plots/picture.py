@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from . import style
 
@@ -25,12 +26,11 @@ class Picture:
 
     png: bytes = field(repr=False)
     caption: str
-    width: int = 1000
 
     def _ipython_display_(self) -> None:
         from IPython.display import publish_display_data
 
-        shown = {"alt": self.caption, "width": self.width}
+        shown = {"alt": self.caption, "width": 900}
         about = {"image/png": shown, "labkit": {"caption": self.caption}}
         publish_display_data(bundle(self.png, "Figure"), about)
         caption = {"text/markdown": f"*{self.caption}*", "text/plain": self.caption}
@@ -41,13 +41,18 @@ def figure(*panels: Panel, caption: str, columns: int | None = None) -> Picture:
     """Draw the panels side by side, or in rows of `columns`."""
     columns = columns or len(panels)
     rows = math.ceil(len(panels) / columns)
-    width, height = 7 if columns == 1 else 10, (3.5 if columns < 3 and rows == 1 else 2.8) * rows
+    height = (3.5 if columns < 3 and rows == 1 else 2.8) * rows
+    margin = 0.15 if columns == 1 else 0  # every figure is as wide, so its text prints as large
     png = io.BytesIO()
     with style.styled():
-        page = Figure((width, height), dpi=130, layout="constrained")
+        page = Figure(
+            (10, height),
+            dpi=130,
+            layout=ConstrainedLayoutEngine(rect=(margin, 0, 1 - 2 * margin, 1)),
+        )
         for i, panel in enumerate(panels, 1):
             ax = page.add_subplot(rows, columns, i)
             panel(ax)
             style.finish(ax)
         page.savefig(png, format="png", metadata={"Software": None})
-    return Picture(png.getvalue(), " ".join(caption.split()), 90 * width)
+    return Picture(png.getvalue(), " ".join(caption.split()))
