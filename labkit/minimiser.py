@@ -106,7 +106,8 @@ class Minimiser(Curve):
         if (error <= allowed).all():
             return w
         gain = refinement.GAIN + self.drift
-        if not problem.lam and problem.distinct > problem.terms and (gain * error <= allowed).all():
+        plain = not problem.lam and problem.points and len(problem.points.x) == problem.n
+        if plain and (gain * error <= allowed).all():
             return refinement.raw(problem, self.c, refinement.correction(problem, self.c, self.V))
         return precise.solve(problem).w.astype(float)
 

@@ -33,7 +33,7 @@ def _difference(a: Array, b: Any) -> tuple[Array, Array]:
 
 
 def correction(problem: Problem, c: Array, V: Array) -> Array:
-    """What to add to c: one Newton step, on an accurate gradient."""
+    """What to add to c: one Newton step, on an accurate gradient. No points may be merged."""
     assert problem.points is not None
     (x, y, _, _), basis = problem.points, problem.basis
     x_head, x_tail = _difference(x, basis.mid)

@@ -158,3 +158,12 @@ def test_lasso_copes_with_more_terms_than_points(x):
     fit = lk.lasso(x, [2, 1, 4], 6, 1e-3)
     assert 0 < np.count_nonzero(fit.coef) <= 3
     assert fit.loss < lk.lasso(x, [2, 1, 4], 0, 1e-3).loss
+
+
+def test_lower_degrees_still_count_repeated_points():
+    x = np.repeat([-2.0, -1, 0, 1, 2, 3], [1, 4, 2, 1, 3, 1])
+    y = x + np.array([0, 1, -2, 0.5, 0.25, 0, -1, 1, 0.5, 0, -0.5, 0]) / 8
+    y -= float(truth.coefficients(x, y, 1)[0])  # an intercept of nearly zero has to be refined
+    for fit in (lk.degree_sweep(x, y, 8).fits[1], lk.auto_fit(x, y)):
+        exact = np.array(truth.coefficients(x, y, fit.degree), float)
+        np.testing.assert_allclose(fit.coef, exact, rtol=1e-10)
