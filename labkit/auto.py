@@ -18,8 +18,9 @@ from . import checks
 from .basis import Basis
 from .checks import Array
 from .closed_form import solved
+from .curve import Curve
 from .fit import Fit
-from .minimiser import Curve, Minimiser, minimise
+from .minimiser import Minimiser, minimise
 from .problem import Problem, reduce
 
 TOP = 40  # the highest degree ever tried

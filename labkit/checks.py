@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,6 +28,12 @@ def blocks(n: int, size: int = BLOCK) -> Iterable[slice]:
     return map(slice, range(0, n, size), range(size, n + size, size))
 
 
+def _separable(low: float, high: float, name: str) -> None:
+    """Refuse numbers that differ only in digits which float64 is about to round away."""
+    if max(-low, high) > 1e8 * (high - low):
+        raise ValueError(f"{name} has too many digits for float64; subtract {name}.min() first")
+
+
 def numbers(values: ArrayLike, name: str) -> Array:
     """Return `values` as an array of real numbers, with no copy if it is one already."""
     if hasattr(values, "filled") and np.ma.is_masked(values):
@@ -43,13 +49,16 @@ def numbers(values: ArrayLike, name: str) -> Array:
             f"{name} holds dates or durations; convert them to numbers first, for example "
             f"({name} - {name}.min()) / np.timedelta64(1, 'D') for days"
         )
-    converted = np.empty(array.shape)
+    converted, rounded = np.empty(array.shape), False
     for i, value in enumerate(array.ravel().tolist()):
         if value is None or str(value) == "<NA>":
             value = math.nan
         if isinstance(value, complex) or not hasattr(value, "__float__"):
             raise ValueError(f"{name} must hold real numbers, but index {i} is {value!r:.40}")
         converted.flat[i] = value
+        rounded |= float(value) != value
+    if rounded and name == "x" and array.size > 1:
+        _separable(converted.min(), converted.max(), name)
     return converted
 
 
@@ -86,9 +95,19 @@ def points(x: ArrayLike, y: ArrayLike) -> Data:
     for name, size in (("x", high - low), ("y", max(-least, most))):
         if size and not 1e-140 < size < 1e140:
             raise ValueError(f"{name} is of size {size:.0e}, too extreme to square; rescale it")
-    if xs.dtype.kind in "iu" and max(-low, high) > max(2**53, 1e5 * (high - low)):
-        raise ValueError("x holds integers too long for float64 to separate; subtract x.min()")
+    if xs.itemsize > 8 or xs.dtype.kind in "iu" and max(-low, high) > 2**53:
+        _separable(low, high, "x")
     return Data(xs, ys, low, high)
+
+
+def weights(values: ArrayLike, name: str, terms: int) -> Array:
+    """Return a copy of one raw weight for each term."""
+    array, low, high = column(values, name)
+    if len(array) != terms:
+        raise ValueError(f"{name} has {len(array)} weights, but degree {terms - 1} needs {terms}")
+    if max(-low, high) > 1e60:
+        raise ValueError(f"{name} has a weight above 1e60, whose loss would overflow")
+    return np.array(array, float)
 
 
 def whole(value: Any, name: str, least: int = 0) -> int:
@@ -109,7 +128,9 @@ def degree(value: Any) -> int:
 
 def amount(value: Any, name: str, *, zero: bool = True) -> float:
     """Return a finite number that is positive or, if `zero` allows it, zero."""
-    if not (isinstance(value, (float, Real)) and 0 <= float(value) < math.inf and (zero or value)):
+    if not (
+        isinstance(value, (float, Real)) and 0 <= cast(float, value) < 1e308 and (zero or value)
+    ):
         wanted = "zero or more" if zero else "above zero"
         raise ValueError(f"{name} must be a finite number, {wanted}; got {value!r:.40}")
     return float(value)

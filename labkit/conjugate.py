@@ -85,7 +85,7 @@ def conjugate_gradient(
     >>> fit.equation(), fit.steps
     ('y = 5 - 2*x + 3*x**2', 3)
     """
-    tol = None if tol is None else checks.amount(tol, "tol", zero=False)
+    tol = None if tol is None else min(checks.amount(tol, "tol", zero=False), 2)
     count = CAP if steps is None else checks.whole(steps, "steps")
     run = Run(pose(x, y, degree, lam, penalize_intercept), start, precondition)
     advice = None if tol is None and steps is None else "lower tol or allow more steps"

@@ -13,7 +13,7 @@ from .iteration import DENSE, Run, sampled
 from .problem import Problem, pose
 
 CAP = 10**12  # the most steps taken when only `lr` is given
-MOMENTUM_CAP = 200_000  # the same with momentum, whose steps are taken one by one
+MOMENTUM_CAP = 100_000  # the same with momentum, whose steps are taken one by one
 
 
 def descent_steps(problem: Problem, w: Array, lr: float, momentum: float = 0) -> Iterator[Array]:
@@ -61,7 +61,7 @@ def max_stable_lr(
     """
     xs = checks.column(x, "x")[0]
     problem = pose(xs, np.broadcast_to(0.0, xs.shape), degree, lam, penalize_intercept)
-    return stable_limit(np.vstack([problem.X, np.diag(np.sqrt(problem.penalty))]), problem.n)
+    return stable_limit(problem.stack(problem.from_raw, np.eye(problem.terms))[0], problem.n)
 
 
 def gradient_descent(
@@ -86,7 +86,7 @@ def gradient_descent(
     lr
         The learning rate; by default half of `max_stable_lr`.
     steps
-        How many steps to take; by default until convergence, or 10¹² (200,000 with momentum).
+        How many steps to take; by default until convergence, or 10¹² (100,000 with momentum).
     momentum
         The fraction of each move that is carried into the next. It needs `lr`.
     start
@@ -99,6 +99,8 @@ def gradient_descent(
     """
     lr = None if lr is None else checks.amount(lr, "lr", zero=False)
     steps = None if steps is None else checks.whole(steps, "steps")
+    if steps and steps > 10**18:
+        raise ValueError("steps is above the limit of 10**18")
     momentum = checks.amount(momentum, "momentum")
     if momentum >= 1 or momentum and lr is None:
         raise ValueError(f"momentum must be below 1, and needs lr; got {momentum:g} with lr={lr}")
@@ -120,7 +122,8 @@ def gradient_descent(
         iterates = descent_leaps(run.A, run.b, run.start, lr / problem.n, count)
     advice, rise = "take more steps, or leave out lr and steps", math.inf
     if lr > limit * (1 + 1e-12):
-        advice, rise = f"lr={lr:g} is above the limit of {limit:.3g}", 1
+        digits = 3 if lr > 1.01 * limit else 9
+        advice, rise = f"lr={lr:.9g} is above the limit of {limit:.{digits}g}", 1
     elif lr > limit * (1 - 1e-12):
         advice = f"lr={lr:g} is at the limit of {limit:.3g}, so the weights swing for ever"
     return run.finish("gradient_descent", iterates, advice, early=steps is None, rise=rise)

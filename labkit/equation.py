@@ -12,7 +12,9 @@ import numpy as np
 
 from .basis import Basis
 from .checks import Array
-from .minimiser import Curve
+from .curve import Curve
+
+WILD = "retyped, this misses the points: the curve swings too far between them"
 
 
 class Equation(NamedTuple):
@@ -22,6 +24,7 @@ class Equation(NamedTuple):
     origin: float | None = None
     unit: float = 1
     chebyshev: bool = False
+    faithful: bool = True
 
     def text(self) -> str:
         v = "x" if self.origin is None else "u"
@@ -36,14 +39,20 @@ class Equation(NamedTuple):
         if self.origin is None:
             return text
         origin, unit = (repr(abs(value)).removesuffix(".0") for value in (self.origin, self.unit))
-        return f"{text}, where u = (x {'+' if self.origin < 0 else '-'} {origin})/{unit}"
+        text += f", where u = (x {'+' if self.origin < 0 else '-'} {origin})/{unit}"
+        return text if self.faithful else f"{text}  # {WILD}"
 
     def latex(self) -> str:
-        text = re.sub(r"\*\*(\d+)", r"^{\1}", self.text())
+        text = re.sub(r"\*\*(\d+)", r"^{\1}", self._replace(faithful=True).text())
         text = re.sub(r"cos\((\d+)\*acos\(u\)\)", r"T_{\1}(u)", text)
         text = re.sub(r"/(\S+e\S+)$", r"/(\1)", text)
         text = re.sub(r"(?<=\d)e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", text)
-        return "$" + text.replace("*", " ").replace(", where ", "$, where $") + "$"
+        return (
+            "$"
+            + text.replace("*", " ").replace(", where ", "$, where $")
+            + "$"
+            + f" ({WILD})" * (not self.faithful)
+        )
 
 
 def describe(curve: Curve) -> Equation:
@@ -52,7 +61,8 @@ def describe(curve: Curve) -> Equation:
     mid, half = basis.mid, 1 / basis.scale
     x = mid + half * np.cos(np.linspace(0, np.pi, 8 * basis.degree + 2))
     y = basis.evaluate(curve.c, x)
-    tolerance = 1e-6 * min(np.ptp(y), abs(y).max()) + 1e-14 * (abs(y).max() + curve.problem.y_size)
+    size = curve.problem.y_size  # the data's size counts, however far the curve swings between them
+    tolerance = 1e-6 * min(np.ptp(y), abs(y).max(), 4 * size or np.inf) + 1e-14 * size
 
     def shortest(weights: Array, columns: Array, most: int) -> list[str] | None:
         visible = abs(weights) * abs(columns).max(axis=0) > tolerance * 1e-3
@@ -75,4 +85,5 @@ def describe(curve: Curve) -> Equation:
         if numbers := shortest(weights, np.vander((x - origin) / unit, len(curve.c), True), 17):
             return Equation(numbers, origin, unit)
     # At a high degree no powers will do. A hair more than `half` keeps acos defined at both ends.
-    return Equation([f"{c:.12g}" for c in curve.c], mid, half * (1 + 1e-15), chebyshev=True)
+    faithful = bool(1e-14 * abs(curve.c) @ (1 + np.arange(len(curve.c))) < tolerance)
+    return Equation([f"{c:.16g}" for c in curve.c], mid, half * (1 + 1e-15), True, faithful)

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from . import checks, equation
 from .checks import Array
-from .minimiser import Curve, Minimiser, lengths
+from .curve import Curve
+from .minimiser import Minimiser, lengths
 
 Status = Literal["converged", "stopped", "diverged"]
 
@@ -69,6 +70,10 @@ class Fit:
         return self._curve.problem.lam
 
     @property
+    def penalize_intercept(self) -> bool:
+        return self._curve.problem.penalize_intercept
+
+    @property
     def domain(self) -> tuple[float, float]:
         """The range of the training x. Outside it the curve is an extrapolation."""
         return self._curve.problem.domain
@@ -99,8 +104,8 @@ class Fit:
     @cached_property
     def coef(self) -> Array:
         """The coefficients of 1, x, x², …, in your own x."""
-        w, (_, scale, degree) = self._curve.raw(), self._curve.problem.basis
-        vanished = degree * math.log10(scale) < -150 and abs(w[-1]) < 1e-290 and not self.lam
+        w, problem = self._curve.raw(), self._curve.problem
+        vanished = abs(w[-1]) < 1e-290 and problem.reach > 150 and problem.y_size and not self.lam
         if vanished or not all(map(math.isfinite, w.tolist())):
             raise ValueError(
                 f"the coefficient of x^{self.degree} is beyond float64's range; the curve and "
@@ -125,7 +130,10 @@ class Fit:
         """The coefficients' standard errors; None unless the fit is a unique least-squares one."""
         if self._minimiser is None or self.lam or not self.unique or self.residual_sd is None:
             return None
-        return frozen(self.residual_sd * lengths(self._minimiser.W[: len(self.coef)]))
+        errors = self.residual_sd * lengths(self._minimiser.W)
+        return (
+            frozen(errors) if np.isfinite(errors).all() and errors.all() == errors.any() else None
+        )
 
     def band(self, x: ArrayLike, noise: float | None = None) -> Array:
         """The curve's standard error at each x (with λ > 0, its posterior standard deviation).
@@ -134,7 +142,9 @@ class Fit:
         """
         sigma = self.residual_sd if noise is None else checks.amount(noise, "noise")
         if self._minimiser is None or not self.unique or sigma is None:
-            raise ValueError("a band needs a converged, unique fit with more points than terms")
+            raise ValueError(
+                "a band needs a unique, converged ols or ridge fit with points to spare"
+            )
         array = checks.numbers(x, "x")
         flat, spread = array.reshape(-1), np.empty(array.size)
         for block in checks.blocks(array.size):

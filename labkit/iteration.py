@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, repeat
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 from . import checks
 from .basis import across
 from .checks import Array
+from .curve import Curve
 from .fit import Fit, History, Status, frozen
-from .minimiser import TOLERANCE, Curve, minimise
+from .minimiser import TOLERANCE, minimise
 from .problem import Problem
 
 Iterates = Iterable[tuple[int, Array]]  # (step, weights after that step)
@@ -41,23 +42,29 @@ class Run:
     def __init__(self, problem: Problem, start: ArrayLike | None, precondition: bool) -> None:
         self.problem, self.minimiser = problem, minimise(problem)
         m = problem.terms
-        self.start = (
-            np.zeros(m) if start is None else np.array(checks.column(start, "start")[0], float)
-        )
-        if len(self.start) != m:
-            raise ValueError(f"start has {len(self.start)} weights, but degree {m - 1} needs {m}")
+        self.start = np.zeros(m) if start is None else checks.weights(start, "start", m)
         if precondition:
-            R = np.sqrt(problem.n) * np.eye(m)
-            spread = replace(problem, R=R, z=np.zeros(m), rss=0.0, points=None)
-            ideal = minimise(replace(spread, distinct=m))
+            R, z = np.sqrt(problem.n) * np.eye(m), np.zeros(m)
+            spread = replace(problem, R=R, z=z, rss=0.0, points=None, levels=None)
+            ideal = minimise(spread)
             self.to_cheb, self.to_raw = ideal.V, ideal.W
             if self.start.any():
                 A = spread.stack(self.to_cheb, self.to_raw)[0]
                 self.start = A.T @ (spread.stack(problem.from_raw, np.eye(m))[0] @ self.start)
         else:
-            _ = problem.X  # refuses powers that overflow
             self.to_cheb, self.to_raw = problem.from_raw, np.eye(m)
         self.A, self.b = problem.stack(self.to_cheb, self.to_raw)
+
+        if problem.unique:
+            self._at = across(problem.basis.degree)
+            self._target = self.minimiser.c @ self._at
+        else:  # all minimisers agree at the data, and only there
+            assert problem.levels is not None
+            self._at, self._target = problem.basis.at(problem.levels.x), problem.levels.y
+        # A minimiser that is zero has no size, so measure against what might have pulled on it.
+        pull = problem.y_size * problem.n / (problem.n + problem.penalty[0])
+        pull = pull or abs(self.to_cheb @ self.start).max() or 1
+        self._size = max(abs(self._target).max(), TOLERANCE * pull)
 
     def loss(self, U: Array) -> Array:
         """L for each row of U."""
@@ -66,15 +73,27 @@ class Run:
 
     def distance(self, U: Array) -> Array:
         """How far each row's curve is from the minimiser, relative to the minimiser's size."""
-        problem, curves = self.problem, U @ self.to_cheb.T
-        if problem.unique:
-            at = across(problem.basis.degree)
-            target = self.minimiser.c @ at
-        else:  # all minimisers agree at the data, and only there
-            assert problem.points is not None
-            at, target = problem.basis.at(problem.points.x), problem.points.y
-        size = max(abs(target).max(), TOLERANCE * problem.y_size, 1e-150)
-        return 1.01 * abs(curves @ at - target).max(axis=-1) / size
+        gaps = abs(U @ self.to_cheb.T @ self._at - self._target).max(axis=-1)
+        return 1.01 * gaps / self._size  # allowing for what falls between the points compared
+
+    def _record(
+        self, iterates: Iterator[tuple[int, Array]], early: bool
+    ) -> tuple[list[int], Array, bool]:
+        """The steps and their weights, up to where the run ends, and whether it exploded."""
+        steps, rows = [0], [self.start]
+        ceiling = 1e12 * self.loss(np.array([self.start, 0 * self.start])).max()
+        # An early stop waits for the curve's shape too, which may be small beside its level.
+        goal = TOLERANCE * min(1, max(np.ptp(self._target) / self._size, 1e-6)) if early else -1
+        while batch := list(islice(iterates, 64)):  # judging many at once is quicker
+            U = np.array([u for _, u in batch])
+            distances = self.distance(U).tolist() if early else repeat(0)
+            for (step, u), loss, distance in zip(batch, self.loss(U).tolist(), distances):
+                if loss < 1e290:  # never keep weights that have overflowed
+                    steps.append(step)
+                    rows.append(u)
+                if not loss <= ceiling or distance <= goal:
+                    return steps, np.array(rows), not loss <= ceiling
+        return steps, np.array(rows), False
 
     def finish(
         self,
@@ -90,26 +109,12 @@ class Run:
         `advice` says why the run may have fallen short; with None, falling short is a refusal.
         A run has diverged if its loss explodes, or ends over `rise` times where it began.
         """
-        steps, rows, stream = [0], [self.start], iter(iterates)
         with np.errstate(all="ignore"):
-            ceiling = 1e12 * self.loss(np.array([self.start, 0 * self.start])).max()
-            blown = False
-            while batch := list(islice(stream, 64)):
-                U = np.array([u for _, u in batch])
-                losses = self.loss(U)
-                wild = ~(losses <= ceiling)
-                ends = np.flatnonzero(wild | (early and self.distance(U) <= TOLERANCE))
-                keep = ends[0] + int(losses[ends[0]] < 1e290) if len(ends) else len(batch)
-                steps += [step for step, _ in batch[:keep]]
-                rows += list(U[:keep])
-                if len(ends):
-                    blown = wild[ends[0]]
-                    break
-            U = np.array(rows)
+            steps, U, blown = self._record(iter(iterates), early)
             losses, weights, distance = self.loss(U), U @ self.to_raw.T, self.distance(U[-1])
         status: Status = "converged"
         note = ""
-        if not distance <= TOLERANCE:
+        if blown or not distance <= TOLERANCE:
             if advice is None:
                 raise ValueError(
                     f"{method} cannot reach six digits: x is too clustered, or too sparse, for "

@@ -6,49 +6,24 @@ errors to the curve exactly as it carries the noise in y.
 """
 
 import math
-from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
 
 from . import precise, reduction, refinement
-from .checks import Array, blocks
+from .checks import Array
+from .curve import Curve, PreciseCurve
 from .problem import Problem
 
 EPS = 2.0**-53  # the relative error of one rounding
 TOLERANCE = 1e-6  # every curve is right to this fraction of its size, or refused
 
 
-class Curve:
-    """A polynomial that is offered as an answer to `problem`."""
-
-    def __init__(self, problem: Problem, c: Array, w: Array | None = None) -> None:
-        self.problem, self.c, self.w = problem, c, w
-
-    def __call__(self, x: Array) -> Array:
-        return self.problem.basis.evaluate(self.c, x)
-
-    def raw(self) -> Array:
-        """The coefficients of 1, x, x², … They may overflow, if x is tiny."""
-        if self.w is None:
-            with np.errstate(all="ignore"):
-                self.w = self._raw()
-        return self.w
-
-    def _raw(self) -> Array:
-        return self.problem.basis.to_raw().dot(self.c)
-
-    @cached_property
-    def rss(self) -> float:
-        """The sum of squared residuals."""
-        gaps = self.problem.R @ self.c - self.problem.z
-        return self.problem.rss + float(gaps @ gaps)
-
-
 class Minimiser(Curve):
     """The curve of least loss, in float64."""
 
     accuracy = 1e-10  # raw coefficients that may be further off than this are refined
+    shrinkage = 0.0  # what the penalty adds to 2L
 
     def __init__(self, problem: Problem, V: Array, q: Array) -> None:
         self.problem, self.V, self.q, self.c, self.w = problem, V, q, V.dot(q), None
@@ -68,10 +43,11 @@ class Minimiser(Curve):
         """The rounding error in `whiten`."""
         return EPS * float(np.add.reduce(self.growth))
 
-    @cached_property
+    @property
     def rounding(self) -> float:
-        """The rounding error in q."""
-        return EPS * float(self.growth.dot(abs(self.q) + math.sqrt(self.problem.rss)))
+        """The error that rounding in R leaves in q. The residuals' size is about √(2L)."""
+        residuals = math.sqrt(self.problem.rss + self.shrinkage)
+        return EPS * float(self.growth.dot(abs(self.q) + residuals))
 
     @cached_property
     def rss(self) -> float:
@@ -134,21 +110,14 @@ class Minimiser(Curve):
         return lower
 
 
-class Precise(Minimiser):
+class Precise(PreciseCurve, Minimiser):
     """The curve of least loss, from high-precision arithmetic."""
 
     def __init__(self, problem: Problem) -> None:
-        self.problem, self.exact = problem, precise.solve(problem)
-        self.q, self.w = self.exact.q.astype(float), self.exact.w.astype(float)
-        self.c = self._chebyshev(self.exact.w)
-
-    def _chebyshev(self, w: Array) -> Array:
-        with precise.working(self.exact.digits):
-            return self.problem.basis.from_raw(w, Decimal).astype(float)
-
-    def _times_powers(self, weights: Array, x: Array) -> Array:
-        with precise.working(self.exact.digits):
-            return (weights @ precise.powers(x.astype(float), self.problem.terms)).astype(float)
+        self.exact = precise.solve(problem)
+        super().__init__(problem, self.exact.w, self.exact.digits)
+        self.q = self.exact.q.astype(float)
+        self.shrinkage = max(0.0, problem.z @ problem.z - self.q @ self.q)
 
     @cached_property
     def _whitener(self) -> Array:
@@ -162,31 +131,13 @@ class Precise(Minimiser):
     def W(self) -> Array:
         return self._whitener.astype(float)
 
-    @cached_property
-    def rounding(self) -> float:
-        """The error that q inherits from R, if it was computed from R."""
-        return EPS * float(self.growth @ (abs(self.q) + self.rss**0.5))
-
-    @cached_property
-    def rss(self) -> float:
-        if self.problem.points is None:
-            return super().rss
-        x, y, counts, scatter = self.problem.points
-        with precise.working(self.exact.digits):
-            gaps = self.exact.w @ precise.powers(x, self.problem.terms) - precise.decimals(y)
-        return scatter + float(counts @ gaps.astype(float) ** 2)
-
-    def __call__(self, x: Array) -> Array:
-        if abs(self.c).max() <= 1e6 * self.problem.y_size:
-            return super().__call__(x)
-        # So wild a curve would lose, in float64, its modest values at the data.
-        x = np.where(np.isfinite(x), x, np.nan)
-        return np.concatenate([self._times_powers(self.exact.w, x[b]) for b in blocks(len(x) + 1)])
+    @property
+    def wild(self) -> bool:
+        """Whether V is too large to use in float64, and the points can stand in for it."""
+        return self.problem.points is not None and self.drift > 1e-9
 
     def whiten(self, x: Array) -> Array:
-        if self.drift < 1e-9 or self.problem.points is None:
-            return super().whiten(x)
-        return self._times_powers(self._whitener.T, x)
+        return self._times_powers(self._whitener.T, x) if self.wild else super().whiten(x)
 
     def nested(self) -> list[Minimiser]:
         return [minimise(self.problem.truncated(degree)) for degree in range(len(self.q))]
@@ -201,14 +152,14 @@ def _penalised(problem: Problem) -> Minimiser:
     """Stack the penalty on the reduced problem as extra rows, and reduce again."""
     # The unknowns may be w or c. The penalty is simple in w, which will do if x^degree is modest.
     identity = np.eye(problem.terms)
-    in_raw = math.log10(max(1, *map(abs, problem.domain))) * problem.basis.degree < 3
+    in_raw = problem.reach < 3
     to_cheb = problem.from_raw if in_raw else identity
     to_raw = identity if in_raw else problem.basis.to_raw()
     U, q, rest = reduction.triangle(np.column_stack(problem.stack(to_cheb, to_raw)))
     inverse = np.linalg.inv(U)
     best = Minimiser(problem, to_cheb.dot(inverse), q)
     best.W, best.growth = to_raw.dot(inverse), np.sqrt(np.vecdot(U.T, U.T)).dot(abs(inverse))
-    best.rounding = EPS * float(best.growth.dot(abs(q) + math.sqrt(problem.rss + rest)))
+    best.shrinkage = rest
     return best
 
 

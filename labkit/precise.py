@@ -92,9 +92,9 @@ def backward(L: Array, q: Array) -> Array:
     return forward(L.T[::-1, ::-1], q[::-1])[::-1]
 
 
-def solve(problem: Problem) -> Exact:
-    """Solve to about 20 digits, doubling the precision until that many survive cancellation."""
-    digits = enough_digits(problem)
+def solve(problem: Problem, extra: int = 0) -> Exact:
+    """Solve to 20 + `extra` digits, doubling the precision until that many survive cancellation."""
+    digits = enough_digits(problem) + extra
     while digits < 30_000:
         with working(digits):
             X = None
@@ -102,18 +102,27 @@ def solve(problem: Problem) -> Exact:
                 A, b = normal_equations(problem)
                 A[np.diag_indices_from(A)] += decimals(problem.penalty)
             else:  # the smallest w with Xw = y is Xᵀ(XXᵀ)⁻¹y
-                assert problem.points is not None
-                x, y, counts, _ = problem.points
+                assert problem.levels is not None
+                x, y, counts, _ = problem.levels
                 roots = np.sqrt(decimals(counts))
                 X, b = (powers(x, problem.terms) * roots).T, decimals(y) * roots
                 A = X @ X.T
-            L = cholesky(A, spare=digits - 24 - round(0.6 * problem.terms))
+            L = cholesky(A, spare=digits - extra - 24 - round(0.6 * problem.terms))
             if L is not None:
                 q = forward(L, b)
                 w = backward(L, q)
                 return Exact(w, q, L, X, digits) if X is None else Exact(w @ X, b, L, X, digits)
         digits *= 2
     raise crowded(problem)
+
+
+def misses(problem: Problem, x: Array, y: Array) -> tuple[Array, Array]:
+    """A penalised fit's errors at these points, and 1 − their leverage, however small."""
+    exact = solve(problem, extra=round(2 * problem.reach + abs(math.log10(problem.lam))))
+    with working(exact.digits):
+        P = powers(x.astype(float), problem.terms)
+        errors = exact.w @ P - decimals(y.astype(float))
+        return errors.astype(float), (1 - (forward(exact.L, P) ** 2).sum(axis=0)).astype(float)
 
 
 def crowded(problem: Problem) -> ValueError:

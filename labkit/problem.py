@@ -33,9 +33,9 @@ class Problem:
     z: Array
     rss: float
     n: int
-    distinct: int  # how many distinct x there are, counted no further than degree + 2
     domain: tuple[float, float]
-    points: Points | None
+    points: Points | None  # every point if there are few, or else `levels`
+    levels: Points | None  # a point for each distinct x, unless there are more than terms
     lam: float = 0.0
     penalize_intercept: bool = True
 
@@ -44,14 +44,29 @@ class Problem:
         return self.basis.degree + 1
 
     @property
+    def distinct(self) -> int:
+        """How many distinct x there are, or at least that there are more than terms."""
+        return len(self.levels.x) if self.levels else self.terms + 1
+
+    @property
     def unique(self) -> bool:
         """Whether exactly one curve has the least loss."""
         return self.lam > 0 or self.distinct >= self.terms
 
     @property
+    def reach(self) -> float:
+        """How many digits the largest power of x has."""
+        return math.log10(max(1, *map(abs, self.domain))) * self.basis.degree
+
+    @property
     def y_size(self) -> float:
         """The RMS of y."""
         return math.sqrt((self.z.dot(self.z) + self.rss) / self.n)
+
+    @property
+    def y_spread(self) -> float:
+        """The standard deviation of y."""
+        return math.sqrt((self.z[1:].dot(self.z[1:]) + self.rss) / self.n)
 
     @cached_property
     def penalty(self) -> Array:
@@ -63,16 +78,14 @@ class Problem:
     @cached_property
     def from_raw(self) -> Array:
         """The matrix that turns w into c."""
+        if self.reach > 60:
+            raise ValueError(f"x^{self.basis.degree} is too large to iterate on; rescale x")
         return self.basis.from_raw(np.eye(self.terms))
 
     @cached_property
     def X(self) -> Array:
         """A small stand-in for the design matrix: it has the same XᵀX, and Xᵀz is the real Xᵀy."""
-        with np.errstate(all="ignore"):
-            X = self.R @ self.from_raw
-        if not abs(X).max() < 1e70:
-            raise ValueError(f"x^{self.basis.degree} is too large to iterate on; rescale x")
-        return X
+        return self.R @ self.from_raw
 
     def gradient(self, w: Array) -> Array:
         """∇L(w) = Xᵀ(Xw − y) + λw."""
@@ -90,7 +103,7 @@ class Problem:
         m, rest = degree + 1, self.z[degree + 1 :]
         basis = Basis(self.basis.mid, self.basis.scale, degree)
         R, z, rss = self.R[:m, :m], self.z[:m], self.rss + float(rest.dot(rest))
-        about = self.n, self.distinct, self.domain, self.points, self.lam, self.penalize_intercept
+        about = self.n, self.domain, self.points, self.levels, self.lam, self.penalize_intercept
         return Problem(basis, R, z, rss, *about)
 
 
@@ -108,21 +121,23 @@ def reduce(
     degree, lam = checks.degree(degree), checks.amount(lam, "lam")
     xs, ys, low, high = data
     basis, n = Basis.over(low, high, degree), len(xs)
-    levels = _levels(xs, degree + 1)
-    points = None
-    if levels is not None and len(levels) < n:
-        points = _merged(xs, ys, levels)
-        R, z, rss = reduction.by_qr(points.x, points.y, basis, points.counts)
-        rss += points.scatter
+    points = (
+        Points(np.array(xs, float), np.array(ys, float), np.ones(n), 0.0) if n <= SMALL else None
+    )
+    distinct = _distinct(xs, degree + 1)
+    if distinct and len(distinct) < n:
+        levels: Points | None = (merged := _merged(xs, ys, distinct))
+        R, z, rss = reduction.by_qr(merged.x, merged.y, basis, merged.counts)
+        rss += merged.scatter
     else:
+        levels = points if distinct else None
         R, z, rss = (reduction.by_qr if n < reduction.MANY else reduction.by_sums)(xs, ys, basis)
-        if n <= SMALL:
-            points = Points(np.array(xs, float), np.array(ys, float), np.ones(n), 0.0)
-    distinct = degree + 2 if levels is None else len(levels)
-    return Problem(basis, R, z, rss, n, distinct, (low, high), points, lam, penalize_intercept)
+    return Problem(
+        basis, R, z, rss, n, (low, high), points or levels, levels, lam, penalize_intercept
+    )
 
 
-def _levels(x: Array, most: int) -> list[float] | None:
+def _distinct(x: Array, most: int) -> list[float] | None:
     """The distinct values of x, or None as soon as there are more than `most`."""
     seen = set(x[:: 1 + len(x) // (4 * most)].tolist())  # a sample nearly always settles it
     for block in blocks(len(x)):

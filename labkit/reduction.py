@@ -49,11 +49,12 @@ def triangle(A: Array) -> Reduced:
 
 def by_qr(x: Array, y: Array, basis: Basis, counts: Array | None = None) -> Reduced:
     """Reduce by QR, folding in block after block. Accurate for any x; slow for many."""
-    tiles = _tiles(x, y, basis)
+    tiles = _tiles(x, y, basis, shift := float(y[0]))  # so that an offset in y costs no digits
     R, z, rss = triangle(next(tiles).T if counts is None else (next(tiles) * np.sqrt(counts)).T)
     for tile in tiles:
         R, z, more = triangle(np.vstack([np.column_stack([R, z]), tile.T]))
         rss += more
+    z[0] += shift * R[0, 0]
     return Reduced(R, z, rss)
 
 
@@ -63,7 +64,7 @@ def by_sums(x: Array, y: Array, basis: Basis) -> Reduced:
     Forming TᵀT squares the condition number, which is harmless for evenly spread x. Otherwise a
     second pass fits the residuals and, if need be, factors TR⁻¹, which is nearly orthogonal.
     """
-    shift = float(y[0])  # taken off y, so that a large offset costs no digits
+    shift = float(y[0])
     gram, moments, squares = _first_pass(x, y, basis, shift)
     for again in range(3):
         try:

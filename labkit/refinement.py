@@ -51,7 +51,7 @@ def correction(problem: Problem, c: Array, V: Array) -> Array:
 
     c_head = _head(c, abs(c).max())
     r, r_tail = _difference(y, c_head @ T)
-    r_tail -= (c - c_head) @ T + c @ tail
+    r, r_tail = _difference(r, (c - c_head) @ T + c @ tail - r_tail)  # split again, now it is small
     return V @ ((T @ r + (T @ r_tail + tail @ (r + r_tail))) @ V)
 
 

@@ -14,8 +14,9 @@ from numpy.typing import ArrayLike
 from . import precise
 from .checks import Array
 from .closed_form import solved
+from .curve import PreciseCurve
 from .fit import Fit
-from .minimiser import Curve, minimise
+from .minimiser import minimise
 from .problem import pose
 
 
@@ -69,5 +70,4 @@ def lasso(
     with precise.working(digits):
         A, b = precise.normal_equations(problem)
         w = active_set(A, b, precise.decimals(problem.penalty), digits)
-        c = problem.basis.from_raw(w, Decimal)
-    return Fit("lasso", Curve(problem, c.astype(float), w.astype(float)), None)
+    return Fit("lasso", PreciseCurve(problem, w, digits), None)

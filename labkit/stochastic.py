@@ -83,7 +83,7 @@ def sgd(
             for k in range(parts):
                 order = rng.permutation(len(range(k, n, parts)))
                 X = features(xs[k::parts][order]) if whole is None else whole.take(order, axis=0)
-                targets = ys[k::parts].take(order)
+                targets = ys[k::parts].take(order).astype(float)
                 for start in range(0, len(order), size):
                     yield X[start : start + size], targets[start : start + size]
 
@@ -94,5 +94,9 @@ def sgd(
     else:
         rates = (lr / (1 + decay * (k // per_epoch)) for k in count()) if decay else repeat(lr)
     iterates = sampled(sgd_steps(batches(), run.start, rates, penalty), steps)
-    advice = "lower lr, or run more epochs" if lr else "run more epochs"
+    advice = (
+        "lower lr if the loss is rising or erratic; otherwise run more epochs"
+        if lr
+        else "run more epochs"
+    )
     return run.finish("sgd", iterates, advice, rise=100 if lr else math.inf)

@@ -6,9 +6,12 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
+from .auto import Smoothed
+from .checks import Array
+from .experiments import rms
 from .files import Columns
 from .fit import Fit
-from .selection import leave_one_out
+from .selection import ridge_path
 from .text import printable
 
 
@@ -57,6 +60,15 @@ class Summary:
         return "\n".join(map(printable, lines))
 
 
+def leave_one_out(fit: Fit, x: Array, y: Array) -> float:
+    """The leave-one-out RMS of a fit to x and y, with its complexity held fixed."""
+    if isinstance(fit, Smoothed):  # it has no λ to refit with, but it has leverages
+        spare = 1 - fit.band(x, noise=1) ** 2
+        return float(rms((fit(x) - y) / spare)) if spare.min() > 1e-9 else math.inf
+    held = fit.penalize_intercept
+    return float(ridge_path(x, y, fit.degree, [fit.lam], penalize_intercept=held).loo_rms[0])
+
+
 def summarise(data: Columns, fit: Fit) -> Summary:
     """Describe a fit to `data` that came from `auto_fit`, `ols` or `ridge`."""
     notes, equation = [*data.notes], fit.equation()
@@ -74,7 +86,11 @@ def summarise(data: Columns, fit: Fit) -> Summary:
         notes.append(str(error))
     if coef and not stderr:
         notes.append("standard errors hold only for plain least squares with points to spare")
-    if coef and any(f"{w:.6g}".lstrip("-") not in equation for w in coef if abs(w) > 1e-12):
+    if (
+        coef
+        and "#" not in equation
+        and any(f"{w:.6g}".lstrip("-") not in equation for w in coef if abs(w) > 1e-12)
+    ):
         notes.append("to draw the curve, use the equation; the table has too few digits for that")
     if fit.unique:
         grid = np.linspace(*fit.domain, 200)

@@ -5,7 +5,7 @@ import pytest
 
 import labkit as lk
 from labkit.auto import Smoothed, auto_fit
-from labkit.selection import leave_one_out
+from labkit.summary import leave_one_out
 
 GRID = np.linspace(0, 1, 101)
 

@@ -155,9 +155,9 @@ def test_lasso_meets_its_optimality_conditions(seed):
 
 @pytest.mark.parametrize("x", [[-1, 0, 1], [2015, 2016, 2020], [1e-5, 2e-5, 4e-5]])
 def test_lasso_copes_with_more_terms_than_points(x):
-    fit = lk.lasso(x, [2, 1, 4], 6, 1e-3)
-    assert 0 < np.count_nonzero(fit.coef) <= 3
-    assert fit.loss < lk.lasso(x, [2, 1, 4], 0, 1e-3).loss
+    fit = lk.lasso(x, [2, 1, 4], 6, 1e-8)
+    assert 1 < np.count_nonzero(fit.coef) <= 3
+    assert fit.loss < lk.lasso(x, [2, 1, 4], 0, 1e-8).loss / 2
 
 
 def test_lower_degrees_still_count_repeated_points():
@@ -167,3 +167,40 @@ def test_lower_degrees_still_count_repeated_points():
     for fit in (lk.degree_sweep(x, y, 8).fits[1], lk.auto_fit(x, y)):
         exact = np.array(truth.coefficients(x, y, fit.degree), float)
         np.testing.assert_allclose(fit.coef, exact, rtol=1e-10)
+
+
+OUTLIER = np.r_[np.arange(29) / 32, 1024]
+
+
+def test_a_wild_lasso_is_right_at_its_points():
+    y = np.sin(6 * OUTLIER)
+    fit = lk.lasso(OUTLIER, y, 9, 1e-3)
+    np.testing.assert_allclose(fit(OUTLIER[:-1]), np.polyval(fit.coef[::-1], OUTLIER[:-1]))
+    assert fit.rms == pytest.approx(np.sqrt(np.mean((fit(OUTLIER) - y) ** 2))) and fit.rms < 0.1
+
+
+@pytest.mark.parametrize("offset", [0, 2.0**30, 2.0**40])
+def test_an_offset_in_y_costs_no_digits(offset):
+    x, y = np.arange(20) / 16, np.round(UNIT.but(n=20).draw(0)[1] * 1024) / 1024
+    assert lk.degree_sweep(x, y + offset, 15).loo_rms[15] == pytest.approx(
+        truth.leave_one_out(x, y, 15), rel=1e-6
+    )
+    path = lk.ridge_path(8 * x[:10], y[:10] + offset, 9, [2.0**-26, 1], penalize_intercept=False)
+    assert path.loo_rms[0] == pytest.approx(
+        truth.leave_one_out(8 * x[:10], y[:10], 9, 2.0**-26, False)
+    )
+    assert lk.ridge_path(x, y + offset, 15, [0, 1]).loo_rms[0] == pytest.approx(
+        lk.degree_sweep(x, y, 15).loo_rms[15]
+    )
+    for at, degree in [(np.arange(20.0) % 4, 3), (np.r_[x[:-1], 10], 6)]:
+        exact = np.array(truth.coefficients(at, y + offset, degree), float)
+        np.testing.assert_allclose(lk.ols(at, y + offset, degree).coef, exact, rtol=2e-15)
+        np.testing.assert_allclose(
+            lk.degree_sweep(at, y + offset, degree).fits[-1].coef, exact, rtol=1e-10
+        )
+
+
+def test_leave_one_out_of_wild_penalised_fits():
+    x, y, lams = 4.0 * np.arange(8), np.arange(8) % 3, [2.0**-40, 1]
+    expected = [truth.leave_one_out(x, y, 16, lam) for lam in lams]
+    np.testing.assert_allclose(lk.ridge_path(x, y, 16, lams).loo_rms, expected, rtol=1e-9)

@@ -136,3 +136,12 @@ def test_trials_are_the_single_fits(degree, lam):
     fits = [lk.ridge(trials.x, y, degree, lam) for y in trials.ys]
     np.testing.assert_allclose(trials.errors(degree, lam), [UNIT.error(f) for f in fits], 1e-8)
     np.testing.assert_allclose(trials.train_rms(degree, lam), [f.rms for f in fits], atol=1e-9)
+
+
+@pytest.mark.parametrize("degree", range(1, 9))
+def test_an_equation_meets_the_points_or_says_that_it_cannot(degree):
+    x = np.r_[np.linspace(0, 1, 29), 1000]
+    fit = lk.ols(x, np.log(1 + x), degree)
+    equation = fit.equation()
+    close = np.allclose([retyped(equation, at) for at in x.tolist()], fit(x), atol=1e-5)
+    assert close or ("misses the points" in equation and degree > 3)

@@ -51,6 +51,7 @@ DAYS = ["2024-02-27", "2024-02-28", "2024-03-01", "2024-03-04"]
         ([[0, 1], [2]], Y, 1, "unequal length"),
         (pd.Series(X), pd.Series(Y)[::-1], 1, "different pandas indexes"),
         (np.array(X) + 1_700_000_000 * 10**9, Y, 1, r"subtract x.min\(\)"),
+        ([10**20 + 10**4 * k for k in X], Y, 1, r"subtract x.min\(\)"),
         (X, np.array(Y) * 1e200, 1, "rescale"),
         ([0.7] * 3, [1, 2, 6], 1, "every x is 0.7"),
         (X, Y, -1, "degree must be a whole number"),

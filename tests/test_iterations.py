@@ -115,3 +115,15 @@ def test_default_sgd_ends_near_the_minimiser(data, degree, lam):
 def test_sgd_says_when_it_diverges(lr, epochs):
     fit = lk.sgd(*LINE, lr=lr, epochs=epochs)
     assert fit.status == "diverged" and np.isfinite(fit.coef).all()
+
+
+@pytest.mark.parametrize("solver", [lk.gradient_descent, lk.conjugate_gradient])
+def test_descending_to_a_curve_of_zero(solver):
+    fit = solver([-1, 0, 1], [0, 0, 0], 1, start=[1, 2])
+    assert fit.converged and abs(fit.coef).max() < 1e-12
+
+
+def test_a_tiny_or_a_level_curve_does_not_converge_too_soon():
+    assert not lk.gradient_descent(x, y, 3, 1e14, steps=0).converged
+    assert lk.gradient_descent(x, y, 3, 1e14, lr=1e160, steps=5).status == "diverged"
+    assert lk.gradient_descent(x, y + 1e7, 3, lr=0.5).rms == pytest.approx(lk.ols(x, y, 3).rms)
