@@ -86,6 +86,8 @@ def loop(update):
         ("rms", lambda p, y: p[100], "IndexError"),
         ("rms", lambda p, y: np.nan, "wrong on 4 of 4"),
         ("rms", lambda p, y: p, "shape"),
+        ("cg_step", lambda A, w, r, p: (w, r, ...), "not all numbers"),
+        ("cg_step", lambda A, w, r, p: (w + r @ r / (p @ A @ p) * p, r, p), "new `r` and `p`"),
         ("rms", 0.3, "function itself"),
         ("noise_floor", "low", "single number"),
         ("noise_floor", 0, "larger"),

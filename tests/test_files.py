@@ -290,3 +290,10 @@ def test_public_files_however_they_are_saved(reference, name, names, count, firs
         writer = csv.writer(text := io.StringIO(), delimiter=separator)
         writer.writerows([cell.replace(".", mark) for cell in row] for row in rows)
         assert values(read(text.getvalue().encode(encoding), *names)) == values(columns)
+
+
+def test_dates_in_the_second_column_must_be_chosen_as_x():
+    file = b"n,day\n5,2024-02-27\n6,2024-02-28\n"
+    with pytest.raises(ValueError, match="'day' holds dates, which can only be x"):
+        read_columns(file)
+    assert read_columns(file, x="day").y.tolist() == [5, 6]

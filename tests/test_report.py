@@ -44,6 +44,8 @@ Seed {{ seed }}.
 {{ source }}
 """
 
+UNDO = "if you changed a number above it, change it back"
+
 
 def png():
     buffer = io.BytesIO()
@@ -147,7 +149,10 @@ def test_a_real_run_follows_the_seed_and_repeats_exactly(home):
 
 @pytest.mark.parametrize(
     ("source", "error"),
-    [("assert 0, 'wrong'", "AssertionError: wrong"), ("import os; os._exit(1)", "Kernel died")],
+    [
+        ("assert 0, 'wrong'", f"AssertionError: wrong, at `assert 0, 'wrong'`; {UNDO}"),
+        ("import os; os._exit(1)", "Kernel died"),
+    ],
 )
 def test_a_failure_names_its_cell_and_leaves_everything_as_it_was(home, source, error):
     publish(home, {"report.md": seal("old").encode(), "figures/labkit-first-1.png": b"old"})
@@ -172,7 +177,7 @@ def test_an_interruption_names_its_cell_and_stops_the_kernel(home, capsys):
     assert not (home / "report.md").exists()
 
 
-def test_cells_reach_their_slots(home, no_kernel):
+def test_cells_reach_their_slots(home, no_kernel, capsys):
     pasted = {"a.png": {"image/png": png()}}
     cells = [
         code("SEED = 3", "parameters"),
@@ -185,7 +190,9 @@ def test_cells_reach_their_slots(home, no_kernel):
     ]
     write(home, "01_a", *cells)
     write(home, "01_a-Copy1", *cells)
-    write(home, "02_b", code("SEED = 4", "parameters"), text("Last", "report:first", starter="?"))
+    prompt = "*Your analysis (replace this): why?*"
+    kept = text(f"{prompt}\nLast", "report:first", starter=prompt)
+    write(home, "02_b", code("SEED = 4", "parameters"), kept)
     build.build(home)
     body = read(home / "report.md").partition("## 1 Results")[2].partition("## Appendix")[0]
     assert body.strip().split("\n\n") == [
@@ -193,6 +200,7 @@ def test_cells_reach_their_slots(home, no_kernel):
         r"![λ\*2 \<x \$](figures/labkit-first-1.png)",
         r"**Figure 1.** λ\*2 \<x \$",
         "Below",
+        "**My analysis** *(why?)*",
         "Last",
         "### 1.1 More",
         "Above",
@@ -203,6 +211,12 @@ def test_cells_reach_their_slots(home, no_kernel):
         "No exercise was attempted.",
     ]
     assert (home / "figures/labkit-second-1.png").read_bytes() == base64.b64decode(png())
+    build.build(home, seed=3)
+    printed = capsys.readouterr().out
+    assert (
+        "analysis in 02_b.ipynb was written with SEED = 4" in printed
+        and "1 of 2 analyses" in printed
+    )
 
 
 @pytest.mark.parametrize(

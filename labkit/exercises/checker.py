@@ -33,7 +33,10 @@ def _wrong(detail: str) -> Verdict:
 
 
 def _numbers(result: Any) -> Any:
-    return np.asarray(result, float)
+    try:
+        return np.asarray(result, float)
+    except (TypeError, ValueError):
+        raise ValueError("its result is not all numbers, in arrays of one size") from None
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ class Exercise:
     mistakes: Mapping[str, Any]
     tolerance: float = 1e-6
     observe: Function = _numbers
+    parts: Sequence[str] = ()  # the names of the results, if there are several
 
     def _run(self, function: Function) -> list[Any]:
         with np.errstate(all="ignore"):
@@ -87,13 +91,17 @@ class Exercise:
         detail = f"It is wrong on {right.count(False)} of {len(right)} inputs, first with {given}."
         if np.shape(results[i]) != np.shape(expected[i]):
             detail += f" The result has shape {results[i].shape}, not {expected[i].shape}."
+        elif self.parts:
+            pairs = zip(self.parts, expected[i], results[i])
+            wrong = [f"`{name}`" for name, ours, theirs in pairs if not self._agree(ours, theirs)]
+            detail += f" Look at your new {' and '.join(wrong)}."
         return _wrong(detail)
 
 
 def _describe(value: Any) -> str:
     if isinstance(value, np.ndarray):
         return f"of shape {value.shape}"
-    return f"= {value:g}" if isinstance(value, Real) else "as described"
+    return f"= {value:g}" if isinstance(value, Real) else f"(a {type(value).__name__})"
 
 
 @dataclass(frozen=True)

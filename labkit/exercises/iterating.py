@@ -99,6 +99,7 @@ EXERCISES = {
                 "stale": "Your new direction starts from the old residual.",
             }.items()
         },
+        parts=("w", "r", "p"),
     ),
     "finished": Exercise(
         _finished,

@@ -22,7 +22,7 @@ from ..stochastic import sgd
 from . import controls
 from .live import Explorer, Stage, Update
 from .own import own_data
-from .panels import FitPanel, error_panel, verdict
+from .panels import ERROR_RANGE, FitPanel, error_panel, verdict
 
 
 def data(seed: Seed = 0) -> Explorer:
@@ -70,6 +70,7 @@ def least_squares(seed: Seed = 0) -> Explorer:
 def _against_degree(stage: Stage) -> Update:
     left = FitPanel(stage, UNIT)
     right = error_panel(stage, ["training", "test"], xlabel="degree", xlim=(-0.5, 25.5))
+    edge = stage.line(stage.right, "last unique fit", color=style.TRUTH, lw=1.2, linestyle=":")
 
     def update(seed: Seed, degree: int, n: int, lam: float = 0, noise: float = 0.1) -> Any:
         setting = UNIT.but(n=n, noise=noise)
@@ -81,6 +82,7 @@ def _against_degree(stage: Stage) -> Update:
         gaps = np.cumsum(top.q[:, None] * top.whiten(at), axis=0) - np.r_[y, setting.f(at[n:])]
         errors = [rms(gaps[:, :n]), setting.test_rms(rms(gaps[:, n:]))]
         left.show(x, y, fit)
+        edge.set_data([np.nan if lam else n - 1] * 2, ERROR_RANGE)
         right(np.arange(len(gaps)), errors, degree, [fit.rms, setting.test_rms(setting.error(fit))])
         return verdict(setting, fit)
 
@@ -138,7 +140,7 @@ METHODS: dict[str, Callable[..., Fit]] = {
     "conjugate gradients": conjugate_gradient,
     "gradient descent, 1,000 steps": partial(gradient_descent, steps=1000),
     "gradient descent, 400,000 steps": partial(gradient_descent, steps=400_000),
-    "SGD, 30 epochs": partial(sgd, lr=0.1, epochs=30),
+    "SGD, 30 epochs": partial(sgd, lr=0.1, epochs=30, batch_size=5),
 }
 
 

@@ -128,8 +128,15 @@ def read_columns(
     def numbers(cells: Cells) -> Vector:
         return read_numbers(cells, decimal, chain(*layout.sample), layout.separator, notes)
 
+    def dated(cells: Cells) -> bool:
+        return is_date(next(filter(None, map(plain, cells.text)), ""))
+
+    if dated(y_cells):
+        raise ValueError(
+            f"column {y_cells.name!r} holds dates, which can only be x; choose it as x"
+        )
     ys, origin = numbers(y_cells), None
-    if is_date(next(filter(None, map(plain, x_cells.text)), "")):
+    if dated(x_cells):
         xs, origin = read_dates(x_cells, np.isfinite(ys))
         notes.append(f"x is days since {origin}")
     else:

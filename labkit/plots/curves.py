@@ -81,10 +81,11 @@ def curves(
         pens = style.pens(
             m if by_method and not style.role(k) else k for k, m in zip(named, methods)
         )
-        for i, ((label, fit), pen) in enumerate(zip(named.items(), pens)):
-            values = fit(grid)
-            if by_method:  # different solvers often draw one curve, and each should show
-                pen |= {"linestyle": style.DASHES[i % 4], "linewidth": 1.8 if i else 2.4}
+        drawn = np.array([fit(grid) for fit in named.values()])
+        for i, (label, values, pen) in enumerate(zip(named, drawn, pens)):
+            hidden = np.sum(abs(drawn[:i] - values).max(axis=1) < 0.03 * np.ptp(y))
+            if hidden:  # different solvers often draw one curve, and each should show
+                pen["linestyle"] = style.DASHES[hidden % 4]
             ax.plot(grid, values, label=label, **pen)
             if band and i == 0:
                 half = band(grid)

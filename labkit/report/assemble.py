@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 
 from ..workspace import PACKAGE
 from .markdown import code_block, plain, portable
-from .notebook import WIDGET, Notebook, is_starter, tags
+from .notebook import WIDGET, Notebook, is_starter, starter, tags
 
 # The appendix, in order, as paths inside the package.
 SOURCE_FILES = ("problem.py", "closed_form.py", "minimiser.py", "descent.py", "conjugate.py")
@@ -142,8 +142,6 @@ class _Writer:
                     yield code_block(cell.source, "python")
                     if text:
                         yield "**Verdict**" if "exercise" in tags(cell) else "**Output**"
-                elif text and "exercise-explanation" in tags(cell):
-                    yield "**My explanation**"
                 yield text
 
     def cell(self, notebook: Notebook, index: int, level: int) -> str:
@@ -165,6 +163,11 @@ class _Writer:
             text = _join(self.output(output, markdown) for output in cell.outputs)
         elif is_starter(cell) or not cell.source.strip():
             text = ""
+        elif prompt := starter(cell):
+            kind = "explanation" if "exercise-explanation" in tags(cell) else "analysis"
+            question = prompt.partition("): ")[2].rstrip("*")
+            asked = f" *({plain(question)})*" if question else ""
+            text = f"**My {kind}**{asked}\n\n{markdown(cell.source.replace(prompt, '').strip())}"
         else:
             text = (
                 markdown(cell.source) if cell.cell_type == "markdown" else code_block(cell.source)

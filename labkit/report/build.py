@@ -37,6 +37,11 @@ def build(
         typeset.check_fonts({"the cover": " ".join(cover.values())} | _written_text(notebooks))
     if seed is not None:
         for notebook in notebooks:
+            if any(notebook.analyses()) and notebook.seed() not in (None, str(seed)):
+                print(
+                    f"Note: your analysis in {notebook.path.name} was written with SEED = "
+                    f"{notebook.seed()}; numbers that it quotes will differ from this report's"
+                )
             notebook.set_seed(seed)
 
     execute(notebooks)
@@ -50,9 +55,21 @@ def build(
         check_unedited(folder)  # again, as it may have been edited during the run
     publish(folder, report.figures | documents)
     print(f"Wrote {', '.join(documents)}")
+    print(_progress(notebooks))
     for name in ("html", "pdf"):
         if name not in formats and (folder / f"report.{name}").exists():
             print(f"Note: report.{name} is from an earlier build; add --{name} to renew it")
+
+
+def _progress(notebooks: Sequence[Notebook]) -> str:
+    """How much of the report is the student's own."""
+    attempted = sum(len(notebook.attempted()) for notebook in notebooks)
+    exercises = sum(len(notebook.exercises()) for notebook in notebooks)
+    analyses = [written for notebook in notebooks for written in notebook.analyses()]
+    return (
+        f"It holds your work on {attempted} of {exercises} exercises, "
+        f"and {sum(analyses)} of {len(analyses)} analyses"
+    )
 
 
 def _contributing_notebooks(folder: Path) -> list[Notebook]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import signal
 import subprocess
 from collections.abc import Sequence
@@ -129,7 +130,11 @@ async def _run_all(runs: Sequence[_Run], stop: asyncio.Event) -> None:
 
 def _describe(error: Exception) -> str:
     if isinstance(error, CellExecutionError):
-        return " ".join(f"{error.ename}: {error.evalue}".split()).rstrip(":")
+        text = " ".join(f"{error.ename}: {error.evalue}".split()).rstrip(":")
+        line = re.search(r"^-+> *\d+ +(.+)", re.sub(r"\x1b\[[\d;]*m", "", error.traceback), re.M)
+        if error.ename == "AssertionError" and line:
+            text += f", at `{line[1].strip()}`; if you changed a number above it, change it back"
+        return text
     return str(error) or type(error).__name__
 
 

@@ -17,10 +17,14 @@ def tags(cell: NotebookNode) -> list[str]:
     return cell.metadata.get("tags", [])
 
 
+def starter(cell: NotebookNode) -> str:
+    """The text that a cell for the student was shipped with; empty for any other cell."""
+    return cell.metadata.get("labkit", {}).get("starter", "").strip()
+
+
 def is_starter(cell: NotebookNode) -> bool:
     """Whether the cell still holds the prompt that it was shipped with."""
-    starter = cell.metadata.get("labkit", {}).get("starter")
-    return starter is not None and starter.strip() == cell.source.strip()
+    return bool(starter(cell)) and starter(cell) == cell.source.strip()
 
 
 @dataclass
@@ -84,6 +88,11 @@ class Notebook:
             if {"exercise", "exercise-explanation"} & set(tags(cell)) and not is_starter(cell)
         }
         return [span for span in self.exercises() if changed.intersection(span)]
+
+    def analyses(self) -> list[bool]:
+        """For each cell that asks for the student's analysis, whether they have written it."""
+        cells = (self.cells[index] for _, index in self.report_cells())
+        return [not is_starter(cell) for cell in cells if starter(cell)]
 
     def report_cells(self) -> Iterator[tuple[str, int]]:
         """Yield the slot and index of each cell that is tagged for the report."""
