@@ -44,6 +44,9 @@ taken alternately. Both sides start from x and y, so the peer builds its powers 
 row says otherwise, x is evenly spread, λ is 0.001 and coefficients are read. The `np.polyfit` loop
 also finds each degree's training RMS, but not the leave-one-out errors that `degree_sweep` adds.
 The descent runs take 400,000 steps. Of the {goals} rows with a goal, {misses} miss it, in bold.
+The large misses are where float64 cannot vouch for the digits, so that labkit turns to slower
+arithmetic: a penalty on years or on skewed x at a high degree, more terms than points, and weights
+that are nearly zero. The others are the fixed cost of a call, 0.1 to 0.2 ms.
 
 A slider's time is the median of 20, from a key press to the painted picture, in JupyterLab in
 headless Chromium. The peer is `interact` drawing a new two-panel figure of the same size.

@@ -180,19 +180,22 @@ def rows() -> Iterator[Row]:
         (1000, 9),
         (10, 15),
     ):
-        if n > degree:
-            yield from small_ols(n, degree)
+        yield from small_ols(n, degree)
     for n, degree in ((10, 3), (10, 9), (15, 14), (100, 9), (100, 25), (1000, 9), (10**4, 5)):
         yield penalised("ridge", 2, n, degree)
     yield penalised("ridge", 2, 100, 7, "uniform")
-    yield penalised("ridge", 2, 75, 3, "years")
+    for n, degree, spread in ((75, 3, "years"), (60, 12, "years"), (300, 12, "log-normal")):
+        yield penalised("ridge", 2, n, degree, spread)
     for name in ("ridge", "conjugate_gradient"):
         for n, degree in ((10**5, 3), (10**5, 9), (10**5, 25), (10**6, 9)):
             yield penalised(name, 3, n, degree)
     for n, degree in ((10, 9), (45, 9), (100, 25), (1000, 9), (60_000, 3), (60_000, 9)):
         yield ridge_path(n, degree)
+    yield ridge_path(70, 5, "years")
     for n, degree in ((10, 8), (30, 12), (100, 9), (100, 25), (1000, 9), (1000, 25), (10**5, 9)):
         yield from degree_sweep(n, degree)
+    for case in ((20, 4, "even"), (1000, 3, "even"), (10, 20, "even"), (200, 10, "noise-free")):
+        yield from degree_sweep(*case)
     yield from (descent(15, 14), descent(100, 3))
     yield from (sgd(100, 3, 100, 10), sgd(100, 9, 20, 1), sgd(50_000, 5, 3, 32))
     yield trials(10, 9)

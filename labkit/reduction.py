@@ -108,10 +108,13 @@ def _next_pass(
 def _first_pass(x: Array, y: Array, basis: Basis, shift: float) -> tuple[Array, Array, float]:
     """TᵀT, Tᵀy and yᵀy. As 2·T_i·T_j = T_{i+j} + T_{|i−j|}, TᵀT needs only the sums of each T_k."""
     m = basis.degree + 1
-    sums = np.zeros((3, m + 1))  # of each row of a tile: plain, times T_degree, and times y
+    sums = np.zeros(2 * m - 1)  # of T₀ … T_degree, and then of T₁ … T_degree times T_degree
+    moments = np.zeros(m + 1)
     for tile in _tiles(x, y, basis, shift):
-        sums += [tile @ tile[0], tile @ tile[-2], tile @ tile[-1]]
-    plain = sums[0, :m]
-    every = np.concatenate([plain, 2 * sums[1, 1:m] - plain[-2::-1]]) / 2
+        sums[1:m] += tile[1:m] @ tile[0]
+        sums[m:] += tile[1:m] @ tile[m - 1]
+        moments += tile @ tile[m]
+    sums[0] = len(x)
+    sums[m:] = 2 * sums[m:] - sums[: m - 1][::-1]
     total, gap, _ = _pairs(m)
-    return every[total] + every[gap], sums[2, :m], sums[2, m]
+    return (sums[total] + sums[gap]) / 2, moments[:m], moments[m]
