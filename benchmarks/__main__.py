@@ -1,4 +1,4 @@
-"""Measure everything, and write docs/performance.md with its plot. It takes about ten minutes."""
+"""Measure everything, and write docs/performance.md with its plot. It takes about five minutes."""
 
 import os
 import platform
