@@ -171,7 +171,7 @@ def _average(problem: Problem) -> Array:
 
 def _noise(curve: Curve, V: Array) -> float:
     """Estimate σ from the residuals. A smoothed curve uses up the sum of its leverages."""
-    used = float(np.sum((curve.problem.R @ V) ** 2))
+    used = curve.problem.total_leverage(V)
     return math.sqrt(curve.rss / max(curve.problem.n - used, 1e-9))
 
 

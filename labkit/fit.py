@@ -121,7 +121,7 @@ class Fit:
         problem = self._minimiser.problem
         used: float = min(problem.terms, problem.distinct)
         if self.lam:  # a penalty spends fewer degrees of freedom than there are terms
-            used = min(used, float(np.sum((problem.R @ self._minimiser.V) ** 2)))
+            used = min(used, problem.total_leverage(self._minimiser.V))
         spare = problem.n - used
         return math.sqrt(self._minimiser.rss / spare) if spare > 1e-3 else None
 
@@ -131,9 +131,8 @@ class Fit:
         if self._minimiser is None or self.lam or not self.unique or self.residual_sd is None:
             return None
         errors = self.residual_sd * lengths(self._minimiser.W)
-        return (
-            frozen(errors) if np.isfinite(errors).all() and errors.all() == errors.any() else None
-        )
+        underflowed = errors.any() and not errors.all()  # only a perfect fit has errors of zero
+        return frozen(errors) if np.isfinite(errors).all() and not underflowed else None
 
     def band(self, x: ArrayLike, noise: float | None = None) -> Array:
         """The curve's standard error at each x (with λ > 0, its posterior standard deviation).

@@ -95,7 +95,7 @@ def rms_errors(
 ) -> tuple[Array, Array]:
     """The training and leave-one-out RMS for each value. The latter exists only where `defined`."""
     x, y = data.x, data.y
-    free = refit is over_degrees or not problem.penalize_intercept
+    free = not problem.penalize_intercept
     if free and len(x) <= 10**6 and problem.y_size > 1e3 * problem.y_spread > 0:
         # The errors do not depend on y's level, but dividing by 1 − h would magnify its rounding.
         y = y - np.float64(y[0])

@@ -98,6 +98,10 @@ class Problem:
         A = np.concatenate([np.sqrt(self.penalty)[:, None] * to_raw, self.R @ to_cheb])
         return A, np.concatenate([np.zeros(self.terms), self.z])
 
+    def total_leverage(self, V: Array) -> float:
+        """The degrees of freedom that a fit spends, if its curve is VVᵀRᵀz."""
+        return float(np.sum((self.R @ V) ** 2))
+
     def truncated(self, degree: int) -> "Problem":
         """The same problem at a lower degree. R is triangular, so that is its top left corner."""
         m, rest = degree + 1, self.z[degree + 1 :]
@@ -125,12 +129,12 @@ def reduce(
         Points(np.array(xs, float), np.array(ys, float), np.ones(n), 0.0) if n <= SMALL else None
     )
     distinct = _distinct(xs, degree + 1)
+    levels = points if distinct else None
     if distinct and len(distinct) < n:
-        levels: Points | None = (merged := _merged(xs, ys, distinct))
-        R, z, rss = reduction.by_qr(merged.x, merged.y, basis, merged.counts)
-        rss += merged.scatter
+        levels = _merged(xs, ys, distinct)
+        R, z, rss = reduction.by_qr(levels.x, levels.y, basis, levels.counts)
+        rss += levels.scatter
     else:
-        levels = points if distinct else None
         R, z, rss = (reduction.by_qr if n < reduction.MANY else reduction.by_sums)(xs, ys, basis)
     return Problem(
         basis, R, z, rss, n, (low, high), points or levels, levels, lam, penalize_intercept

@@ -79,7 +79,8 @@ def degree_sweep(x: ArrayLike, y: ArrayLike, max_degree: int) -> Sweep:
     degrees = np.arange(problem.terms)
     unique = degrees[: problem.distinct]
     families, defined = over_degrees(problem, unique), unique < _spare_levels(problem)
-    train, loo = rms_errors(data, problem, unique, families, over_degrees, defined)
+    unpenalised = replace(problem, penalize_intercept=False)
+    train, loo = rms_errors(data, unpenalised, unique, families, over_degrees, defined)
     if len(unique) < len(degrees):  # more terms cannot fit the points any better
         train = train[np.minimum(degrees, unique[-1])]
         loo = np.concatenate([loo, np.full(len(degrees) - len(unique), np.inf)])

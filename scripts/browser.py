@@ -23,12 +23,25 @@ def chromium() -> str | None:
     return next(filter(None, map(shutil.which, names)), None)
 
 
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_for(port: int) -> None:
+    """Give the lab ten seconds to listen: it prints its address just before it does."""
+    for _ in range(100):
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.1)
+
+
 @contextmanager
 def jupyterlab(folder: Path, height: int = 1000) -> Iterator[Page]:
     """Run `labkit lab` in `folder`, away from the user's own settings, and open its address."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR")
     env = os.environ | {name: str(folder / ".jupyter" / name) for name in places}
     command = [sys.executable, "-m", "labkit", "lab", "--no-browser", "--port", str(port)]
@@ -37,11 +50,7 @@ def jupyterlab(folder: Path, height: int = 1000) -> Iterator[Page]:
     ) as lab:
         try:
             address = next(line.strip() for line in lab.stdout or () if "http" in line)
-            for _ in range(100):  # the address is printed just before the server listens
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.1)
+            wait_for(port)
             with sync_playwright() as playwright:
                 browser = playwright.chromium.launch(executable_path=chromium())
                 page = browser.new_page(viewport={"width": 1500, "height": height})

@@ -1,16 +1,15 @@
 import json
 import os
 import signal
-import socket
 import subprocess
 import sys
-import time
 import urllib.error
 import urllib.request
 
 import pytest
 
 from labkit import workspace
+from scripts.browser import free_port, wait_for
 
 
 @pytest.mark.parametrize("place", ["labkit/notebooks", "notebooks"], ids=["wheel", "checkout"])
@@ -32,9 +31,7 @@ def test_the_lab_serves_this_python_behind_a_token_until_interrupted(tmp_path):
     rival.mkdir(parents=True)
     spec = {"argv": ["elsewhere"], "display_name": "Rival", "language": "python"}
     (rival / "kernel.json").write_text(json.dumps(spec), encoding="utf-8")
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     lab = subprocess.Popen(
         [sys.executable, "-m", "labkit", "lab", "--no-browser", "--port", str(port)],
         cwd=tmp_path,
@@ -49,11 +46,7 @@ def test_the_lab_serves_this_python_behind_a_token_until_interrupted(tmp_path):
         assert page == f"http://127.0.0.1:{port}/lab/tree/notebooks/01_data.ipynb"
         assert (tmp_path / "notebooks/01_data.ipynb").exists()
         api = f"http://127.0.0.1:{port}/api/kernelspecs"
-        for _ in range(100):  # the address is printed just before the server listens
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.1)
+        wait_for(port)
         kernels = json.load(get(f"{api}?{token}"))["kernelspecs"]
         assert [kernel["spec"]["argv"][0] for kernel in kernels.values()] == [sys.executable]
         assert b"apputils-extension:announcements" in get(address).read()

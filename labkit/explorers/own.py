@@ -42,9 +42,8 @@ def own_data(x: ArrayLike, y: ArrayLike, x_name: str = "x", y_name: str = "y") -
 
     def scene(stage: Stage) -> Update:
         stage.left.set(xlim=padded(xs, 0.03), ylim=padded(ys, 0.2))
-        stage.left.ticklabel_format(
-            axis="y", scilimits=(-2, 4), useOffset=True
-        )  # the margin is fixed
+        # The margin is fixed, so the labels must stay short.
+        stage.left.ticklabel_format(axis="y", scilimits=(-2, 4), useOffset=True)
         scatter(stage.left, xs, ys)
         label(stage.left, x_name, y_name)
         curve = stage.line(stage.left)

@@ -28,9 +28,8 @@ def shown(n: int) -> Array | slice:
 def scatter(ax: Axes, x: Array, y: Array, label: str = "", colour: str = style.DATA) -> None:
     """Draw data points, smaller when there are many."""
     some, size = shown(len(x)), 5 if len(x) <= 40 else 3 if len(x) <= 500 else 1.2
-    look: Any = (
-        {"zorder": 3} if len(x) <= 40 else {"zorder": 1, "alpha": 0.6}
-    )  # a crowd goes behind
+    # A crowd of points goes behind the curves.
+    look: Any = {"zorder": 3} if len(x) <= 40 else {"zorder": 1, "alpha": 0.6}
     ax.plot(x[some], y[some], "o", color=colour, ms=size, mew=0, label=label, **look)
 
 
