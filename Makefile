@@ -27,7 +27,7 @@ lint: $(VENV)/has-test
 notebooks: $(VENV)/has-lab
 	"$(PY)" scripts/refresh_notebooks.py $(ARGS)
 
-bench: $(VENV)/has-test
+bench: $(VENV)/has-bench
 	"$(PY)" -m benchmarks
 
 animation: $(VENV)/has-test

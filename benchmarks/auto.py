@@ -13,8 +13,8 @@ import numpy as np
 from sklearn.linear_model import RidgeCV
 from threadpoolctl import threadpool_limits
 
-from labkit.auto import auto_fit
-from labkit.checks import Array
+from labkit import auto_fit
+from labkit.numerics import Array
 
 Function = Callable[[Array], Array]
 

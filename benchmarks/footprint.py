@@ -19,7 +19,7 @@ from sklearn.linear_model import LinearRegression
 import labkit as lk
 from labkit.report.execute import execute
 from labkit.report.notebook import Notebook
-from labkit.workspace import shipped_notebooks
+from labkit.report.workspace import shipped_notebooks
 
 from .timing import once
 

@@ -64,6 +64,7 @@ def _latency(page: Page, code: str, slider: int) -> float:
 
 
 def rows() -> Iterator[Row]:
+    found = []
     with browser.scratch_notebook() as page:
         peer = _latency(page, INTERACT, 0)
         for name, settings, slider in CASES:
@@ -72,8 +73,8 @@ def rows() -> Iterator[Row]:
                 f"import labkit as lk, labkit.explorers\nshown = lk.explorers.{name}({data})\n"
                 f"for key, value in {settings}.items(): shown.controls[key].value = value\nshown"
             )
-            case = ", ".join(
-                [f"`{name}`", *(f"{key} = {value}" for key, value in settings.items())]
+            found.append(
+                Row("Sliders", f"`{name}`", _latency(page, code, slider), peer, "interact", 2)
             )
-            goal = 3 if name == "explore" else 2
-            yield Row("sliders", case, _latency(page, code, slider), peer, "interact", goal)
+    yield found[0]
+    yield min(found, key=lambda row: row.ratio)._replace(work="Sliders, at worst")

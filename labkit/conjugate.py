@@ -5,13 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import checks
-from .checks import Array
 from .fit import Fit
-from .iteration import Run, sampled
-from .problem import pose
+from .least_squares import normal_equations
+from .numerics import Array, Judge, checks, numbered, pose
 
-CAP = 10_000  # the most steps that the textbook loop takes, unless `steps` says otherwise
+MOST_STEPS = 10_000  # when `steps` is not given
+TEXTBOOK_TOL = 1e-12  # when `tol` is not given; the careful loop ends by itself, so it needs none
 
 
 def conjugate_steps(A: Array, b: Array, w: Array, tol: float) -> Iterator[Array]:
@@ -27,30 +26,19 @@ def conjugate_steps(A: Array, b: Array, w: Array, tol: float) -> Iterator[Array]
 
 
 def careful_steps(A: Array, b: Array, w: Array, tol: float) -> Iterator[Array]:
-    """The same iteration for AᵀAw = Aᵀb, never forming AᵀA, and keeping each r orthogonal."""
-    misfit = b - A @ w
-    r = p = A.T @ misfit
-    goal, earlier = tol**2 * (r @ r), np.empty((0, len(w)))
-    while len(earlier) < min(A.shape) and r @ r > goal:
-        earlier = np.vstack([earlier, r / np.sqrt(r @ r)])
-        Ap = A @ p
-        alpha = (r @ r) / (Ap @ Ap)
-        w, misfit = w + alpha * p, misfit - alpha * Ap
-        r, previous = A.T @ misfit, r
+    """The same, but each r is kept perpendicular to all earlier ones, so len(w) steps suffice."""
+    r = p = b - A @ w
+    goal = tol**2 * (r @ r)
+    earlier = np.empty((0, len(w)))  # a row for each earlier r, of length 1
+    while len(earlier) < len(w) and r @ r >= goal and (curvature := p @ A @ p) > 0:
+        earlier = np.vstack([earlier, r / np.linalg.norm(r)])
+        alpha = (r @ r) / curvature
+        w = w + alpha * p
+        r, previous = r - alpha * (A @ p), r
         for _ in range(2):  # once leaves a trace when most of r is removed
-            r = r - (earlier @ r) @ earlier
+            r = r - earlier.T @ (earlier @ r)
         p = r + (r @ r) / (previous @ previous) * p
         yield w
-
-
-def _restarted(run: Run, tol: float | None) -> Iterator[Array]:
-    """Run the careful loop and, unless `tol` is the rule, again while rounding leaves it short."""
-    u = run.start
-    for _ in range(8):
-        for u in careful_steps(run.A, run.b, u, tol or 1e-24):  # noqa: B020
-            yield u
-        if tol or run.distance(u) < 1e-8:
-            return
 
 
 def conjugate_gradient(
@@ -65,33 +53,31 @@ def conjugate_gradient(
     start: ArrayLike | None = None,
     penalize_intercept: bool = True,
 ) -> Fit:
-    """Minimise the loss along conjugate directions: degree + 1 steps, in exact arithmetic.
+    """Minimise the loss along conjugate directions, from `start` or from zero.
 
     Parameters
     ----------
     precondition
-        False runs the textbook iteration on (XᵀX + λI)w = Xᵀy.
-    tol
-        Stop once ‖r‖/‖r₀‖ is below this. By default, run to the minimiser (the textbook
-        iteration: to 1e-12).
-    steps
-        The most steps to take; by default 10,000.
-    start
-        The first raw weights; by default zero.
+        True runs the careful loop, in weights for which the bowl is nearly round. False runs the
+        textbook loop on powers of x.
+    tol, steps
+        Stop once ‖r‖/‖r₀‖ is below `tol`, or after so many steps.
 
     Examples
     --------
-    >>> fit = conjugate_gradient([2, 3, 4, 5, 6], [13, 26, 45, 70, 101], degree=2)
-    >>> fit.equation(), fit.steps
-    ('y = 5 - 2*x + 3*x**2', 3)
+    >>> conjugate_gradient([2, 3, 4, 5, 6], [13, 26, 45, 70, 101], degree=2).equation()
+    'y = 5 - 2*x + 3*x**2'
     """
-    tol = None if tol is None else min(checks.amount(tol, "tol", zero=False), 2)
-    count = CAP if steps is None else checks.whole(steps, "steps")
-    run = Run(pose(x, y, degree, lam, penalize_intercept), start, precondition)
-    advice = None if tol is None and steps is None else "lower tol or allow more steps"
+    tol, steps = checks.stopping(tol, steps)
+    problem = pose(x, y, degree, lam, penalize_intercept)
+    system = problem.system() if precondition else problem.raw_system()
+    judge = Judge(system, problem.solve(normal_equations), start)
+    A, b = system.X.T @ system.X + np.diag(system.lam), system.X.T @ system.y
     if precondition:
-        iterates = _restarted(run, tol)
+        iterates = careful_steps(A, b, judge.start, tol or 0)
+        advice = "" if tol is None and steps is None else "lower tol or allow more steps"
     else:
-        iterates = conjugate_steps(run.A.T @ run.A, run.A.T @ run.b, run.start, tol or 1e-12)
+        iterates = conjugate_steps(A, b, judge.start, tol or TEXTBOOK_TOL)
         advice = "lower tol, allow more steps, or use precondition=True"
-    return run.finish("conjugate_gradient", sampled(iterates, count), advice)
+    run = judge.verdict(numbered(iterates, MOST_STEPS if steps is None else steps), advice)
+    return Fit.of_run("conjugate_gradient", run)

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from . import checks
-from .checks import Array
+from .numerics import Array, checks
 
 Function = Callable[[Array], Array]
 Seed = int | tuple[int, ...]

@@ -1,26 +1,30 @@
-"""Gradient descent: the plain loop, and a way to take many of its steps at once."""
+"""Gradient descent: the plain loop, many of its steps at once, and the loop on batches."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import checks
-from .checks import Array
+from .data import Seed, seeds
 from .fit import Fit
-from .iteration import DENSE, Run, sampled
-from .problem import Problem, pose
+from .least_squares import normal_equations
+from .numerics import Array, Batches, Judge, System, checks, numbered, pose
 
-CAP = 10**12  # the most steps taken when only `lr` is given
-MOMENTUM_CAP = 100_000  # the same with momentum, whose steps are taken one by one
+PLAIN_STEPS = 256  # a longer run is taken in leaps, unless it has momentum
+MOST_STEPS, MOST_WITH_MOMENTUM = 10**12, 100_000  # when `steps` is not given
+SGD_STEPS = 2000  # when `epochs` is not given
+ERRATIC = 100  # SGD's loss may rise by chance, but not to this many times its first value
 
 
-def descent_steps(problem: Problem, w: Array, lr: float, momentum: float = 0) -> Iterator[Array]:
+def descent_steps(
+    X: Array, y: Array, lam: float | Array, w: Array, lr: float, momentum: float = 0
+) -> Iterator[Array]:
     """Walk downhill from `w`, yielding each iterate."""
     move = np.zeros_like(w)
     while True:
-        move = momentum * move - lr * problem.gradient(w) / problem.n
+        gradient = X.T @ (X @ w - y) + lam * w
+        move = momentum * move - lr * gradient / len(y)
         w = w + move
         yield w
 
@@ -31,22 +35,39 @@ def descent_leaps(
     """Yield (step, w) along plain descent on ½‖Aw − b‖², in leaps that keep doubling.
 
     Any number of steps is one map, w ← w + K(b − Aw). One step has K = rate·Aᵀ, and applying
-    a map twice gives the map with 2K − KAK. Each length of leap is taken `stops` times.
+    a map twice gives the map with 2K − KAK. Each length of leap is taken about `stops` times.
     """
-    maps, step = [rate * A.T], 0  # maps[k] takes 2^k steps
+    maps, step = [rate * A.T], 0  # maps[k] takes 2**k steps
     while step < steps:
-        if step >= stops << len(maps):
+        if step >= stops * 2 ** len(maps):
             K = maps[-1]
             maps.append(2 * K - K @ A @ K)
-        k = min(len(maps), (steps - step).bit_length()) - 1
+        k = len(maps) - 1
+        while step + 2**k > steps:  # land on the exact count
+            k -= 1
         w = w + maps[k] @ (b - A @ w)
         step += 2**k
         yield step, w
 
 
-def stable_limit(A: Array, n: int) -> float:
-    """2 / the largest eigenvalue of AᵀA/n."""
-    return 2 * n / float(np.linalg.svd(A, compute_uv=False)[0]) ** 2
+def sgd_steps(
+    batches: Iterable[tuple[Array, Array]], lam_each: Array, w: Array, rates: Iterable[float]
+) -> Iterator[Array]:
+    """Step against each batch's estimate of ∇L/N, yielding each iterate. `lam_each` is λ/N."""
+    for (X, y), lr in zip(batches, rates):
+        w = w - lr * (X.T @ (X @ w - y) / len(y) + lam_each * w)
+        yield w
+
+
+def as_rows(system: System) -> tuple[Array, Array]:
+    """A and b such that the loss is ½‖Aw − b‖²: the penalty becomes a row for each weight."""
+    X, y, lam = system.X, system.y, system.lam
+    return np.vstack([X, np.diag(np.sqrt(lam))]), np.append(y, np.zeros(len(lam)))
+
+
+def curvatures(system: System) -> Array:
+    """The eigenvalues of (XᵀX + λI)/N, from the largest down."""
+    return np.linalg.svd(as_rows(system)[0], compute_uv=False) ** 2 / len(system.y)
 
 
 def max_stable_lr(
@@ -59,9 +80,8 @@ def max_stable_lr(
     >>> round(max_stable_lr([-10, 0, 10], degree=1), 12)
     0.03
     """
-    xs = checks.column(x, "x")[0]
-    problem = pose(xs, np.broadcast_to(0.0, xs.shape), degree, lam, penalize_intercept)
-    return stable_limit(problem.stack(problem.from_raw, np.eye(problem.terms))[0], problem.n)
+    problem = pose(x, x, degree, lam, penalize_intercept)  # any y will do
+    return float(2 / curvatures(problem.raw_system())[0])
 
 
 def gradient_descent(
@@ -76,10 +96,10 @@ def gradient_descent(
     start: ArrayLike | None = None,
     penalize_intercept: bool = True,
 ) -> Fit:
-    """Minimise the loss by repeating w ← w − lr·∇L(w)/N.
+    """Minimise the loss by repeating w ← w − lr·∇L(w)/N, from `start` or from zero.
 
-    With neither `lr` nor `steps`, descend in preconditioned variables all the way to the
-    minimiser. With either, run the textbook iteration on raw powers of x.
+    With `lr` or `steps`, this is the textbook iteration on powers of x. With neither, it changes
+    to weights in which the bowl is round, and descends all the way to the minimiser.
 
     Parameters
     ----------
@@ -89,41 +109,79 @@ def gradient_descent(
         How many steps to take; by default until convergence, or 10¹² (100,000 with momentum).
     momentum
         The fraction of each move that is carried into the next. It needs `lr`.
-    start
-        The first raw weights; by default zero.
 
     Examples
     --------
     >>> gradient_descent([-10, 0, 10], [-19, 1, 21], degree=1, lr=0.015, steps=2000).equation()
     'y = 1 + 2*x'
     """
-    lr = None if lr is None else checks.amount(lr, "lr", zero=False)
-    steps = None if steps is None else checks.whole(steps, "steps")
-    if steps and steps > 10**18:
-        raise ValueError("steps is above the limit of 10**18")
-    momentum = checks.amount(momentum, "momentum")
-    if momentum >= 1 or momentum and lr is None:
-        raise ValueError(f"momentum must be below 1, and needs lr; got {momentum:g} with lr={lr}")
+    lr, steps, momentum = checks.descent(lr, steps, momentum)
     problem = pose(x, y, degree, lam, penalize_intercept)
-    run = Run(problem, start, precondition=lr is None and steps is None)
-    if lr is None and steps is None:
-        # The slowest direction shrinks by a factor e in every κ steps, so 64κ leave nothing.
-        top, least = np.linalg.svd(run.A, compute_uv=False)[[0, -1]]
-        enough = 2 ** math.ceil(math.log2(64 * (top / max(least, 1e-15 * top)) ** 2))
-        leaps = descent_leaps(run.A, run.b, run.start, 1 / top**2, enough, stops=2)
-        return run.finish("gradient_descent", leaps, None)
-
-    limit = stable_limit(run.A, problem.n) * (1 + momentum)
+    textbook = lr is not None or steps is not None
+    system = problem.raw_system() if textbook else problem.system()
+    judge = Judge(system, problem.solve(normal_equations), start)
+    (A, b), h, w = as_rows(system), curvatures(system), judge.start
+    limit = 2 * (1 + momentum) / h[0]
     lr = lr or limit / 2
-    count = steps if steps is not None else MOMENTUM_CAP if momentum else CAP
-    if momentum or count <= DENSE:
-        iterates = sampled(descent_steps(problem, run.start, lr, momentum), count)
+    if not textbook:
+        # The slowest error shrinks by a factor e in every κ steps, so 64κ steps leave nothing.
+        leaps = descent_leaps(A, b, w, lr / len(system.y), math.ceil(64 * h[0] / h[-1]), stops=2)
+        return Fit.of_run("gradient_descent", judge.verdict(leaps))
+
+    count = steps if steps is not None else MOST_WITH_MOMENTUM if momentum else MOST_STEPS
+    if momentum or count <= PLAIN_STEPS:
+        iterates = numbered(descent_steps(system.X, system.y, system.lam, w, lr, momentum), count)
     else:
-        iterates = descent_leaps(run.A, run.b, run.start, lr / problem.n, count)
+        iterates = descent_leaps(A, b, w, lr / len(system.y), count)
     advice, rise = "take more steps, or leave out lr and steps", math.inf
-    if lr > limit * (1 + 1e-12):
-        digits = 3 if lr > 1.01 * limit else 9
-        advice, rise = f"lr={lr:.9g} is above the limit of {limit:.{digits}g}", 1
-    elif lr > limit * (1 - 1e-12):
+    if math.isclose(lr, limit, rel_tol=1e-12):
         advice = f"lr={lr:g} is at the limit of {limit:.3g}, so the weights swing for ever"
-    return run.finish("gradient_descent", iterates, advice, early=steps is None, rise=rise)
+    elif lr > limit:
+        digits = 9 if math.isclose(lr, limit, rel_tol=0.01) else 3
+        advice, rise = f"lr={lr:.9g} is above the limit of {limit:.{digits}g}", 1
+    run = judge.verdict(iterates, advice, until_converged=steps is None, most_rise=rise)
+    return Fit.of_run("gradient_descent", run)
+
+
+def sgd(
+    x: ArrayLike,
+    y: ArrayLike,
+    degree: int,
+    lam: float = 0,
+    *,
+    lr: float | None = None,
+    epochs: int | None = None,
+    batch_size: int = 10,
+    decay: float = 0,
+    seed: Seed = 0,
+    penalize_intercept: bool = True,
+) -> Fit:
+    """Descend on shuffled batches. It normally ends near the minimiser, as "stopped".
+
+    With `lr`, this is the textbook iteration, at the rate lr / (1 + decay·epoch). Without it, the
+    weights are those of a round bowl, and a safe rate falls to nothing. An epoch is one pass over
+    the data; by default there are enough for 2,000 steps.
+
+    Examples
+    --------
+    >>> sgd([0, 1, 2, 3], [1, 4, 7, 10], degree=1, batch_size=2).coef.round(3)
+    array([1., 3.])
+    """
+    lr, epochs, batch_size, decay = checks.sgd(lr, epochs, batch_size, decay)
+    problem = pose(x, y, degree, lam, penalize_intercept)
+    system = problem.raw_system() if lr else problem.system(even=True)
+    judge = Judge(system, problem.solve(normal_equations))
+    batches = Batches(x, y, system, batch_size)
+    if epochs is None:
+        epochs = math.ceil(SGD_STEPS / batches.per_epoch)
+    steps = epochs * batches.per_epoch
+    if lr:
+        rates = (lr / (1 + decay * (k // batches.per_epoch)) for k in range(steps))
+        advice = "lower lr if the loss is rising or erratic; otherwise run more epochs"
+    else:
+        rates = (batches.safe_rate * (1 - k / steps) ** 2 for k in range(steps))
+        advice = "run more epochs"
+    shuffled = batches.shuffled(np.random.default_rng(seeds(seed)))
+    iterates = sgd_steps(shuffled, system.lam / len(system.y), judge.start, rates)
+    run = judge.verdict(numbered(iterates, steps), advice, most_rise=ERRATIC if lr else math.inf)
+    return Fit.of_run("sgd", run)

@@ -6,11 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from . import checks
-from .checks import Array
 from .data import Function, Seed, make_data, seeds, sine
-from .minimiser import minimise
-from .problem import pose
+from .numerics import Array, checks, pose
 
 
 def rms(values: Array) -> Any:
@@ -79,14 +76,13 @@ class Trials:
 
     def curves(self, degree: int, lam: float = 0, at: Array | None = None) -> Array:
         """Each draw's fitted curve, on the setting's grid or `at` given points."""
-        whiten = minimise(pose(self.x, self.ys[0], degree, lam)).whiten
-        return self.ys @ whiten(self.x).T @ whiten(self.setting.grid if at is None else at)
+        # These polynomials φ are such that every fit is Σ_i y_i·φ(x_i)·φ(x).
+        phi = pose(self.x, self.ys[0], degree, lam).whitened.at
+        return self.ys @ phi(self.x).T @ phi(self.setting.grid if at is None else at)
 
     def errors(self, degree: int, lam: float = 0) -> Array:
         """Each draw's RMS distance from the true curve."""
-        gaps = self.curves(degree, lam)
-        gaps -= self.setting.f(self.setting.grid)
-        return rms(gaps)
+        return rms(self.curves(degree, lam) - self.setting.f(self.setting.grid))
 
     def train_rms(self, degree: int, lam: float = 0) -> Array:
         """Each draw's RMS error on its own points."""

@@ -3,31 +3,15 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from . import checks, equation
-from .checks import Array
-from .curve import Curve
-from .minimiser import Minimiser, lengths
+from . import numerics
+from .numerics import Array, Equation, History, Run, Solution, Status, checks
+from .text import counted
 
-Status = Literal["converged", "stopped", "diverged"]
-
-
-class History(NamedTuple):
-    """The loss L and the raw weights (a row each) at the recorded steps, from step 0."""
-
-    step: Array
-    loss: Array
-    w: Array
-
-
-def frozen(array: Array) -> Array:
-    """Make an array read-only."""
-    array.setflags(write=False)
-    return array
+LEAST_SPARE = 1e-3  # with fewer degrees of freedom left, the residuals say nothing of the noise
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -41,19 +25,21 @@ class Fit:
     --------
     >>> from labkit import ols
     >>> fit = ols([2, 3, 4, 5, 6], [13, 26, 45, 70, 101], degree=2)
-    >>> fit.equation()
-    'y = 5 - 2*x + 3*x**2'
-    >>> round(fit(10), 9)
-    285.0
+    >>> fit.equation(), fit(10)
+    ('y = 5 - 2*x + 3*x**2', 285.0)
     """
 
     method: str
-    _curve: Curve
-    _minimiser: Minimiser | None  # None if this fit is not, or did not reach, that minimiser
-    steps: int = 0
+    _curve: Solution
+    _best: Solution | None  # the closed form, if this fit reached it; error bars come from there
     history: History | None = None
     status: Status = "converged"
     note: str = ""
+
+    @classmethod
+    def of_run(cls, method: str, run: Run) -> "Fit":
+        """The result of an iterative solver."""
+        return cls(method, run.last, run.reached, run.history, run.status, run.note)
 
     def __call__(self, x: ArrayLike) -> Any:
         """The curve at x: a float for a number, or an array of x's shape."""
@@ -63,7 +49,7 @@ class Fit:
 
     @property
     def degree(self) -> int:
-        return self._curve.problem.basis.degree
+        return self._curve.problem.degree
 
     @property
     def lam(self) -> float:
@@ -76,7 +62,7 @@ class Fit:
     @property
     def domain(self) -> tuple[float, float]:
         """The range of the training x. Outside it the curve is an extrapolation."""
-        return self._curve.problem.domain
+        return self._curve.problem.data.domain
 
     @property
     def unique(self) -> bool:
@@ -88,51 +74,44 @@ class Fit:
         return self.status == "converged"
 
     @property
+    def steps(self) -> int:
+        return int(self.history.step[-1]) if self.history else 0
+
+    @property
     def rms(self) -> float:
         """The root-mean-square error on the training points."""
-        return math.sqrt(self._curve.rss / self._curve.problem.n)
+        return math.sqrt(self._curve.rss / self._curve.problem.data.n)
 
     @property
     def loss(self) -> float:
         """L(w), the quantity that was minimised."""
-        problem = self._curve.problem
         if not self.lam:
             return self._curve.rss / 2
         sizes = abs(self.coef) if self.method == "lasso" else self.coef**2 / 2
-        return self._curve.rss / 2 + float(problem.penalty @ sizes)
+        return self._curve.rss / 2 + float(self._curve.problem.penalty @ sizes)
 
     @cached_property
     def coef(self) -> Array:
         """The coefficients of 1, x, x², …, in your own x."""
-        w, problem = self._curve.raw(), self._curve.problem
-        vanished = abs(w[-1]) < 1e-290 and problem.reach > 150 and problem.y_size and not self.lam
-        if vanished or not all(map(math.isfinite, w.tolist())):
-            raise ValueError(
-                f"the coefficient of x^{self.degree} is beyond float64's range; the curve and "
-                "its equation are still right, but to read coefficients, rescale x"
-            )
-        return frozen(w + 0.0)  # a copy, with no −0
+        return numerics.coefficients(self._curve)
 
     @cached_property
     def residual_sd(self) -> float | None:
         """The noise σ, estimated from the residuals; None if the fit leaves none to go by."""
-        if self._minimiser is None:
+        if self._best is None:
             return None
-        problem = self._minimiser.problem
-        used: float = min(problem.terms, problem.distinct)
-        if self.lam:  # a penalty spends fewer degrees of freedom than there are terms
-            used = min(used, problem.total_leverage(self._minimiser.V))
-        spare = problem.n - used
-        return math.sqrt(self._minimiser.rss / spare) if spare > 1e-3 else None
+        # Each weight uses up one point, or less than one if it is penalised.
+        spare = self._best.problem.data.n - self._best.whitened.freedom()
+        return math.sqrt(self._best.rss / spare) if spare > LEAST_SPARE else None
 
     @cached_property
     def stderr(self) -> Array | None:
         """The coefficients' standard errors; None unless the fit is a unique least-squares one."""
-        if self._minimiser is None or self.lam or not self.unique or self.residual_sd is None:
+        biased = self.lam > 0 or self.method == "auto_fit"
+        if self._best is None or biased or not self.unique or self.residual_sd is None:
             return None
-        errors = self.residual_sd * lengths(self._minimiser.W)
-        underflowed = errors.any() and not errors.all()  # only a perfect fit has errors of zero
-        return frozen(errors) if np.isfinite(errors).all() and not underflowed else None
+        errors = self._best.whitened.weight_errors()
+        return None if errors is None else checks.frozen(self.residual_sd * errors)
 
     def band(self, x: ArrayLike, noise: float | None = None) -> Array:
         """The curve's standard error at each x (with λ > 0, its posterior standard deviation).
@@ -140,32 +119,34 @@ class Fit:
         `noise` is σ, if you know it. New measurements scatter by √(band² + σ²).
         """
         sigma = self.residual_sd if noise is None else checks.amount(noise, "noise")
-        if self._minimiser is None or not self.unique or sigma is None:
+        if self._best is None or not self.unique or sigma is None:
             raise ValueError(
                 "a band needs a unique, converged ols or ridge fit with points to spare"
             )
         array = checks.numbers(x, "x")
-        flat, spread = array.reshape(-1), np.empty(array.size)
-        for block in checks.blocks(array.size):
-            spread[block] = np.linalg.norm(self._minimiser.whiten(flat[block]), axis=0)
-        return sigma * spread.reshape(array.shape)
+        return sigma * self._best.whitened.curve_errors(array.reshape(-1)).reshape(array.shape)
+
+    @cached_property
+    def formula(self) -> Equation:
+        """The terms of `equation()`, which its `latex()` also typesets."""
+        return numerics.describe(self._curve)
 
     def equation(self) -> str:
         """The curve in Python's notation, with enough digits to draw it again."""
-        return equation.describe(self._curve).text()
+        return self.formula.text()
 
     def __repr__(self) -> str:
         settings = f"degree={self.degree}" + (f", lam={self.lam:g}" if self.lam else "")
         state = f"training RMS {self.rms:.4g}"
         if self.status == "diverged":
             state = f"diverged at step {self.steps:,}"
-        elif self.history is not None:
-            state = f"{self.status} after {self.steps:,} step{'s' * (self.steps != 1)}, {state}"
-        many = "not unique, as there are more terms than distinct x" * (not self.unique)
-        parts = [f"Fit({self.method}, {settings}): {state}", many, self.note]
-        return "; ".join(filter(None, parts))
+        elif self.history:
+            state = f"{self.status} after {counted(self.steps, 'step')}, {state}"
+        if not self.unique:
+            state += "; not unique, as there are more terms than distinct x"
+        return f"Fit({self.method}, {settings}): {state}" + (f"; {self.note}" if self.note else "")
 
     def _repr_markdown_(self) -> str:
-        if self.status == "diverged":
-            return f"`{self!r}`"
-        return f"{equation.describe(self._curve).latex()}\n\n`{self!r}`"
+        return (
+            f"`{self!r}`" if self.status == "diverged" else f"{self.formula.latex()}\n\n`{self!r}`"
+        )

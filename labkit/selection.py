@@ -1,18 +1,17 @@
-"""Compare degrees, or values of λ, by their leave-one-out error."""
+"""Choose the degree, or λ, from the data.
 
-from dataclasses import dataclass, replace
+The leave-one-out error is the RMS by which each point is missed by a fit to all the others.
+"""
+
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import checks
-from .checks import Array
-from .closed_form import solved
-from .fit import Fit, frozen
-from .leverage import over_degrees, over_lams, rms_errors
-from .minimiser import EPS, Minimiser, minimise
-from .problem import Problem, reduce
+from .fit import Fit
+from .least_squares import closed_form
+from .numerics import Array, Problem, checks, choose, leave_one_out, pose
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -22,46 +21,31 @@ class Sweep:
     `loo_rms` is infinite where leaving a point out leaves no unique fit.
     """
 
-    over: str
+    over: str  # "degree" or "lam"
     values: Array
     train_rms: Array
     loo_rms: Array
     _problem: Problem
-    _top: Minimiser | None = None  # in a sweep of degrees, the highest unique fit
 
-    def _solve(self, value: float) -> Minimiser:
-        if self.over == "degree":
-            return minimise(self._problem.truncated(int(value)))
-        return minimise(replace(self._problem, lam=value))
+    def _fit(self, value: float) -> Fit:
+        return closed_form(self._problem.but(**{self.over: value}))
 
     @cached_property
     def fits(self) -> tuple[Fit, ...]:
-        known = self._top.nested() if self._top else []
-        known += map(self._solve, self.values[len(known) :].tolist())
-        return tuple([solved(minimiser, Minimiser.accuracy) for minimiser in known])
+        return tuple(self._fit(value) for value in self.values.tolist())
 
     @cached_property
     def best(self) -> Fit:
         """The fit of least leave-one-out error; in a tie to rounding, the simplest."""
-        if (least := self.loo_rms.min()) == np.inf:
+        if self.loo_rms.min() == np.inf:
             raise ValueError("no fit stays unique when a point is left out; add points, or lam")
-        rounding = 10 * EPS * self._problem.y_size + 1e-12 * self._problem.y_spread
-        tied = self.values[self.loo_rms <= least + rounding].tolist()
-        simplest = min(tied) if self.over == "degree" else max(tied)
-        return solved(self._solve(simplest), Minimiser.accuracy)
+        tied = self.values[self.loo_rms <= self.loo_rms.min() + self._problem.data.y_rounding]
+        return self._fit(min(tied.tolist()) if self.over == "degree" else max(tied.tolist()))
 
     def __repr__(self) -> str:
         rows = zip(self.values, self.train_rms, self.loo_rms)
         lines = [f"{value:>9.4g} {train:>11.4g} {loo:>11.4g}" for value, train, loo in rows]
         return "\n".join([f"{self.over:>9} {'train_rms':>11} {'loo_rms':>11}", *lines])
-
-
-def _spare_levels(problem: Problem) -> int:
-    """How many distinct x remain, whichever point is left out."""
-    if problem.distinct > problem.terms:
-        return problem.terms
-    assert problem.levels is not None
-    return problem.distinct - int(problem.levels.counts.min() == 1)
 
 
 def degree_sweep(x: ArrayLike, y: ArrayLike, max_degree: int) -> Sweep:
@@ -72,19 +56,10 @@ def degree_sweep(x: ArrayLike, y: ArrayLike, max_degree: int) -> Sweep:
     >>> degree_sweep([0, 1, 2, 3, 4, 5], [1, 2, 5, 10, 17, 26], max_degree=4).best.degree
     2
     """
-    data = checks.points(x, y)
-    problem = reduce(data, max_degree)
-    if problem.distinct == 1:
-        minimise(problem)  # refuses, unless the degree is 0
-    degrees = np.arange(problem.terms)
-    unique = degrees[: problem.distinct]
-    families, defined = over_degrees(problem, unique), unique < _spare_levels(problem)
-    unpenalised = replace(problem, penalize_intercept=False)
-    train, loo = rms_errors(data, unpenalised, unique, families, over_degrees, defined)
-    if len(unique) < len(degrees):  # more terms cannot fit the points any better
-        train = train[np.minimum(degrees, unique[-1])]
-        loo = np.concatenate([loo, np.full(len(degrees) - len(unique), np.inf)])
-    return Sweep("degree", frozen(degrees), frozen(train), frozen(loo), problem, families[0].base)
+    problem = pose(x, y, max_degree)
+    degrees = checks.frozen(np.arange(problem.degree + 1))
+    train, loo = leave_one_out(problem, x, y, "degree", degrees)
+    return Sweep("degree", degrees, train, loo, problem)
 
 
 def ridge_path(
@@ -97,16 +72,26 @@ def ridge_path(
     >>> ridge_path([-1, 0, 1], [7, 10, 13], degree=1, lams=[0, 2]).fits[1].equation()
     'y = 6 + 1.5*x'
     """
-    given, least, _ = checks.column(lams, "lams")
-    checks.amount(least, "every lam")
-    data = checks.points(x, y)
-    problem = reduce(data, degree, 0, penalize_intercept)
-    given = np.array(given, float)
-    values, order = np.unique(given, return_inverse=True)
-    results = []
-    for part in filter(len, (values[values == 0], values[values > 0])):
-        posed = problem if part[0] else replace(problem, penalize_intercept=False)
-        defined = np.full(len(part), problem.n > 1 if part[0] else _spare_levels(problem) > degree)
-        results.append(rms_errors(data, posed, part, over_lams(posed, part), over_lams, defined))
-    train, loo = np.concatenate(results, axis=1)[:, order]
-    return Sweep("lam", frozen(given), frozen(train), frozen(loo), problem)
+    values = checks.lams(lams)
+    problem = pose(x, y, degree, 0, penalize_intercept)
+    train, loo = leave_one_out(problem, x, y, "lam", values)
+    return Sweep("lam", values, train, loo, problem)
+
+
+def auto_fit(x: ArrayLike, y: ArrayLike) -> Fit:
+    """Fit a polynomial whose complexity is chosen from the data.
+
+    It averages many smooth curves, each weighted by how probable it makes the data. If `ols` at
+    some degree is about as good, you get the lowest such fit. If not, you get the average itself,
+    which has a `band` but no `stderr`, and says "smoothed" in its `note`.
+
+    Examples
+    --------
+    >>> auto_fit(range(8), [k**3 - 2 * k for k in range(8)]).equation()
+    'y = -2*x + 1*x**3'
+    """
+    choice = choose(x, y)
+    if isinstance(choice, Problem):
+        return closed_form(choice)
+    note = "smoothed, so the coefficients are not the least-squares ones"
+    return Fit("auto_fit", choice, choice, note=note)

@@ -5,48 +5,42 @@ solve, and mend the guess; the loss falls every time, and there are finitely man
 Coordinate descent, the usual method, crawls on columns as alike as powers of x.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
-from decimal import Decimal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import precise
-from .checks import Array
-from .closed_form import solved
-from .curve import PreciseCurve
 from .fit import Fit
-from .minimiser import minimise
-from .problem import pose
+from .least_squares import closed_form
+from .numerics import Array, pose, solve_precisely
+
+SLACK = 1e-27  # a pull must beat the penalty by this fraction, so that rounding cannot win
 
 
-def active_set(A: Array, b: Array, penalty: Array, digits: int) -> Array:
-    """Minimise ½wᵀAw − bᵀw + Σ penalty·|w|, in Decimals."""
-    w, signs = 0 * b, np.zeros(len(b), object)
-    slack = Decimal(10) ** (-digits // 4)
-    # A trace of ridge keeps the system solvable while there are more active weights than points.
-    A = A + np.diag(A.diagonal() * slack**2)
+def active_set(A: Array, b: Array, penalty: Array, solve: Callable[[Array, Array], Array]) -> Array:
+    """Minimise ½wᵀAw − bᵀw + Σ penalty·|w|, where A = XᵀX and b = Xᵀy.
+
+    The arrays hold numbers with many digits, and `solve` is `np.linalg.solve` for those.
+    """
+    # The first guess is ridge, without the weights that the data hardly pull on.
+    w = np.where(abs(b) > penalty, solve(A + np.diag(penalty), b), 0 * b)
+    signs = np.where(w > 0, 1, np.where(w < 0, -1, 0)).astype(object)  # 0 holds a weight at zero
     while True:
-        pull = b - A @ w
-        excess = np.where(signs == 0, abs(pull) - penalty - slack * (penalty + abs(b)), -1)
-        if excess.max() <= 0:  # no zero weight is pulled harder than the penalty holds it
+        on = np.flatnonzero(signs)
+        target = 0 * w  # the minimiser, if the signs are right
+        target[on] = solve(A[np.ix_(on, on)], (b - penalty * signs)[on])
+        if flipped := [k for k in on if penalty[k] > 0 and target[k] * signs[k] < 0]:
+            # Go only as far as the first weight that reaches zero, and hold that one there.
+            fraction, k = min((w[k] / (w[k] - target[k]), k) for k in flipped)
+            w, signs[k] = w + fraction * (target - w), 0
+            continue
+        w, pull = target, b - A @ target  # the pull is minus the gradient of the squares
+        excess = np.where(signs == 0, abs(pull) - penalty - SLACK * penalty, 0)
+        k = np.argmax(excess)
+        if not excess[k] > 0:  # no zero weight is pulled harder than the penalty holds it
             return w
-        j = excess.argmax()
-        signs[j] = 1 if pull[j] > 0 else -1
-        while True:
-            on = np.flatnonzero(signs)
-            L = precise.cholesky(A[np.ix_(on, on)], spare=digits)
-            assert L is not None
-            target = precise.backward(L, precise.forward(L, (b - penalty * signs)[on]))
-            crossing = [
-                (w[k] / (w[k] - t), k) for k, t in zip(on, target) if t * signs[k] < 0 < penalty[k]
-            ]
-            if not crossing:
-                w[on] = target
-                break
-            fraction, k = min(crossing)  # go as far as the first weight that reaches zero
-            w[on] += fraction * (target - w[on])
-            w[k], signs[k] = Decimal(0), 0
+        signs[k] = 1 if pull[k] > 0 else -1
 
 
 def lasso(
@@ -61,13 +55,5 @@ def lasso(
     """
     problem = pose(x, y, degree, lam, penalize_intercept)
     if not problem.lam:
-        return replace(solved(minimise(problem)), method="lasso")
-    if problem.points is None:
-        minimise(replace(problem, lam=0.0))  # refuses if the reduced problem has lost the curve
-    mid, scale, degree = problem.basis
-    span = abs(np.log10(abs(mid) + 1 / scale)) * degree  # digits between x⁰ and x^degree
-    digits = 4 * (precise.enough_digits(problem) + round(span))
-    with precise.working(digits):
-        A, b = precise.normal_equations(problem)
-        w = active_set(A, b, precise.decimals(problem.penalty), digits)
-    return Fit("lasso", PreciseCurve(problem, w, digits), None)
+        return replace(closed_form(problem), method="lasso")
+    return Fit("lasso", solve_precisely(problem, active_set), None)

@@ -6,13 +6,15 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from .auto import Smoothed
-from .checks import Array
 from .experiments import rms
 from .files import Columns
 from .fit import Fit
+from .numerics import Array
 from .selection import ridge_path
 from .text import printable
+
+LEAST_SPARE = 1e-9  # a point whose leverage is this close to 1 cannot be left out
+UNCERTAIN = 3  # a band of this many σ earns a caution
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,11 @@ class Summary:
         return json.dumps(asdict(self), indent=2, allow_nan=False)
 
     def __str__(self) -> str:
-        how = f"{self.method}, degree {self.degree}" + f", lam {self.lam:g}" * bool(self.lam)
+        how = f"{self.method}, degree {self.degree}" + (f", lam {self.lam:g}" if self.lam else "")
         lines = [f"{self.y} (y) against {self.x} (x), {self.points:,} points: {how}", ""]
         lines += [self.equation, ""]
         if self.coef:
-            lines.append(
-                f"term  {'coefficient':>14}" + f"{'standard error':>16}" * bool(self.stderr)
-            )
+            lines.append("term     coefficient" + ("  standard error" if self.stderr else ""))
             for k, value in enumerate(self.coef):
                 error = f"{self.stderr[k]:>16.3g}" if self.stderr else ""
                 lines.append(f"{('1', 'x', f'x^{k}')[min(k, 2)]:<6}{value:>14.6g}{error}")
@@ -62,16 +62,16 @@ class Summary:
 
 def leave_one_out(fit: Fit, x: Array, y: Array) -> float:
     """The leave-one-out RMS of a fit to x and y, with its complexity held fixed."""
-    if isinstance(fit, Smoothed):  # it has no λ to refit with, but it has leverages
+    if fit.method == "auto_fit":  # it has no λ to refit with, but it has leverages
         spare = 1 - fit.band(x, noise=1) ** 2
-        return float(rms((fit(x) - y) / spare)) if spare.min() > 1e-9 else math.inf
+        return float(rms((fit(x) - y) / spare)) if spare.min() > LEAST_SPARE else math.inf
     held = fit.penalize_intercept
     return float(ridge_path(x, y, fit.degree, [fit.lam], penalize_intercept=held).loo_rms[0])
 
 
 def summarise(data: Columns, fit: Fit) -> Summary:
     """Describe a fit to `data` that came from `auto_fit`, `ols` or `ridge`."""
-    notes, equation = [*data.notes], fit.equation()
+    notes = [*data.notes]
     loo = leave_one_out(fit, data.x, data.y)
     if not fit.unique:
         notes.append("there are more terms than distinct x, so many other curves fit as well")
@@ -86,18 +86,14 @@ def summarise(data: Columns, fit: Fit) -> Summary:
         notes.append(str(error))
     if coef and not stderr:
         notes.append("standard errors hold only for plain least squares with points to spare")
-    if (
-        coef
-        and "#" not in equation
-        and any(f"{w:.6g}".lstrip("-") not in equation for w in coef if abs(w) > 1e-12)
-    ):
+    if coef and fit.formula.faithful and not fit.formula.plain:
         notes.append("to draw the curve, use the equation; the table has too few digits for that")
     if fit.unique:
         grid = np.linspace(*fit.domain, 200)
-        if len(weak := grid[fit.band(grid, noise=1) > 3]):
+        if len(weak := grid[fit.band(grid, noise=1) > UNCERTAIN]):
             notes.append(
                 f"in places from x = {weak[0]:.6g} to {weak[-1]:.6g} the points are too sparse: "
-                "the curve is over 3 times as uncertain there as one measurement"
+                f"the curve is over {UNCERTAIN} times as uncertain there as one measurement"
             )
     return Summary(
         data.x_name,
@@ -108,7 +104,7 @@ def summarise(data: Columns, fit: Fit) -> Summary:
         {"ols": "least squares", "auto_fit": "smoothed"}.get(fit.method, fit.method),
         fit.degree,
         fit.lam,
-        equation,
+        fit.equation(),
         coef,
         stderr,
         fit.rms,

@@ -29,8 +29,14 @@ def number(value: Any, digits: int = 3) -> str:
 def scientific(value: float, digits: int = 3) -> str:
     """A number as a multiple of a power of ten."""
     mantissa, exponent = f"{abs(value):.{digits - 1}e}".split("e")
-    factor = "−" * int(value < 0) + f"{float(mantissa):g}×" * (float(mantissa) != 1)
-    return f"{factor}10{str(int(exponent)).translate(_RAISED)}"
+    sign = "−" if value < 0 else ""
+    factor = "" if float(mantissa) == 1 else f"{float(mantissa):g}×"
+    return f"{sign}{factor}10{str(int(exponent)).translate(_RAISED)}"
+
+
+def counted(count: int, noun: str) -> str:
+    """1 step, or 2,000 steps."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def printable(text: str) -> str:

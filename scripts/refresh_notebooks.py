@@ -9,7 +9,7 @@ import nbformat
 
 from labkit.report.execute import execute
 from labkit.report.notebook import WIDGET, Notebook
-from labkit.workspace import PACKAGE, shipped_notebooks
+from labkit.report.workspace import PACKAGE, shipped_notebooks
 
 # All that JupyterLab needs. The rest is widget state, or describes the machine that ran it.
 METADATA = {

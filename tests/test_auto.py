@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import labkit as lk
-from labkit.auto import Smoothed, auto_fit
+from labkit import auto_fit, numerics
 from labkit.summary import leave_one_out
 
 GRID = np.linspace(0, 1, 101)
@@ -60,8 +60,8 @@ def test_a_smoothed_answer_says_so_and_reports_itself_truly():
 def test_smoothed_leave_one_out_equals_refitting_with_the_same_penalty():
     x, y = sample(peak, n=25)
     fit = auto_fit(x, y)
-    assert isinstance(fit, Smoothed)
-    X = fit._minimiser.whiten(x).T
+    assert fit.method == "auto_fit"
+    X = numerics.choose(x, y).whitened.at(x).T
     penalty = np.eye(fit.degree + 1) - X.T @ X
 
     def refit(keep):

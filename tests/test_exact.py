@@ -79,7 +79,7 @@ def test_awkward_x_is_right_or_refused(kind, n, degree, lam):
             fit = solver(x, y, degree, lam)
         except ValueError as refusal:
             assert "too clustered" in str(refusal) and not promised
-            assert n > 1000 or solver in SOLVERS[1:]
+            assert solver in SOLVERS[1:]
         else:
             assert_right(fit, w, x)
 

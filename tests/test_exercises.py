@@ -8,7 +8,7 @@ import pytest
 
 import labkit as lk
 from labkit.exercises import EXERCISES, check
-from labkit.workspace import shipped_notebooks
+from labkit.report.workspace import shipped_notebooks
 
 
 def tagged(tag):

@@ -58,7 +58,9 @@ def test_each_control_changes_the_picture_and_the_axes_hold_still(name):
 def test_every_corner_has_a_fit(name):
     explorer = MAKERS[name]()
     for corner in itertools.product(*map(ends, explorer.controls.values())):
-        numbers, _ = explorer._update(0, **dict(zip(explorer.controls, corner)))
+        for control, value in zip(explorer.controls.values(), corner):
+            control.value = value
+        numbers = explorer.text
         assert "nan" not in numbers and ("RMS" in numbers or "Diverged" in numbers)
 
 

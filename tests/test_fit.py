@@ -61,6 +61,21 @@ def test_the_printed_equation_draws_the_same_curve(low, high, degree, offset):
     assert "*" not in fit._repr_markdown_() and "e+" not in fit._repr_markdown_().split("`")[0]
 
 
+@pytest.mark.parametrize("y", [[1, 1, 2], [1 / 3] * 3])
+@pytest.mark.parametrize("degree", [0, 1])
+def test_a_level_curve_needs_no_other_variable(y, degree):
+    fit = lk.ols([1, 3, 2], y, degree)
+    assert float(fit.equation().removeprefix("y = ")) == pytest.approx(np.mean(y), rel=1e-6)
+
+
+@pytest.mark.parametrize("kind", [np.int32, np.int64])
+@pytest.mark.parametrize("coef", [[1, 0, 0, 0, 1e-20], [0, 0, 0, 0, 3], [0, 100_000]])
+def test_an_equation_retyped_on_integers_does_not_overflow(kind, coef):
+    x = np.arange(0, 100_001, 5000, dtype=kind)
+    fit = lk.ols(x, np.polyval(coef[::-1], 1.0 * x), len(coef) - 1)
+    np.testing.assert_allclose(retyped(fit.equation(), x), fit(x), atol=1e-6 * np.ptp(fit(x)))
+
+
 def test_a_year_equation():
     fit = lk.ols(range(2000, 2021, 5), [10, 12, 17, 23, 32], 2)
     assert retyped(fit.equation(), 2010) == pytest.approx(16.657, abs=5e-4)

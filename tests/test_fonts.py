@@ -7,7 +7,7 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 
-from labkit.fonts import families_for
+from labkit.plots.fonts import families_for
 
 UNASSIGNED = "\U00040000"  # only the Last Resort font claims it
 

@@ -7,6 +7,7 @@ import sys
 import tracemalloc
 from fractions import Fraction
 
+import flint
 import numpy as np
 import pandas as pd
 import pytest
@@ -131,12 +132,10 @@ def test_ols_takes_the_smallest_weights():
     np.testing.assert_allclose(lk.ols([-1, 0, 1], [2, 1, 4], 4).coef, [1, 0.5, 1, 0.5, 1], 1e-15)
 
 
-def test_the_callers_decimal_settings_play_no_part():
-    with decimal.localcontext(
-        decimal.Context(prec=2, traps=[decimal.Inexact, decimal.FloatOperation])
-    ):
+def test_the_callers_precision_plays_no_part():
+    with flint.ctx.workprec(5):
         test_ols_takes_the_smallest_weights()
-        assert lk.ols(X, Y, 1).coef.tolist() == [1, 3]
+        assert lk.ols(X, Y, 1).coef.tolist() == [1, 3] and flint.ctx.prec == 5
 
 
 def test_coefficients_beyond_float64_are_refused_but_the_curve_is_right():
@@ -161,9 +160,9 @@ def test_memory_does_not_grow_with_the_data(tmp_path, name):
     assert peak < 2 * n and fit(0.5) == pytest.approx(49.5, abs=0.01)  # one float64 copy is 8n
 
 
-def test_importing_labkit_loads_nothing_heavier_than_numpy():
+def test_importing_labkit_loads_only_its_arithmetic():
     code = (
-        "import sys, numpy; before = set(sys.modules); import labkit;"
+        "import sys, numpy, flint; before = set(sys.modules); import labkit;"
         "print(*{m.split('.')[0] for m in set(sys.modules) - before} - sys.stdlib_module_names)"
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout

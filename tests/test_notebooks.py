@@ -7,7 +7,7 @@ import sys
 import nbformat
 import pytest
 
-from labkit.workspace import shipped_notebooks
+from labkit.report.workspace import shipped_notebooks
 
 NOTEBOOKS = {path.stem: path for path in shipped_notebooks()}
 
@@ -36,11 +36,15 @@ def test_a_notebook_reads_well_without_a_kernel(name):
     "solver, name",
     [
         ("ols", "02_ols"),
+        ("ols", "03_overfitting"),
         ("ridge", "04_ridge"),
+        ("ridge_path", "04_ridge"),
         ("lasso", "04_ridge"),
         ("gradient_descent", "05_gradient_descent"),
         ("sgd", "05_gradient_descent"),
         ("conjugate_gradient", "06_conjugate_gradient"),
+        ("ridge", "07_comparisons"),
+        ("degree_sweep", "08_your_data"),
     ],
 )
 def test_a_wrong_solver_fails_an_assertion_under_nbval(tmp_path, solver, name):

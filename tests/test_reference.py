@@ -1,6 +1,7 @@
 """Published tables: NIST's certified values, Bishop's weights, and ISLR's leave-one-out errors."""
 
 import json
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -29,6 +30,15 @@ def test_nist(reference, name):
     tolerance = {"rtol": 1e-10, "atol": 0 if sd else 1e-10}
     np.testing.assert_allclose(fit.stderr, np.array(certified["stderr"], float), **tolerance)
     np.testing.assert_allclose(fit.residual_sd, sd, **tolerance)
+
+
+@pytest.mark.parametrize("ratio", [1, 10], ids=["Wampler1", "Wampler2"])
+def test_wamplers_formulas(ratio):
+    coef = [Fraction(1, ratio**k) for k in range(6)]
+    y = [float(sum(w * x**k for k, w in enumerate(coef))) for x in range(21)]
+    fit = lk.ols(range(21), y, 5)
+    np.testing.assert_allclose(fit.coef, np.array(coef, float), rtol=1e-13)
+    assert fit.residual_sd <= (0 if ratio == 1 else 1e-14) and fit.stderr.max() < 1e-14
 
 
 @pytest.mark.parametrize("solver", [lk.ols, lk.gradient_descent, lk.conjugate_gradient])

@@ -16,8 +16,8 @@ from PIL import Image
 from pypdf import PdfReader
 
 import labkit.report
-from labkit import fonts, workspace
-from labkit.report import assemble, build
+from labkit.plots import fonts
+from labkit.report import assemble, build, workspace
 from labkit.report.notebook import Notebook
 from labkit.report.publish import check_unedited, publish, seal
 
@@ -109,7 +109,7 @@ def home(tmp_path, tmp_path_factory, monkeypatch):
     template = tmp_path_factory.mktemp("template") / "template.md"
     template.write_text(TEMPLATE, encoding="utf-8")
     monkeypatch.setattr(assemble, "TEMPLATE", template)
-    monkeypatch.setattr(assemble, "SOURCE_FILES", ("workspace.py",))
+    monkeypatch.setattr(assemble, "SOURCE_FILES", ("data.py",))
     monkeypatch.setattr(workspace, "shipped_notebooks", list)
     return tmp_path
 

@@ -8,7 +8,7 @@ import urllib.request
 
 import pytest
 
-from labkit import workspace
+from labkit.report import workspace
 from scripts.browser import free_port, wait_for
 
 

@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from ..auto import auto_fit
-from ..closed_form import ridge
 from ..files import read_columns
+from ..least_squares import ridge
+from ..selection import auto_fit
 from ..summary import summarise
 
 
@@ -36,5 +36,5 @@ def run(arguments: argparse.Namespace) -> None:
     if plot:
         from ..plots import own_data
 
-        x_name = data.x_name + f" (days since {data.origin})" * bool(data.origin)
+        x_name = f"{data.x_name} (days since {data.origin})" if data.origin else data.x_name
         plot.write_bytes(own_data(data.x, data.y, fit, x_name, data.y_name).png)

@@ -23,7 +23,7 @@ def run(arguments: argparse.Namespace) -> None:
     import zmq
     from jupyterlab.labapp import LabApp
 
-    from ..workspace import copy_notebooks
+    from ..report.workspace import copy_notebooks
 
     copy_notebooks(Path.cwd())
     token = secrets.token_hex(24)
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
         "--LabApp.log_level=ERROR",
         f"--IdentityProvider.token={token}",
         f"--ServerApp.root_dir={Path.cwd()}",
-        "--ServerApp.kernel_spec_manager_class=labkit.workspace.ThisPython",
+        "--ServerApp.kernel_spec_manager_class=labkit.report.workspace.ThisPython",
         f"--LabApp.default_url={FIRST_PAGE}",
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ..checks import Array
-from ..closed_form import ols, ridge
 from ..data import make_data
 from ..experiments import rms
+from ..least_squares import ols, ridge
+from ..numerics import Array
 from ..selection import ridge_path
 from .checker import Exercise
 

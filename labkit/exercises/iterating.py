@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..checks import Array
+from ..numerics import Array
 from .checker import Exercise
 from .fitting import FREE_INTERCEPT, NO_PENALTY, SYSTEMS, TIMES_N, WRONG_SIGN, but_first
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..closed_form import ols
 from ..conjugate import conjugate_gradient
 from ..descent import max_stable_lr
 from ..experiments import UNIT, Trials, rms
+from ..least_squares import ols
 from .checker import Prediction
 
 

@@ -7,18 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import closed_form
-from ..checks import Array
 from ..conjugate import conjugate_gradient
 from ..data import Seed
-from ..descent import gradient_descent
+from ..descent import gradient_descent, sgd
 from ..experiments import UNIT, WIDE, rms
 from ..fit import Fit
-from ..minimiser import minimise
+from ..least_squares import ols
+from ..least_squares import ridge as ridge_fit
+from ..numerics import Array, pose
 from ..plots import style
-from ..problem import pose
 from ..selection import ridge_path
-from ..stochastic import sgd
 from . import controls
 from .live import Explorer, Stage, Update
 from .own import own_data
@@ -57,7 +55,7 @@ def least_squares(seed: Seed = 0) -> Explorer:
 
         def update(seed: Seed, degree: int) -> tuple[str, str]:
             x, y = WIDE.draw(seed)
-            fit = closed_form.ols(x, y, degree)
+            fit = ols(x, y, degree)
             left.show(x, y, fit)
             residuals.set_data(x, y - fit(x))
             return verdict(WIDE, fit)
@@ -75,11 +73,11 @@ def _against_degree(stage: Stage) -> Update:
     def update(seed: Seed, degree: int, n: int, lam: float = 0, noise: float = 0.1) -> Any:
         setting = UNIT.but(n=n, noise=noise)
         x, y = setting.draw(seed)
-        fit = closed_form.ridge(x, y, degree, lam)
+        fit = ridge_fit(x, y, degree, lam)
         # Each degree adds one whitened polynomial to the fit below it, so one solve gives them all.
-        top = minimise(pose(x, y, 25 if lam else min(25, n - 1), lam))
+        phi = pose(x, y, 25 if lam else min(25, n - 1), lam).whitened.at
         at = np.concatenate([x, setting.grid])
-        gaps = np.cumsum(top.q[:, None] * top.whiten(at), axis=0) - np.r_[y, setting.f(at[n:])]
+        gaps = np.cumsum((phi(x) @ y)[:, None] * phi(at), axis=0) - np.r_[y, setting.f(at[n:])]
         errors = [rms(gaps[:, :n]), setting.test_rms(rms(gaps[:, n:]))]
         left.show(x, y, fit)
         edge.set_data([np.nan if lam else n - 1] * 2, ERROR_RANGE)
@@ -122,7 +120,7 @@ def ridge(seed: Seed = 0) -> Explorer:
 
         def update(seed: Seed, degree: int, n: int, lam: float) -> tuple[str, str]:
             x, y = UNIT.but(n=n).draw(seed)
-            fit = closed_form.ridge(x, y, degree, lam)
+            fit = ridge_fit(x, y, degree, lam)
             left.show(x, y, fit)
             now = [fit.rms, UNIT.test_rms(UNIT.error(fit))]
             right(lams, errors(seed, degree, n), lam or zero, now)
@@ -136,7 +134,7 @@ def ridge(seed: Seed = 0) -> Explorer:
 
 
 METHODS: dict[str, Callable[..., Fit]] = {
-    "closed form": closed_form.ridge,
+    "closed form": ridge_fit,
     "conjugate gradients": conjugate_gradient,
     "gradient descent, 1,000 steps": partial(gradient_descent, steps=1000),
     "gradient descent, 400,000 steps": partial(gradient_descent, steps=400_000),
@@ -158,7 +156,7 @@ def everything(seed: Seed = 0) -> Explorer:
         def update(seed: Seed, degree: int, n: int, lam: float, noise: float, method: str) -> Any:
             setting = UNIT.but(n=n, noise=noise)
             x, y = setting.draw(seed)
-            best = closed_form.ridge(x, y, degree, lam)
+            best = ridge_fit(x, y, degree, lam)
             fit = best if method == "closed form" else METHODS[method](x, y, degree, lam)
             left.show(x, y, fit)
             for line, shown in ((weights, fit), (exact, best)):

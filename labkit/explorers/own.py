@@ -1,18 +1,13 @@
 """The explorer for a user's own two columns."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import checks
-from ..basis import Basis
-from ..closed_form import solved
 from ..data import Seed
-from ..minimiser import minimise
+from ..least_squares import closed_form
+from ..numerics import checks, pose
 from ..plots import style
 from ..plots.curves import label, padded, scatter
-from ..problem import pose
 from ..selection import Sweep, degree_sweep
 from . import controls
 from .live import Explorer, Stage, Update
@@ -36,8 +31,8 @@ def own_data(x: ArrayLike, y: ArrayLike, x_name: str = "x", y_name: str = "y") -
     leaves the intercept free.
     """
     xs, ys, low, high = checks.points(x, y)
-    basis = Basis.over(low, high, 1)
-    u, grid = basis.at(xs)[1], np.linspace(low, high, 400)
+    grid = np.linspace(low, high, 400)
+    u, u_grid = ((2 * (at - low) / (high - low) - 1 if low < high else at) for at in (xs, grid))
     problem, sweep = pose(u, ys, MOST, penalize_intercept=False), _sweep(u, ys, MOST)
 
     def scene(stage: Stage) -> Update:
@@ -54,9 +49,9 @@ def own_data(x: ArrayLike, y: ArrayLike, x_name: str = "x", y_name: str = "y") -
         stage.right.set(xticks=range(0, MOST + 1, 3))
 
         def update(_: Seed, degree: int, lam: float) -> tuple[str, str]:
-            fit = solved(minimise(replace(problem.truncated(degree), lam=lam)))
+            fit = closed_form(problem.but(degree=degree, lam=lam))
             bounds = padded(np.array(stage.left.get_ylim()), 10)
-            curve.set_data(grid, fit(basis.at(grid)[1]).clip(*bounds))
+            curve.set_data(grid, fit(u_grid).clip(*bounds))
             curve.set_color(style.ROLES[fit.method])
             known = not lam and degree < len(sweep.values)
             loo = sweep.loo_rms[degree] if known else np.nan

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..checks import Array
 from ..experiments import Setting
 from ..fit import Fit
+from ..numerics import Array
 from ..plots import style
 from ..plots.curves import frame
 from .live import Stage

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ..closed_form import ols, ridge
 from ..conjugate import conjugate_gradient
 from ..data import Seed
 from ..descent import gradient_descent, max_stable_lr
 from ..experiments import UNIT, WIDE
+from ..least_squares import ols, ridge
 from ..plots import style
 from ..plots.paths import ellipses
 from . import controls

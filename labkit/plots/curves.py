@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from .. import fonts
-from ..checks import Array
 from ..experiments import Setting
 from ..fit import Fit
+from ..numerics import Array
 from ..text import printable
-from . import style
+from . import fonts, style
 from .picture import Panel, Picture, figure
 
 Span = tuple[float, float]
@@ -131,7 +130,7 @@ def label(ax: Axes, x_name: str, y_name: str) -> None:
 def own_data(x: Array, y: Array, fit: Fit, x_name: str = "x", y_name: str = "y") -> Picture:
     """A user's points, the fit with its band, and the residuals."""
     banded = fit.unique and fit.residual_sd is not None
-    title = f"Degree {fit.degree}" + ", with ± 2 standard errors of the curve" * banded
+    title = f"Degree {fit.degree}" + (", with ± 2 standard errors of the curve" if banded else "")
     band = (lambda at: 2 * fit.band(at)) if banded else None
 
     def left(ax: Axes) -> None:
@@ -139,7 +138,7 @@ def own_data(x: Array, y: Array, fit: Fit, x_name: str = "x", y_name: str = "y")
         label(ax, x_name, y_name)
 
     def right(ax: Axes) -> None:
-        sample = f" ({MOST_POINTS:,} of {len(x):,} points drawn)" * (len(x) > MOST_POINTS)
+        sample = f" ({MOST_POINTS:,} of {len(x):,} points drawn)" if len(x) > MOST_POINTS else ""
         residuals(x, y, fit, "Residuals" + sample)(ax)
         label(ax, x_name, "residual")
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..checks import Array
-from ..closed_form import ols
 from ..fit import Fit
+from ..least_squares import ols
+from ..numerics import Array
 from . import style
 from .picture import Panel
 

@@ -11,12 +11,12 @@ from urllib.parse import unquote
 
 from nbformat import NotebookNode
 
-from ..workspace import PACKAGE
 from .markdown import code_block, plain, portable
 from .notebook import WIDGET, Notebook, is_starter, starter, tags
+from .workspace import PACKAGE
 
 # The appendix, in order, as paths inside the package.
-SOURCE_FILES = ("problem.py", "closed_form.py", "minimiser.py", "descent.py", "conjugate.py")
+SOURCE_FILES = ("least_squares.py", "descent.py", "conjugate.py")
 
 TEMPLATE = Path(__file__).with_name("template.md")
 SLOT = re.compile(r"\{\{ *([\w-]+) *\}\}")

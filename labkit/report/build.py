@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ..workspace import copy_notebooks
 from .assemble import assemble, check_slots
 from .execute import execute
 from .notebook import Notebook
 from .publish import check_unedited, publish, seal
+from .workspace import copy_notebooks
 
 
 def build(
@@ -29,7 +29,7 @@ def build(
         except ImportError as error:
             raise ValueError(
                 f"--{formats[0]} needs labkit's `pdf` extra; install its packages with: "
-                "python -m pip install pypandoc_binary typst"
+                "python -m pip install pypandoc_binary typst ziamath"
             ) from error
     notebooks = _contributing_notebooks(copy_notebooks(folder))
     check_slots(notebooks)

@@ -12,8 +12,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
-from ..workspace import ThisPython
 from .notebook import Notebook
+from .workspace import ThisPython
 
 AT_ONCE = 2
 ENVIRONMENT = {

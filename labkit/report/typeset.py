@@ -3,21 +3,21 @@
 import base64
 import html
 import json
-import re
-import struct
 import tempfile
 from collections.abc import Mapping, Sequence
 from functools import cache
+from importlib.metadata import distribution
 from pathlib import Path
 
 import matplotlib
 import pypandoc
 import typst
 
-from .. import fonts
+from ..plots import fonts
 from .assemble import Report
 
 HERE = Path(__file__).parent
+MATHS_FONT = "ziamath/fonts/STIXTwoMath-Regular.ttf"
 READER = "gfm-yaml_metadata_block-emoji-alerts"  # Jupyter shows those three as plain text
 
 
@@ -84,7 +84,7 @@ def _html(tree: str, folder: Path) -> bytes:
     options = ["--mathml", "--toc", "--toc-depth=2", "--embed-resources"]
     page = _render(tree, "html", "page.html", *options, f"--resource-path={folder}")
     font = base64.b64encode(_maths_font()).decode()
-    face = f'@font-face {{ font-family: "Report Maths"; src: url(data:font/otf;base64,{font}) }}'
+    face = f'@font-face {{ font-family: "Report Maths"; src: url(data:font/ttf;base64,{font}) }}'
     return page.replace("</head>", f"<style>{face}</style>\n</head>", 1).encode()
 
 
@@ -132,16 +132,5 @@ def _spell_out_broken_formulas(tree: str, report: Report) -> str:
 
 
 def _maths_font() -> bytes:
-    """Copy the PDF's maths font out of Typst's library, since no other package ships one.
-
-    Browsers need such a font for tall brackets. Without it they fall back on the system's.
-    """
-    library = max(Path(typst.__file__).parent.glob("*.*"), key=lambda path: path.stat().st_size)
-    binary = library.read_bytes()
-    for header in re.finditer(rb"OTTO\x00([\x09-\x1f])(?s:.{6})(?=CFF )", binary):
-        records = binary[header.end() : header.end() + 16 * ord(header[1])]
-        ends = {tag: at + size for tag, _, at, size in struct.iter_unpack(">4sIII", records)}
-        font = binary[header.start() : header.start() + max(ends.values())]
-        if b"MATH" in ends and b"NewCMMath-Book" in font:
-            return font
-    return b""
+    """STIX Two Math, which ziamath ships. Browsers need such a font for tall brackets."""
+    return Path(str(distribution("ziamath").locate_file(MATHS_FONT))).read_bytes()

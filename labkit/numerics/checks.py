@@ -3,15 +3,24 @@
 import math
 from collections.abc import Iterable
 from numbers import Real
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 Array = np.ndarray[Any, Any]
 
-MAX_DEGREE = 60
-BLOCK = 10_000  # points handled at a time: few enough to stay in the processor's cache
+MAX_DEGREE, MOST_STEPS = 60, 10**18
+IN_CACHE = 100_000  # floats that the processor's cache holds
+BLOCK = 12_288  # points handled at a time
+FEW = 1000  # up to this many points, coefficients are refined to their last digits
+MOST_KEPT = 200_000  # up to this many, a copy is kept for the exact solver
+EPS = 2.0**-53  # the relative error of one rounding
+TOLERANCE = 1e-6  # every curve is right to this fraction of its size, or refused
+SMALLEST, LARGEST = 1e-140, 1e140  # beyond these, a sum of squares leaves float64's range
+LARGEST_START = 1e60  # times the largest power of x, it can still be squared
+LEAST_SPREAD = 1e-8  # x that float64 must round keeps eight digits of its spread, or is refused
+STRAY = 10  # an x is stray if its gap to the others is this many times their range
 
 
 class Data(NamedTuple):
@@ -30,7 +39,7 @@ def blocks(n: int, size: int = BLOCK) -> Iterable[slice]:
 
 def _separable(low: float, high: float, name: str) -> None:
     """Refuse numbers that differ only in digits which float64 is about to round away."""
-    if max(-low, high) > 1e8 * (high - low):
+    if high - low < LEAST_SPREAD * max(-low, high):
         raise ValueError(f"{name} has too many digits for float64; subtract {name}.min() first")
 
 
@@ -71,16 +80,15 @@ def column(values: ArrayLike, name: str) -> tuple[Array, float, float]:
         if array.size not in array.shape:
             raise ValueError(f"{name} has shape {array.shape}; pass one column of numbers")
         array = array.reshape(-1)
-    if len(array) < BLOCK:  # argmin starts sooner, but may copy its input
-        low, high = float(array[array.argmin()]), float(array[array.argmax()])
-    else:
-        low, high = float(array.min()), float(array.max())
+    parts = (array[start : start + IN_CACHE] for start in range(0, len(array), IN_CACHE))
+    ends = np.array([(part.min(), part.max()) for part in parts], float)
+    low, high = float(ends.min()), float(ends.max())
     if not (math.isfinite(low) and math.isfinite(high)):
         kind, test = ("missing", np.isnan) if math.isnan(low) else ("infinite", np.isinf)
         bad = test(array)
+        count = f"1 {kind} value" if bad.sum() == 1 else f"{bad.sum()} {kind} values"
         raise ValueError(
-            f"{name} has {bad.sum()} {kind} value{'s' * int(bad.sum() > 1)} "
-            f"(first at index {bad.argmax()}); drop those points before fitting"
+            f"{name} has {count} (first at index {bad.argmax()}); drop those points before fitting"
         )
     return array, low, high
 
@@ -92,8 +100,8 @@ def points(x: ArrayLike, y: ArrayLike) -> Data:
         raise ValueError(f"x has {len(xs)} values and y has {len(ys)}; they must pair up")
     if hasattr(x, "iloc") and hasattr(y, "iloc") and not x.index.equals(y.index):  # type: ignore
         raise ValueError("x and y have different pandas indexes; align them, or pass .to_numpy()")
-    for name, size in (("x", high - low), ("y", max(-least, most))):
-        if size and not 1e-140 < size < 1e140:
+    for name, size in (("x", high - low or abs(high)), ("y", max(-least, most))):
+        if size and not SMALLEST < size < LARGEST:
             raise ValueError(f"{name} is of size {size:.0e}, too extreme to square; rescale it")
     if xs.itemsize > 8 or xs.dtype.kind in "iu" and max(-low, high) > 2**53:
         _separable(low, high, "x")
@@ -105,32 +113,76 @@ def weights(values: ArrayLike, name: str, terms: int) -> Array:
     array, low, high = column(values, name)
     if len(array) != terms:
         raise ValueError(f"{name} has {len(array)} weights, but degree {terms - 1} needs {terms}")
-    if max(-low, high) > 1e60:
+    if max(-low, high) > LARGEST_START:
         raise ValueError(f"{name} has a weight above 1e60, whose loss would overflow")
     return np.array(array, float)
 
 
-def whole(value: Any, name: str, least: int = 0) -> int:
-    """Return a whole number that is at least `least`."""
-    is_number = type(value) is int or isinstance(value, Real) and not isinstance(value, bool)
+def whole(value: Any, name: str, least: int = 0, most: float = math.inf) -> int:
+    """Return a whole number from `least` to `most`."""
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
     if not (is_number and least <= value < math.inf and value == int(value)):
         raise ValueError(f"{name} must be a whole number, {least} or more; got {value!r:.40}")
+    if value > most:
+        raise ValueError(f"{name} {value} is above the limit of {most:,}")
     return int(value)
-
-
-def degree(value: Any) -> int:
-    """Return a degree within the limit."""
-    checked = whole(value, "degree")
-    if checked > MAX_DEGREE:
-        raise ValueError(f"degree {checked} is above the limit of {MAX_DEGREE}")
-    return checked
 
 
 def amount(value: Any, name: str, *, zero: bool = True) -> float:
     """Return a finite number that is positive or, if `zero` allows it, zero."""
-    if not (
-        isinstance(value, (float, Real)) and 0 <= cast(float, value) < 1e308 and (zero or value)
-    ):
+    if not (isinstance(value, Real) and 0 <= float(value) < math.inf and (zero or value)):
         wanted = "zero or more" if zero else "above zero"
         raise ValueError(f"{name} must be a finite number, {wanted}; got {value!r:.40}")
     return float(value)
+
+
+def lams(values: ArrayLike) -> Array:
+    """Return a copy of some values of λ."""
+    array, least, _ = column(values, "lams")
+    amount(least, "every lam")
+    return frozen(np.array(array, float))
+
+
+def descent(lr: Any, steps: Any, momentum: Any) -> tuple[float | None, int | None, float]:
+    """Check the settings of gradient descent."""
+    lr = None if lr is None else amount(lr, "lr", zero=False)
+    steps, momentum = _count(steps, "steps"), amount(momentum, "momentum")
+    if momentum >= 1 or momentum and lr is None:
+        raise ValueError(f"momentum must be below 1, and needs lr; got {momentum:g} with lr={lr}")
+    return lr, steps, momentum
+
+
+def sgd(lr: Any, epochs: Any, size: Any, decay: Any) -> tuple[float | None, int | None, int, float]:
+    """Check the settings of SGD."""
+    lr = None if lr is None else amount(lr, "lr", zero=False)
+    if amount(decay, "decay") and lr is None:
+        raise ValueError("decay needs lr; the default rate already falls")
+    return lr, _count(epochs, "epochs"), whole(size, "batch_size", 1), float(decay)
+
+
+def stopping(tol: Any, steps: Any) -> tuple[float | None, int | None]:
+    """Check CG's stopping rule. Every `tol` above 1 stops it at once, so 2 stands for them all."""
+    return None if tol is None else min(amount(tol, "tol", zero=False), 2), _count(steps, "steps")
+
+
+def _count(value: Any, name: str) -> int | None:
+    return None if value is None else whole(value, name, most=MOST_STEPS)
+
+
+def crowded(nodes: Array, degree: int, advice: str = "lower the degree") -> ValueError:
+    """The refusal for x that does not pin a curve down. `nodes` are some well-spread x."""
+    cause, way_out = "x is too clustered", "spread x out (by a logarithm, say)"
+    ordered = np.sort(nodes)
+    for end, others in ((ordered[-1], ordered[:-1]), (ordered[0], ordered[1:])):
+        if len(others) > 1 and abs(others - end).min() > STRAY * np.ptp(others):
+            cause, way_out = f"{cause} beside the stray value {end:.12g}", "drop that point"
+    return ValueError(
+        f"{cause}: at degree {degree}, float64 cannot hold six digits of the curve; "
+        f"{advice}, or {way_out}"
+    )
+
+
+def frozen(array: Array) -> Array:
+    """Make an array read-only."""
+    array.setflags(write=False)
+    return array

@@ -1,0 +1,49 @@
+"""Least squares and ridge regression, by the normal equations."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .fit import Fit
+from .numerics import Array, Problem, pose
+
+
+def normal_equations(X: Array, y: Array, lam: float | Array) -> Array:
+    """Solve (XᵀX + λI)w = Xᵀy. `lam` is one number, or one for each weight."""
+    A = X.T @ X + lam * np.eye(X.shape[1])
+    return np.linalg.solve(A, X.T @ y)
+
+
+def closed_form(problem: Problem) -> Fit:
+    """Hand the problem to `normal_equations`.
+
+    Its X does not hold powers of x, which look so alike that XᵀX would lose most of its digits.
+    It holds other polynomials that make the same curves, and has only a row for each. Where even
+    that is not enough, or many curves fit, `solve` uses exact arithmetic in its place.
+    """
+    solution = problem.solve(normal_equations)
+    note = "" if problem.unique else "this one has the smallest weights"
+    return Fit("ridge" if problem.lam else "ols", solution, solution, note=note)
+
+
+def ols(x: ArrayLike, y: ArrayLike, degree: int) -> Fit:
+    """Minimise ½‖Xw − y‖². If many curves do, return the one of smallest ‖w‖.
+
+    Examples
+    --------
+    >>> ols([0, 1, 2, 3], [1, 4, 7, 10], degree=1).coef
+    array([1., 3.])
+    """
+    return closed_form(pose(x, y, degree))
+
+
+def ridge(
+    x: ArrayLike, y: ArrayLike, degree: int, lam: float, *, penalize_intercept: bool = True
+) -> Fit:
+    """Minimise ½‖Xw − y‖² + ½λ‖w‖².
+
+    Examples
+    --------
+    >>> ridge([-1, 0, 1], [7, 10, 13], degree=1, lam=2).equation()
+    'y = 6 + 1.5*x'
+    """
+    return closed_form(pose(x, y, degree, lam, penalize_intercept))

@@ -1,0 +1,48 @@
+"""Shuffled batches of the real points, for SGD, in memory that does not grow with N."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import checks
+from .checks import Array
+from .problem import System
+
+SHUFFLED = 16_384  # the most points that are shuffled, and held in memory, at once
+LEAST_BATCHES = 16  # in each such part, so that few batches are short
+
+
+class Batches:
+    """Rows of the design matrix, in the weights of `system`, with their y."""
+
+    def __init__(self, x: ArrayLike, y: ArrayLike, system: System, size: int) -> None:
+        points = checks.points(x, y)
+        self.system, self.size = system, size
+        # A large set is shuffled in parts. Each takes every k-th point, and so spans the data.
+        count = math.ceil(len(points.x) / max(SHUFFLED, LEAST_BATCHES * size))
+        self.parts = [(points.x[k::count], points.y[k::count]) for k in range(count)]
+        self.per_epoch = sum(math.ceil(len(y) / size) for _, y in self.parts)
+
+    def _rows(self, x: Array) -> Array:
+        return self.system.basis.at(x).T @ self.system.to_basis
+
+    @cached_property
+    def safe_rate(self) -> float:
+        """A rate at which a step on any one point does not overshoot it."""
+        X = self._rows(self.parts[0][0])
+        return float(1 / (np.vecdot(X, X).max() + self.system.lam.max() / len(self.system.y)))
+
+    def shuffled(self, rng: "np.random.Generator") -> Iterator[tuple[Array, Array]]:
+        """Yield X and y for each batch, epoch after epoch."""
+        rows = None
+        while True:
+            for x, y in self.parts:
+                if rows is None or len(self.parts) > 1:
+                    rows = self._rows(x)
+                order = rng.permutation(len(x))
+                X, targets = rows[order], y[order].astype(float)
+                for start in range(0, len(x), self.size):
+                    yield X[start : start + self.size], targets[start : start + self.size]

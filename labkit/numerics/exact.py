@@ -1,0 +1,261 @@
+"""The textbook normal equations, in as many digits as they need.
+
+Slow, so they are used only where float64 falls short. Each number is a ball, a midpoint with a
+proved error, so the precision is simply doubled until the balls are small enough. python-flint
+does the arithmetic.
+"""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from flint import arb, arb_mat, arb_poly, ctx
+
+from . import checks
+from .basis import Basis, across
+from .checks import EPS, FEW, Array, blocks
+from .solution import Solution, Whitened
+
+if TYPE_CHECKING:
+    from .problem import Problem, Reduced
+
+Result = TypeVar("Result")
+
+NEGLIGIBLE = 1e-48  # no term may be further off than this fraction of y
+DOUBLINGS = 7  # of the precision, before giving up
+SPARE_BITS, MOST_LASSO_BITS = 256, 3000  # beyond what cancellation takes; and in all
+LARGEST_CURVE = 1e290
+TILT = 1e-24  # each power costs the lasso this fraction more, so that a tie goes to the lower
+TRACE = 1e-30  # the most that the lasso's trace of ridge pulls on a weight, relative to λ
+
+
+def solve(problem: "Problem", *, from_points: bool = True) -> Solution:
+    """The curve of least loss (of least ‖w‖, if there are many), or a refusal."""
+    data = problem.data
+    if not problem.unique:
+        basis, c, w = _smallest(problem, _means(data)[:, None])
+        return _checked(Solution(problem, basis, c[:, 0], data.rss, w[:, 0]))
+
+    def attempt() -> Solution | None:
+        A, b, squares = _equations(data, problem.degree + 1, from_points)
+        w = _solved(_penalised(A, problem), b)
+        return _solution(problem, w, A, b, squares) if _settled(w, data, data.y_size) else None
+
+    return _raising_precision(problem, attempt)
+
+
+def whiten(problem: "Problem", B: Array) -> Whitened:
+    """The whitened polynomials, by Gram and Schmidt's method on the powers of x."""
+    data, m = problem.data, problem.degree + 1
+
+    def attempt() -> tuple[Basis, Array, Array] | None:
+        X, W = arb_mat(B.tolist()) * _powers(data.nodes, m).transpose(), arb_mat(m, m)
+        for k, row in enumerate(_penalised(X.transpose() * X, problem).tolist()):
+            overlaps = arb_mat([row]) * W
+            length = (row[k] - (overlaps * overlaps.transpose())[0, 0]).sqrt()
+            for j, weight in enumerate((W * overlaps.transpose()).entries()[: k + 1]):
+                W[j, k] = (1 if j == k else -weight) / length
+        return _rounded(problem, W) if _settled(W, data, 1) else None
+
+    basis, V, _ = _raising_precision(problem, attempt)
+    return Whitened(basis, V, B @ basis.at(data.nodes).T @ V, data.rounding)
+
+
+def whiten_smallest(problem: "Problem") -> Whitened:
+    """The whitened polynomials of the curves of least ‖w‖."""
+    basis, V, _ = _smallest(problem, np.linalg.inv(problem.data.B))
+    return Whitened(basis, V, np.eye(V.shape[1]), problem.data.rounding)
+
+
+def left_out(problem: "Problem", x: Array, y: Array, others: "Reduced | None") -> list[Array]:
+    """How far each of these points is missed by the fit without it, and how that varies with λ.
+
+    With H the Hessian, P the penalty and p a point's powers, the results are: the misses;
+    reach = 1/√(1 − h); a column reach·√P·H⁻¹p for each point; √P·w; and √P·H⁻¹√P.
+    """
+    data, m = problem.data, problem.degree + 1
+
+    def attempt() -> list[Array] | None:
+        p, roots = _powers(x, m), np.sqrt(_balls(problem.penalty))[:, None]
+        A, b, _ = _equations(others or data, m, from_points=not others)
+        if others:
+            A, b = A + p * p.transpose(), b + p * arb_mat(y[:, None].tolist())
+        p = np.array(p.tolist())
+        sides = np.hstack([p, b.tolist(), roots * np.eye(m, m if problem.lam else 0)])
+        found = np.array(_solved(_penalised(A, problem), arb_mat(sides.tolist())).tolist())
+        a, w, G = np.split(found, [len(x), len(x) + 1], axis=1)
+        spare = 1 - np.sum(a * p, axis=0)
+        misses, reach = (w[:, 0] @ p - _balls(y)) / spare, 1 / np.sqrt(spare)
+        if not all(_known(miss, data.y_size * NEGLIGIBLE) for miss in misses):
+            return None
+        return [_floats(part) for part in (misses, reach, roots * a * reach, roots * w, roots * G)]
+
+    return _raising_precision(problem, attempt)
+
+
+def solve_precisely(problem: "Problem", method: Callable[..., Array]) -> Solution:
+    """Run `method(XᵀX, Xᵀy, penalty, solve)` on arrays of numbers with digits to spare."""
+
+    def solve_equations(A: Array, b: Array) -> Array:
+        column = arb_mat(len(b), 1, b.tolist())
+        return np.array(arb_mat(A.tolist()).solve(column, algorithm="approx").entries())
+
+    # A trace of ridge keeps the equations solvable, and so bounds the digits that they need.
+    data, m = problem.data, problem.degree + 1
+    size = data.n * arb(data.y_size or 1) ** 2
+    trace = TRACE * arb(problem.lam) ** 2 / size
+    condition = m * data.n * arb(max(1, *map(abs, data.domain))) ** (2 * m) / trace + 1
+    if (bits := SPARE_BITS + round(float(condition.log_base(2)))) > MOST_LASSO_BITS:
+        raise ValueError(f"x^{m - 1} is too large for the lasso at this lam; rescale x")
+    with ctx.workprec(bits):
+        A, b, squares = _equations(data, m, data.n <= FEW)
+        ridged = np.array(A.tolist()) + np.diag([trace if lam else 0 for lam in problem.penalty])
+        penalty = _balls(problem.penalty) * (1 + _balls(TILT * np.arange(m)))
+        found = method(ridged, np.array(b.entries()), penalty, solve_equations)
+        return _solution(problem, arb_mat(m, 1, found.tolist()).mid(), A, b, squares)
+
+
+def _raising_precision(problem: "Problem", attempt: Callable[[], Result | None]) -> Result:
+    """Start from a guess that allows for the size of the powers of x, and keep doubling it."""
+    reach = math.log2(max(1, *map(abs, problem.data.domain)))
+    bits = SPARE_BITS + round(problem.degree * (20 + 3 * reach))
+    for k in range(DOUBLINGS):
+        with ctx.workprec(bits * 2**k):
+            if (result := attempt()) is not None:
+                return result
+    raise checks.crowded(problem.data.nodes, problem.degree)
+
+
+def _solved(A: Any, b: Any) -> Any:
+    """A⁻¹b. If the precision is too low, its balls are infinite."""
+    return A.solve(b, nonstop=True, algorithm="lu")
+
+
+def _powers(x: Array, count: int) -> Any:
+    """A row for each power of x, from 0 up."""
+    return arb_mat(_geometric(_balls(x), count).tolist())
+
+
+def _balls(values: Array) -> Array:
+    return np.array([arb(value) for value in values.tolist()])
+
+
+def _geometric(ratios: Array, count: int) -> Array:
+    return np.multiply.accumulate([np.ones(len(ratios), object)] + [ratios] * (count - 1))
+
+
+def _penalised(A: Any, problem: "Problem") -> Any:
+    return A + arb_mat(np.diag(problem.penalty).tolist())
+
+
+@lru_cache(maxsize=2)  # the fits of a sweep share these
+def _sums(data: "Reduced", terms: int, bits: int) -> tuple[list[Any], list[Any], Any]:
+    """Σx^k up to twice the degree, Σx^k·y up to the degree, and Σy².
+
+    Each power is a low one times a high one, so a product of two thin matrices gives them all.
+    """
+    assert data.points is not None
+    step = math.isqrt(2 * terms)
+    count = math.ceil(terms / step)
+    sums, squares = arb_mat(3 * count, step), 0
+    with ctx.workprec(bits):
+        for block in blocks(data.n, FEW):
+            x, y = map(_balls, data.points[:, block])
+            low = _geometric(x, step + 1)
+            high = _geometric(low[-1], 2 * count)
+            rows = [*high.tolist(), *(high[:count] * y).tolist()]
+            sums += arb_mat(rows) * arb_mat(low[:-1].T.tolist())
+            squares += y @ y
+    return sums.entries(), sums.entries()[2 * count * step :], squares
+
+
+def _equations(data: "Reduced", m: int, from_points: bool) -> tuple[Any, Any, Any]:
+    """XᵀX, Xᵀy and yᵀy: from the points themselves, or from the small system."""
+    if from_points:
+        terms = max(m, len(data.nodes))
+        bits = max(ctx.prec, 64 * terms)  # one precision for all of a sweep, if it will do
+        sums, with_y, squares = _sums(data, terms, bits)
+        A = arb_mat([sums[k : k + m] for k in range(m)])
+        return A, arb_mat(m, 1, with_y[:m]), squares
+    X = arb_mat(data.B.tolist()) * _powers(data.nodes, m).transpose()
+    y = arb_mat(data.z[:, None].tolist()) + X * arb_mat(m, 1, [data.level] + [0] * (m - 1))
+    return X.transpose() * X, X.transpose() * y, (y.transpose() * y)[0, 0] + data.rss
+
+
+def _means(data: "Reduced") -> Array:
+    """The mean y at each node, when every point lies on one."""
+    if data.points is None:
+        return np.linalg.solve(data.B, data.z) + data.level
+    x, y = data.points
+    return np.array([y[x == node].mean() for node in data.nodes])
+
+
+def _smallest(problem: "Problem", values: Array) -> tuple[Basis, Array, Array]:
+    """For each column of values at the nodes, the smallest w that meets them: Xᵀ(XXᵀ)⁻¹·values."""
+    data = problem.data
+    if len(data.nodes) == 1:
+        raise ValueError(
+            f"every x is {data.nodes[0]:g}, which says nothing about a slope; "
+            "use degree 0, or measure at other x"
+        )
+
+    def attempt() -> tuple[Basis, Array, Array] | None:
+        Xt = _powers(data.nodes, problem.degree + 1)
+        w = Xt * _solved(Xt.transpose() * Xt, arb_mat(values.tolist()))
+        return _rounded(problem, w) if _settled(w, data, abs(values).max()) else None
+
+    return _raising_precision(problem, attempt)
+
+
+def _known(ball: Any, allowed: Any) -> bool:
+    """Whether a number is known to its last bit, or is zero to within what is `allowed`."""
+    return ball.rad() <= allowed if ball.contains(0) else ball.rel_accuracy_bits() > -math.log2(EPS)
+
+
+def _settled(w: Any, data: "Reduced", size: float) -> bool:
+    """Whether each weight is known, and well enough for its term, where the terms may cancel."""
+    reach, allowed = max(map(abs, data.domain)) or 1, arb(size) * NEGLIGIBLE
+    for row in w.tolist():
+        if not all(_known(weight, allowed) and weight.rad() <= allowed for weight in row):
+            return False
+        allowed /= reach
+    return True
+
+
+def _rounded(problem: "Problem", w: Any) -> tuple[Basis, Array, Array]:
+    """A basis in which floats can hold these curves, their weights in it, and their raw ones."""
+    data, m = problem.data, problem.degree + 1
+    nodes, scales = (data.basis.nodes * m)[: m - 1], data.basis.scales[: m - 1]
+    width = np.ptp(data.domain)  # the nodes may run out, and are then used again
+    scales += [2.0 ** -math.frexp(width)[1]] * (m - 1 - len(scales))
+    c = []
+    for column in w.transpose().tolist():
+        rest = arb_poly(column)
+        for node, scale in zip(nodes, scales):
+            rest, remainder = divmod(rest, arb_poly([-node, 1]) * scale)
+            c.append(remainder[0])
+        c.append(rest[0])
+    return Basis(nodes, scales), _floats(c).reshape(-1, m).T, _floats(w.tolist())
+
+
+def _floats(balls: Any) -> Array:
+    rounded = [0.0 if ball.contains(0) else float(ball) for ball in np.ravel(balls)]
+    return np.reshape(rounded, np.shape(balls))
+
+
+def _solution(problem: "Problem", w: Any, A: Any, b: Any, squares: Any) -> Solution:
+    rss = (w.transpose() * (A * w - 2 * b))[0, 0] + squares
+    basis, c, raw = _rounded(problem, w)
+    return _checked(Solution(problem, basis, c[:, 0], float(_floats(rss)), raw[:, 0]))
+
+
+def _checked(solution: Solution) -> Solution:
+    """Refuse a curve that swings beyond float64's range between its points."""
+    problem = solution.problem
+    with np.errstate(all="ignore"):
+        values = solution(across(*problem.data.domain, problem.degree))
+    if not abs(values).max() < LARGEST_CURVE:
+        raise checks.crowded(problem.data.nodes, problem.degree)
+    return solution

@@ -1,0 +1,144 @@
+"""Exact leave-one-out errors, for many fits at once.
+
+Leaving point i out turns its residual e into e / (1 − h), where h is its leverage. So no fit is
+repeated, and one factorisation serves every degree, or a wide range of λ.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import checks, exact
+from .basis import lengths
+from .checks import BLOCK, EPS, FEW, TOLERANCE, Array, blocks, frozen
+from .problem import Problem, Reduced, pose
+from .solution import Whitened
+
+MOST_DRIFT = 1e-9  # a range of λ is split if one factorisation would be less accurate than this
+WIDEST = 1e12  # the same for one exact solution: the ratio of the largest λ to the least
+CELLS = 2**15  # fits times points handled at a time
+
+
+class Family(NamedTuple):
+    """Fits that share polynomials φ. The j-th is level + Σ gains[j]·q·φ."""
+
+    whitened: Whitened
+    gains: Array
+    q: Array
+    level: float
+
+    def misses(self, x: Array, y: Array) -> tuple[Array, Array]:
+        """Each fit's errors at these points, and the points' leverages."""
+        phi = self.whitened.at(x)
+        errors = (self.gains * self.q) @ phi
+        errors -= np.subtract(y, self.level, dtype=float)
+        return errors, self.gains @ phi**2
+
+
+def leave_one_out(
+    problem: Problem, x: ArrayLike, y: ArrayLike, over: str, values: Array
+) -> tuple[Array, Array]:
+    """The training and leave-one-out RMS at each of the `values` of the "degree" or of "lam".
+
+    The latter is infinite where leaving a point out leaves no unique fit.
+    """
+    reached = values
+    if over == "degree" and len(problem.data.nodes) > 1:  # more terms cannot fit the points better
+        reached = np.minimum(values, len(problem.data.nodes) - 1)
+    rising, order = np.unique(reached, return_inverse=True)
+    points = checks.points(x, y)
+    train, loo, doubtful = _by_leverage(list(_families(problem, over, rising)), points)
+    unique = np.array([problem.but(**{over: value}).unique for value in rising.tolist()])
+    if doubtful:
+        loo = np.hypot(loo, _exactly(problem, points, over, rising, doubtful))
+    loo = np.where(unique[order] & (reached == values), loo[order], np.inf)
+    return frozen(train[order] / len(points.x) ** 0.5), frozen(loo / len(points.x) ** 0.5)
+
+
+def _families(problem: Problem, over: str, values: Array) -> Iterator[Family]:
+    top = problem.but(**{over: values[-1].item()})
+    whitened, (level, target) = top.whitened, top.centred()
+    q = target @ whitened.X
+    if over == "degree":  # a lower degree simply drops the last polynomials
+        yield Family(whitened, 1.0 * (np.arange(len(q)) <= values[:, None]), q, level)
+    elif len(values) == 1:
+        yield Family(whitened, np.ones((1, len(q))), q, level)
+    elif values[0] > values[-1] * (whitened.drift / MOST_DRIFT) ** 2:
+        # At the largest λ, one SVD makes both the data's part and the penalty's part diagonal.
+        _, singular, turn = np.linalg.svd(whitened.X, full_matrices=False)
+        fitted = np.minimum(singular**2, 1)
+        gains = 1 / (fitted + (values / values[-1])[:, None] * (1 - fitted))
+        yield Family(whitened._replace(V=whitened.V @ turn.T), gains, turn @ q, level)
+    else:
+        for part in np.split(values, [len(values) // 2 if values[0] else 1]):
+            yield from _families(problem, over, part)
+
+
+def _by_leverage(
+    families: list[Family], points: checks.Data
+) -> tuple[Array, Array, dict[int, Array]]:
+    """The lengths of each fit's residuals and of its misses.
+
+    Where 1 − h has cancelled to rounding error, the miss is left out of that length. The third
+    result maps each such point to the fits that it concerns.
+    """
+    drifts = np.concatenate([f.whitened.drift * f.gains.max(axis=1) ** 0.5 for f in families])
+    least = drifts[:, None] / TOLERANCE
+    train, loo = np.zeros(len(least)), np.zeros(len(least))
+    doubtful: dict[int, Array] = {}
+    for block in blocks(len(points.x), min(BLOCK, max(CELLS // len(least), 256))):
+        parts = [family.misses(points.x[block], points.y[block]) for family in families]
+        errors, leverages = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
+        train += np.vecdot(errors, errors)
+        spare = np.subtract(1, leverages, leverages)
+        if spare.min() < least.max():
+            lost = spare < least
+            doubtful |= {block.start + i: lost[:, i] for i in np.flatnonzero(lost.any(axis=0))}
+            spare[lost] = np.inf
+        errors /= spare
+        loo += np.vecdot(errors, errors)
+    return np.sqrt(train), np.sqrt(loo), doubtful
+
+
+def _exactly(
+    problem: Problem, points: checks.Data, over: str, values: Array, doubtful: dict[int, Array]
+) -> Array:
+    """The length of each fit's misses at its doubtful points."""
+    where, lost = list(doubtful), np.array([*doubtful.values()]).T
+    x, y = points.x[where].astype(float), points.y[where].astype(float)
+    counts = np.unique(points.x, return_counts=True)[1]
+    left = len(counts) - (counts.min() == 1)  # distinct x that remain, whichever is left out
+    others = None
+    if len(points.x) > FEW:  # reduced without these points, so that rounding cannot hide them
+        others = pose(np.delete(points.x, where), np.delete(points.y, where), problem.degree).data
+    misses = np.full(lost.shape, np.inf)
+    penalised = lost.any(axis=1) & (values > 0) & (over == "lam")
+    if penalised.any() and left:
+        misses[penalised] = _along_path(problem, values[penalised], x, y, others)
+    for j in np.flatnonzero(lost.any(axis=1) & ~penalised):
+        one = problem.but(**{over: values[j].item()})
+        if one.degree < left:
+            misses[j] = exact.left_out(one, x, y, others)[0]
+    return lengths(np.where(lost, misses, 0))
+
+
+def _along_path(problem: Problem, lams: Array, x: Array, y: Array, others: Reduced | None) -> Array:
+    """These points' misses at each λ: exact at the least, and from there by Woodbury's identity."""
+    if lams[-1] / WIDEST < lams[0]:
+        first, reach, a, w, G = exact.left_out(problem.but(lam=lams[0].item()), x, y, others)
+        if len(lams) == 1:
+            return first[None]
+        more = lams[:, None] / lams[0] - 1
+        M = np.eye(len(G)) + more[:, None] * G
+        with np.errstate(all="ignore"):  # an overflow fails the test of accuracy
+            solved = np.linalg.solve(M, np.column_stack([a, w]))
+            Ma, spare = solved[..., :-1], 1 + more * np.sum(a * solved[..., :-1], axis=1)
+            misses = (first - more * reach * (solved[..., -1] @ a)) / spare
+            sizes = abs(M) @ (reach * abs(solved[..., -1:]) + abs(misses)[:, None] * abs(Ma))
+            doubt = EPS * len(G) * (abs(first) + more * np.sum(abs(Ma) * sizes, axis=1)) / spare
+        allowed = TOLERANCE * lengths(misses) + problem.data.y_rounding
+        if np.isfinite(allowed).all() and (lengths(doubt) <= allowed).all():
+            return misses
+    return np.vstack([_along_path(problem, part, x, y, others) for part in np.array_split(lams, 2)])

@@ -1,0 +1,76 @@
+"""Shrink many points to a triangular system, from sums taken a block at a time.
+
+With N the Newton design matrix, ‖Nc − (y − level)‖² = ‖Rc − z‖² + rss for every c. R comes from
+Cholesky's factorisation of NᵀN, which is several times quicker than QR.
+"""
+
+import math
+
+import numpy as np
+
+from .basis import Basis, spread_over
+from .checks import BLOCK, IN_CACHE, Array, blocks
+
+SAMPLE = 1000  # the nodes are chosen from this many points, unless that proves too few
+TILE = 512  # BLAS multiplies this many columns without first copying them
+CACHE_LINE = 8  # in floats; rows that start on one are a fifth quicker
+ONE_PASS = 3000  # the condition number up to which one pass keeps twelve digits
+FAINT = 1e-4  # an rss below this fraction of Σy² has lost too many digits to cancellation
+
+
+def reduce(x: Array, y: Array, level: float, terms: int) -> tuple[Basis, Array, float]:
+    """The basis; the triangle [[R, z], [0, √rss]]; and how much the sums magnified rounding."""
+    # Sorted x has its tails at the ends, so the sample is densest there.
+    sample = (np.sin(np.linspace(0, np.pi / 2, SAMPLE)) ** 2 * (len(x) - 1)).astype(int)
+    basis = spread_over(x[sample].astype(float), terms)
+    condition = np.inf
+    if len(basis.nodes) == terms:
+        U, condition = _factor(_sums(x, y, level, basis))
+    if not condition < ONE_PASS:  # the sample missed a stray x, a long tail or a rare level
+        for block in blocks(len(x)):
+            basis = spread_over(np.append(x[block].astype(float), basis.nodes), terms)
+        U, condition = _factor(_sums(x, y, level, basis))
+    if condition < ONE_PASS and U[-1, -1] ** 2 >= FAINT * (U[:, -1] @ U[:, -1]):
+        return basis, U, condition
+    U[-1, -1] = 1  # so that its inverse turns the last column into the residuals
+    again, condition = _factor(_sums(x, y, level, basis, np.linalg.inv(U).T))
+    return basis, again @ U, condition
+
+
+def _factor(sums: Array) -> tuple[Array, float]:
+    """The triangle U with UᵀU = sums, and the condition number of their basis part."""
+    U = np.zeros_like(sums)
+    try:
+        U[:-1, :-1] = np.linalg.cholesky(sums[:-1, :-1]).T
+        inverse = np.linalg.inv(U[:-1, :-1])
+    except np.linalg.LinAlgError:
+        return U, np.inf
+    z = U[:-1, -1] = sums[-1, :-1] @ inverse
+    U[-1, -1] = np.sqrt(max(sums[-1, -1] - z @ z, 0))
+    return U, float(sums.diagonal()[:-1] @ np.vecdot(inverse, inverse))
+
+
+def _sums(x: Array, y: Array, level: float, basis: Basis, mix: Array | None = None) -> Array:
+    """AAᵀ, where A has a row for each polynomial and one for y − level; or that for `mix`·A."""
+    rows = len(basis.nodes) + 1
+    width = TILE * math.ceil(min(len(x), max(BLOCK, IN_CACHE / rows)) / TILE)
+    memory = np.ones(rows * (width + CACHE_LINE) + CACHE_LINE)
+    start = -(memory.ctypes.data // memory.itemsize) % CACHE_LINE
+    A = memory[start : start - CACHE_LINE].reshape(rows, -1)[:, :width]
+    tiles = A.reshape(rows, -1, TILE).transpose(1, 0, 2)
+    basis, sums = basis.up_to(rows - 2), np.zeros((rows, rows))
+    with np.errstate(all="ignore"):  # an overflow fails the test of the condition number
+        for block in blocks(len(x), width):
+            if (count := min(width, len(x) - block.start)) < width:
+                A[:, count:] = 0
+            basis.at(x[block], A[:, :count])
+            np.subtract(y[block], level, A[-1, :count], dtype=float)
+            if mix is None:
+                # Leaving out the row of 1s keeps NumPy from a slower routine for AAᵀ.
+                sums[1:] += (tiles[:, 1:] @ tiles.mT).sum(axis=0)
+            else:
+                for part in np.array_split(tiles, min(len(tiles), 4)):  # to save memory
+                    mixed = mix @ part
+                    sums[1:] += (mixed[:, 1:] @ mixed.mT).sum(axis=0)
+    sums[0] = np.append(len(x) * (1 if mix is None else mix[0, 0] ** 2), sums[1:, 0])
+    return sums

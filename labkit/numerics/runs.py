@@ -1,0 +1,136 @@
+"""The history of an iterative solver, and the verdict on it."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import checks
+from .basis import across
+from .checks import TOLERANCE, Array, frozen
+from .problem import System
+from .solution import Solution
+
+Status = Literal["converged", "stopped", "diverged"]
+Steps = list[tuple[int, Array]]
+
+DENSE = 256  # every step up to this one is recorded
+SPACING = 32  # and after it, steps that are this fraction of the count apart
+AT_ONCE = 64  # iterates judged together, which is quicker
+EXPLODED = 1e12  # a run ends once its loss is this many times the first
+LARGEST_LOSS = 1e290  # weights beyond this are about to overflow, and are never kept
+BETWEEN = 1.01  # allows for a larger gap between the points at which curves are compared
+
+
+class History(NamedTuple):
+    """The loss L and the raw weights (a row each) at the recorded steps, from step 0."""
+
+    step: Array
+    loss: Array
+    w: Array
+
+
+class Run(NamedTuple):
+    """The last iterate, the minimiser if it got there, and the verdict."""
+
+    last: Solution
+    reached: Solution | None
+    history: History
+    status: Status
+    note: str
+
+
+def numbered(iterates: Iterable[Array], steps: int) -> Iterator[tuple[int, Array]]:
+    """Run up to `steps` steps. Keep the first few and the last, and log-spaced ones between."""
+    wanted = kept = step = 0
+    for step, w in zip(range(1, steps + 1), iterates):
+        if step >= wanted:
+            yield step, w
+            kept, wanted = step, step + 1 + (step // SPACING if step >= DENSE else 0)
+    if step != kept:
+        yield step, w
+
+
+class Judge:
+    """Compares a run on `system`, from the raw weights `start`, with the minimiser `best`."""
+
+    def __init__(self, system: System, best: Solution, start: ArrayLike | None = None) -> None:
+        self.system, self.best, problem = system, best, best.problem
+        self.start = np.zeros(len(system.lam)) if start is None else self._from_raw(start)
+        # If there are many minimisers, they agree at the data, and only there.
+        data = problem.data
+        at = across(*data.domain, problem.degree) if problem.unique else data.nodes
+        self._target, self._curves = best(at), system.to_basis.T @ system.basis.at(at)
+        # A minimiser that is zero has no size, so measure against what might have pulled on it.
+        pull = data.y_size * data.n / (data.n + problem.penalty[0])
+        pull = pull or abs(self.start @ self._curves).max() or 1
+        self._size = max(abs(self._target).max(), TOLERANCE * pull)
+
+    def _from_raw(self, start: ArrayLike) -> Array:
+        system, raw = self.system, self.best.problem.raw_system()
+        w = checks.weights(start, "start", len(raw.lam))
+        if system.basis == raw.basis and np.array_equal(system.to_basis, raw.to_basis):
+            return w
+        pull = system.X.T @ (raw.X @ w)  # the two systems describe one bowl, so solve Hu = Hw
+        if raw.lam.any():
+            pull += (raw.lam * w) @ system.basis.to_raw() @ system.to_basis
+        return np.linalg.solve(system.X.T @ system.X + np.diag(system.lam), pull)
+
+    def _losses(self, U: Array) -> tuple[Array, Array]:
+        """The loss of each row of weights, and its sum of squared residuals."""
+        (X, y, lam, *_), data = self.system, self.best.problem.data
+        rss = data.n * np.mean((U @ X.T - y) ** 2, axis=-1) + data.rss
+        return (rss + data.n / len(y) * U**2 @ lam) / 2, rss
+
+    def _distances(self, U: Array) -> Array:
+        """How far each row's curve is from the minimiser, relative to the minimiser's size."""
+        return BETWEEN * abs(U @ self._curves - self._target).max(axis=-1) / self._size
+
+    def _record(self, iterates: Iterator[tuple[int, Array]], goal: float) -> tuple[Steps, bool]:
+        """The iterates, up to one that is within `goal` or explodes; and whether it did explode."""
+        kept = [(0, self.start)]
+        ceiling = EXPLODED * self._losses(np.array([self.start, 0 * self.start]))[0].max()
+        while batch := list(islice(iterates, AT_ONCE)):
+            U = np.array([u for _, u in batch])
+            for iterate, loss, distance in zip(batch, self._losses(U)[0], self._distances(U)):
+                if loss < LARGEST_LOSS:
+                    kept.append(iterate)
+                if not loss <= ceiling or distance <= goal:
+                    return kept, not loss <= ceiling
+        return kept, False
+
+    def verdict(
+        self,
+        iterates: Iterator[tuple[int, Array]],
+        advice: str = "",
+        *,
+        until_converged: bool = False,
+        most_rise: float = math.inf,
+    ) -> Run:
+        """Run the (step, weights) pairs out, or only `until_converged`, and judge the last.
+
+        `advice` says why the run may have fallen short; with none, falling short is a refusal.
+        A run has diverged if its loss explodes, or ends over `most_rise` times where it began.
+        """
+        system, problem = self.system, self.best.problem
+        # An early stop waits for the curve's shape too, which may be small beside its level.
+        goal = TOLERANCE * np.clip(np.ptp(self._target) / self._size, TOLERANCE, 1)
+        with np.errstate(all="ignore"):
+            kept, exploded = self._record(iterates, goal if until_converged else -1)
+            steps, U = np.array([step for step, _ in kept]), np.array([u for _, u in kept])
+            (losses, rss), distance = self._losses(U), self._distances(U[-1])
+            C, weights = U @ system.to_basis.T, np.zeros((len(U), problem.degree + 1))
+            weights[:, : C.shape[1]] = C @ system.basis.to_raw().T
+        history = History(frozen(steps), frozen(losses), frozen(weights))
+        last = Solution(problem, system.basis, C[-1], float(rss[-1]), weights[-1])
+        if distance <= TOLERANCE and not exploded:
+            return Run(last, self.best, history, "converged", "")
+        if not advice:
+            raise checks.crowded(problem.data.nodes, problem.degree, "use ols or ridge")
+        if exploded or losses[-1] > most_rise * losses[0]:
+            return Run(last, None, history, "diverged", advice)
+        note = f"{distance:.2g} from the minimiser (relative); {advice}"
+        return Run(last, None, history, "stopped", note)
