@@ -109,9 +109,14 @@ def matched(name: str, goal: float, n: int, degree: int, *kind: object) -> Row:
 
 def worst(name: str) -> Row:
     """The slowest case, relative to its peer, of many awkward ones."""
-    cases = product((10, 100, 1000), (3, 12, 25), AWKWARD, (0.1, 0))
-    row = min((matched(name, 1 / 20, *case) for case in cases), key=lambda row: row.ratio)
-    return row._replace(work=f"{row.work}, at worst")
+    found, refused = [], 0
+    for case in product((10, 100, 1000), (3, 12, 25), AWKWARD, (0.1, 0)):
+        try:
+            found.append(matched(name, 1 / 20, *case))
+        except ValueError:
+            refused += 1
+    row = min(found, key=lambda row: row.ratio)
+    return row._replace(work=f"{row.work}, at worst" + (f" ({refused} refused)" if refused else ""))
 
 
 def descent(n: int, degree: int) -> Row:

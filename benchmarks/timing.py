@@ -38,6 +38,6 @@ def race(work: str, case: str, goal: float | None, ours: Work, peers: dict[str, 
         leader = min(best[name] for name in peers)
         for name, run in runners.items():
             if not name or best[name] < (20 if turn == 0 else 2) * leader and turn * best[name] < 1:
-                best[name] = min(best[name], once(run, 1 + int(0.003 / best[name])))
+                best[name] = min(best[name], once(run, 1 + int(0.01 / best[name])))
     peer = min(peers, key=best.__getitem__)
     return Row(work, case, best[""], best[peer], peer, goal)

@@ -1,10 +1,22 @@
 """Fit polynomials by least squares, ridge, gradient descent and conjugate gradients.
 
-Every solver minimises the same loss, L(w) = ½‖Xw − y‖² + ½λ‖w‖², where X[i, j] = x[i]^j.
+All but the lasso minimise the same loss, L(w) = ½‖Xw − y‖² + ½λ‖w‖², where X[i, j] = x[i]^j.
 
 Read the files in this order: data, least_squares, descent, conjugate, fit; then, if you like,
-selection and sparse. Each solver's file opens with the textbook method. You can skip `numerics`,
-which checks the input, keeps rounding under control and judges the answers.
+selection and sparse. (experiments, summary and text serve the notebooks.) Each solver's file opens
+with the textbook method. You need not read `numerics`, but the solvers use four of its words:
+
+Problem
+    Your data, degree and λ, checked. `pose` makes one.
+System
+    A stand-in X, y and lam with only a row for each weight. It is scaled so that its loss divided
+    by its own len(y) is L/N, so a loop can treat it as if it were all the data. `raw_system()` is
+    in the weights of 1, x, x², …, and `system()` in those of polynomials that look less alike.
+Solution
+    A curve that is offered as the answer.
+Judge
+    It runs an iteration, records it, and compares it with the closed form. Its `start` is the
+    first weights, translated for the system.
 """
 
 from typing import Any

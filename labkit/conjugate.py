@@ -17,10 +17,13 @@ def conjugate_steps(A: Array, b: Array, w: Array, tol: float) -> Iterator[Array]
     """Solve Aw = b from `w`, yielding each iterate, until ‖r‖/‖r₀‖ < tol."""
     r = p = b - A @ w
     goal = tol**2 * (r @ r)
-    while r @ r >= goal and (curvature := p @ A @ p) > 0:
-        alpha = (r @ r) / curvature  # the lowest point along p
+    while r @ r >= goal:
+        Ap = A @ p
+        if not p @ Ap > 0:  # no bowl is left along p
+            return
+        alpha = (r @ r) / (p @ Ap)  # the lowest point along p
         w = w + alpha * p
-        r, previous = r - alpha * (A @ p), r
+        r, previous = r - alpha * Ap, r
         p = r + (r @ r) / (previous @ previous) * p  # conjugate to every earlier p
         yield w
 
@@ -30,12 +33,13 @@ def careful_steps(A: Array, b: Array, w: Array, tol: float) -> Iterator[Array]:
     r = p = b - A @ w
     goal = tol**2 * (r @ r)
     earlier = np.empty((0, len(w)))  # a row for each earlier r, of length 1
-    while len(earlier) < len(w) and r @ r >= goal and (curvature := p @ A @ p) > 0:
+    while len(earlier) < len(w) and r @ r > goal:
         earlier = np.vstack([earlier, r / np.linalg.norm(r)])
-        alpha = (r @ r) / curvature
+        Ap = A @ p
+        alpha = (r @ r) / (p @ Ap)
         w = w + alpha * p
-        r, previous = r - alpha * (A @ p), r
-        for _ in range(2):  # once leaves a trace when most of r is removed
+        r, previous = r - alpha * Ap, r
+        for _ in range(2):  # remove the earlier directions twice, as rounding leaves a little
             r = r - earlier.T @ (earlier @ r)
         p = r + (r @ r) / (previous @ previous) * p
         yield w

@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 from .data import Seed, seeds
 from .fit import Fit
 from .least_squares import normal_equations
-from .numerics import Array, Batches, Judge, System, checks, numbered, pose
+from .numerics import Array, Batches, Judge, Problem, System, checks, numbered, pose
 
 PLAIN_STEPS = 256  # a longer run is taken in leaps, unless it has momentum
 MOST_STEPS, MOST_WITH_MOMENTUM = 10**12, 100_000  # when `steps` is not given
+E_FOLDS = 64  # an error that shrinks by a factor e so many times is far below rounding
 SGD_STEPS = 2000  # when `epochs` is not given
 ERRATIC = 100  # SGD's loss may rise by chance, but not to this many times its first value
 
@@ -117,30 +118,44 @@ def gradient_descent(
     """
     lr, steps, momentum = checks.descent(lr, steps, momentum)
     problem = pose(x, y, degree, lam, penalize_intercept)
-    textbook = lr is not None or steps is not None
-    system = problem.raw_system() if textbook else problem.system()
-    judge = Judge(system, problem.solve(normal_equations), start)
-    (A, b), h, w = as_rows(system), curvatures(system), judge.start
-    limit = 2 * (1 + momentum) / h[0]
-    lr = lr or limit / 2
-    if not textbook:
-        # The slowest error shrinks by a factor e in every κ steps, so 64κ steps leave nothing.
-        leaps = descent_leaps(A, b, w, lr / len(system.y), math.ceil(64 * h[0] / h[-1]), stops=2)
-        return Fit.of_run("gradient_descent", judge.verdict(leaps))
+    if lr is None and steps is None:
+        return _all_the_way(problem, start)
 
-    count = steps if steps is not None else MOST_WITH_MOMENTUM if momentum else MOST_STEPS
-    if momentum or count <= PLAIN_STEPS:
-        iterates = numbered(descent_steps(system.X, system.y, system.lam, w, lr, momentum), count)
+    system = problem.raw_system()
+    judge = Judge(system, problem.solve(normal_equations), start)
+    limit = 2 * (1 + momentum) / curvatures(system)[0]  # momentum damps the swings across a valley
+    lr, until_converged = lr or limit / 2, steps is None
+    if steps is None:
+        steps = MOST_WITH_MOMENTUM if momentum else MOST_STEPS
+    if momentum or steps <= PLAIN_STEPS:
+        loop = descent_steps(system.X, system.y, system.lam, judge.start, lr, momentum)
+        iterates = numbered(loop, steps)  # (step, w), as the leaps yield them
     else:
-        iterates = descent_leaps(A, b, w, lr / len(system.y), count)
-    advice, rise = "take more steps, or leave out lr and steps", math.inf
-    if math.isclose(lr, limit, rel_tol=1e-12):
-        advice = f"lr={lr:g} is at the limit of {limit:.3g}, so the weights swing for ever"
-    elif lr > limit:
-        digits = 9 if math.isclose(lr, limit, rel_tol=0.01) else 3
-        advice, rise = f"lr={lr:.9g} is above the limit of {limit:.{digits}g}", 1
-    run = judge.verdict(iterates, advice, until_converged=steps is None, most_rise=rise)
+        iterates = descent_leaps(*as_rows(system), judge.start, lr / len(system.y), steps)
+    advice, most_rise = _advice(lr, limit)
+    run = judge.verdict(iterates, advice, until_converged=until_converged, most_rise=most_rise)
     return Fit.of_run("gradient_descent", run)
+
+
+def _all_the_way(problem: Problem, start: ArrayLike | None) -> Fit:
+    """Descend at a safe rate, in the weights of a round bowl, until nothing is left to gain."""
+    system = problem.system()
+    judge = Judge(system, problem.solve(normal_equations), start)
+    h = curvatures(system)
+    # At the rate 1/h[0], every h[0]/h[-1] steps shrink even the slowest error by a factor e.
+    rate, steps = 1 / (h[0] * len(system.y)), math.ceil(E_FOLDS * h[0] / h[-1])
+    leaps = descent_leaps(*as_rows(system), judge.start, rate, steps)
+    return Fit.of_run("gradient_descent", judge.verdict(leaps))
+
+
+def _advice(lr: float, limit: float) -> tuple[str, float]:
+    """What to say if a run falls short, and the rise in its loss that would count as diverging."""
+    if math.isclose(lr, limit, rel_tol=1e-12):
+        return f"lr={lr:g} is at the limit of {limit:.3g}, so the weights swing for ever", math.inf
+    if lr > limit:
+        digits = 9 if math.isclose(lr, limit, rel_tol=0.01) else 3
+        return f"lr={lr:.9g} is above the limit of {limit:.{digits}g}", 1
+    return "take more steps, or leave out lr and steps", math.inf
 
 
 def sgd(
@@ -169,6 +184,7 @@ def sgd(
     """
     lr, epochs, batch_size, decay = checks.sgd(lr, epochs, batch_size, decay)
     problem = pose(x, y, degree, lam, penalize_intercept)
+    # With `even`, no one point is so steep that it forces a tiny rate.
     system = problem.raw_system() if lr else problem.system(even=True)
     judge = Judge(system, problem.solve(normal_equations))
     batches = Batches(x, y, system, batch_size)

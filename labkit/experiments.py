@@ -70,13 +70,14 @@ class Trials:
 
     def __init__(self, setting: Setting, count: int, seed: Seed) -> None:
         self.setting, self.x = setting, setting.draw(seed)[0]
+        # A third stream, beside make_data's two; point by point, so a larger N keeps its draws.
         shape = setting.n, checks.whole(count, "count", 1)
         noise = np.random.default_rng([3, *seeds(seed)]).standard_normal(shape).T
         self.ys = setting.f(self.x) + setting.noise * noise
 
     def curves(self, degree: int, lam: float = 0, at: Array | None = None) -> Array:
         """Each draw's fitted curve, on the setting's grid or `at` given points."""
-        # These polynomials φ are such that every fit is Σ_i y_i·φ(x_i)·φ(x).
+        # A fit's values are X(XᵀX + λI)⁻¹Xᵀy. phi(x) is Xᵀ in a basis where that inverse is I.
         phi = pose(self.x, self.ys[0], degree, lam).whitened.at
         return self.ys @ phi(self.x).T @ phi(self.setting.grid if at is None else at)
 

@@ -30,8 +30,8 @@ class Fit:
     """
 
     method: str
-    _curve: Solution
-    _best: Solution | None  # the closed form, if this fit reached it; error bars come from there
+    _curve: Solution  # where the solver ended
+    _best: Solution | None  # the closed form, if that is the same curve; error bars come from it
     history: History | None = None
     status: Status = "converged"
     note: str = ""
@@ -101,7 +101,7 @@ class Fit:
         if self._best is None:
             return None
         # Each weight uses up one point, or less than one if it is penalised.
-        spare = self._best.problem.data.n - self._best.whitened.freedom()
+        spare = self._best.problem.data.n - self._best.points_used()
         return math.sqrt(self._best.rss / spare) if spare > LEAST_SPARE else None
 
     @cached_property
@@ -110,7 +110,7 @@ class Fit:
         biased = self.lam > 0 or self.method == "auto_fit"
         if self._best is None or biased or not self.unique or self.residual_sd is None:
             return None
-        errors = self._best.whitened.weight_errors()
+        errors = self._best.weight_errors()
         return None if errors is None else checks.frozen(self.residual_sd * errors)
 
     def band(self, x: ArrayLike, noise: float | None = None) -> Array:
@@ -124,7 +124,7 @@ class Fit:
                 "a band needs a unique, converged ols or ridge fit with points to spare"
             )
         array = checks.numbers(x, "x")
-        return sigma * self._best.whitened.curve_errors(array.reshape(-1)).reshape(array.shape)
+        return sigma * self._best.curve_errors(array.reshape(-1)).reshape(array.shape)
 
     @cached_property
     def formula(self) -> Equation:

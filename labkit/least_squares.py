@@ -17,12 +17,12 @@ def closed_form(problem: Problem) -> Fit:
     """Hand the problem to `normal_equations`.
 
     Its X does not hold powers of x, which look so alike that XᵀX would lose most of its digits.
-    It holds other polynomials that make the same curves, and has only a row for each. Where even
-    that is not enough, or many curves fit, `solve` uses exact arithmetic in its place.
+    It holds other polynomials that make the same curves, and has one row for each weight. Where
+    even that is not enough, or many curves fit, `solve` uses exact arithmetic in its place.
     """
     solution = problem.solve(normal_equations)
     note = "" if problem.unique else "this one has the smallest weights"
-    return Fit("ridge" if problem.lam else "ols", solution, solution, note=note)
+    return Fit("ridge" if problem.lam else "ols", _curve=solution, _best=solution, note=note)
 
 
 def ols(x: ArrayLike, y: ArrayLike, degree: int) -> Fit:

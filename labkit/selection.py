@@ -90,7 +90,7 @@ def auto_fit(x: ArrayLike, y: ArrayLike) -> Fit:
     >>> auto_fit(range(8), [k**3 - 2 * k for k in range(8)]).equation()
     'y = -2*x + 1*x**3'
     """
-    choice = choose(x, y)
+    choice = choose(x, y)  # the problem at the chosen degree, or else the average curve
     if isinstance(choice, Problem):
         return closed_form(choice)
     note = "smoothed, so the coefficients are not the least-squares ones"

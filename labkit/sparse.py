@@ -15,6 +15,7 @@ from .fit import Fit
 from .least_squares import closed_form
 from .numerics import Array, pose, solve_precisely
 
+GUESSES, TINY = 5, 1e-300  # ridge fits in the first guess; and what keeps it from dividing by 0
 SLACK = 1e-27  # a pull must beat the penalty by this fraction, so that rounding cannot win
 
 
@@ -22,9 +23,13 @@ def active_set(A: Array, b: Array, penalty: Array, solve: Callable[[Array, Array
     """Minimise ½wᵀAw − bᵀw + Σ penalty·|w|, where A = XᵀX and b = Xᵀy.
 
     The arrays hold numbers with many digits, and `solve` is `np.linalg.solve` for those.
+    NumPy keeps such numbers as objects; `0 * b` makes zeros of their kind.
     """
-    # The first guess is ridge, without the weights that the data hardly pull on.
-    w = np.where(abs(b) > penalty, solve(A + np.diag(penalty), b), 0 * b)
+    # For a first guess, take |w| as w²/|last w|, which is ridge. Keep the weights it pulls on.
+    w = 1 + 0 * b
+    for _ in range(GUESSES):
+        w = solve(A + np.diag(penalty / (abs(w) + TINY)), b)
+    w = np.where(abs(b - A @ w) >= penalty / 2, w, 0 * b)
     signs = np.where(w > 0, 1, np.where(w < 0, -1, 0)).astype(object)  # 0 holds a weight at zero
     while True:
         on = np.flatnonzero(signs)

@@ -13,7 +13,7 @@ from .numerics import Array
 from .selection import ridge_path
 from .text import printable
 
-LEAST_SPARE = 1e-9  # a point whose leverage is this close to 1 cannot be left out
+LEAST_SHARE = 1e-9  # if the other points have less say at a point, it cannot be left out
 UNCERTAIN = 3  # a band of this many σ earns a caution
 
 
@@ -60,11 +60,12 @@ class Summary:
         return "\n".join(map(printable, lines))
 
 
-def leave_one_out(fit: Fit, x: Array, y: Array) -> float:
+def loo_rms(fit: Fit, x: Array, y: Array) -> float:
     """The leave-one-out RMS of a fit to x and y, with its complexity held fixed."""
-    if fit.method == "auto_fit":  # it has no λ to refit with, but it has leverages
-        spare = 1 - fit.band(x, noise=1) ** 2
-        return float(rms((fit(x) - y) / spare)) if spare.min() > LEAST_SPARE else math.inf
+    if fit.method == "auto_fit":  # it has no λ to refit with
+        # band² is a point's own share in its fitted value. Leaving it out scales its residual up.
+        share = 1 - fit.band(x, noise=1) ** 2
+        return float(rms((fit(x) - y) / share)) if share.min() > LEAST_SHARE else math.inf
     held = fit.penalize_intercept
     return float(ridge_path(x, y, fit.degree, [fit.lam], penalize_intercept=held).loo_rms[0])
 
@@ -72,7 +73,7 @@ def leave_one_out(fit: Fit, x: Array, y: Array) -> float:
 def summarise(data: Columns, fit: Fit) -> Summary:
     """Describe a fit to `data` that came from `auto_fit`, `ols` or `ridge`."""
     notes = [*data.notes]
-    loo = leave_one_out(fit, data.x, data.y)
+    loo = loo_rms(fit, data.x, data.y)
     if not fit.unique:
         notes.append("there are more terms than distinct x, so many other curves fit as well")
     elif not math.isfinite(loo):
@@ -80,7 +81,7 @@ def summarise(data: Columns, fit: Fit) -> Summary:
     if fit.note and fit.unique:
         notes.append(fit.note)
     coef = stderr = None
-    try:
+    try:  # on extreme x, the coefficients may be beyond float64's range
         coef, stderr = fit.coef.tolist(), None if fit.stderr is None else fit.stderr.tolist()
     except ValueError as error:
         notes.append(str(error))

@@ -5,7 +5,7 @@ import pytest
 
 import labkit as lk
 from labkit import auto_fit, numerics
-from labkit.summary import leave_one_out
+from labkit.summary import loo_rms
 
 GRID = np.linspace(0, 1, 101)
 
@@ -45,7 +45,7 @@ def test_a_plain_answer_is_exactly_least_squares():
     assert fit.band(GRID) == pytest.approx(line.band(GRID))
     keep = ~np.eye(len(x), dtype=bool)
     gaps = [np.polyval(np.polyfit(x[k], y[k], 1), x[~k]) - y[~k] for k in keep]
-    assert leave_one_out(fit, x, y) == pytest.approx(rms(gaps))
+    assert loo_rms(fit, x, y) == pytest.approx(rms(gaps))
 
 
 def test_a_smoothed_answer_says_so_and_reports_itself_truly():
@@ -69,7 +69,7 @@ def test_smoothed_leave_one_out_equals_refitting_with_the_same_penalty():
 
     assert X @ refit(slice(None)) == pytest.approx(fit(x))
     gaps = [X[~keep] @ refit(keep) - y[~keep] for keep in ~np.eye(len(x), dtype=bool)]
-    assert leave_one_out(fit, x, y) == pytest.approx(rms(gaps))
+    assert loo_rms(fit, x, y) == pytest.approx(rms(gaps))
 
 
 def test_it_beats_the_best_cross_validated_degree_and_its_band_holds_the_truth():
@@ -145,7 +145,7 @@ def test_awkward_x(spread, n):
     assert rms(fit(x) - truth) < 0.04
     assert abs(fit(GRID * x.max())).max() < 2
     assert np.isfinite(fit.band(x)).all()
-    assert leave_one_out(fit, x, truth + noise) > fit.rms
+    assert loo_rms(fit, x, truth + noise) > fit.rms
 
 
 def test_a_million_points_are_not_copied():

@@ -306,8 +306,8 @@ def test_html_and_pdf_keep_all_that_was_written(home, no_kernel, capsys):
     for document in (" ".join(" ".join(pages).split()), page.main.text):
         for part in ("If a <b then $5 @name #let under next lost", r"\nosuch", "tabled", "(77)"):
             assert part in document
-        assert "Figure 1. A caption" in document and "def copy_notebooks" in document
-    assert page.find("mtable") and "data:font/otf;base64,T1RUT" in page.head.decode()
+        assert "Figure 1. A caption" in document and "def make_data" in document
+    assert page.find("mtable") and "data:font/ttf;base64,AAEAAA" in page.head.decode()
     assert [tag["src"][:15] for tag in page.find_all(src=True)] == ["data:image/png;"]
     assert not page.find("link") and not page.find("script")
 

@@ -37,12 +37,9 @@ class Batches:
 
     def shuffled(self, rng: "np.random.Generator") -> Iterator[tuple[Array, Array]]:
         """Yield X and y for each batch, epoch after epoch."""
-        rows = None
         while True:
             for x, y in self.parts:
-                if rows is None or len(self.parts) > 1:
-                    rows = self._rows(x)
                 order = rng.permutation(len(x))
-                X, targets = rows[order], y[order].astype(float)
+                X, targets = self._rows(x[order]), y[order].astype(float)
                 for start in range(0, len(x), self.size):
                     yield X[start : start + self.size], targets[start : start + self.size]

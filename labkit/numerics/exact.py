@@ -118,14 +118,18 @@ def solve_precisely(problem: "Problem", method: Callable[..., Array]) -> Solutio
 
 
 def _raising_precision(problem: "Problem", attempt: Callable[[], Result | None]) -> Result:
-    """Start from a guess that allows for the size of the powers of x, and keep doubling it."""
-    reach = math.log2(max(1, *map(abs, problem.data.domain)))
-    bits = SPARE_BITS + round(problem.degree * (20 + 3 * reach))
+    """Keep doubling the precision until `attempt` gives a result."""
+    bits = _first_guess(problem.data, problem.degree)
     for k in range(DOUBLINGS):
         with ctx.workprec(bits * 2**k):
             if (result := attempt()) is not None:
                 return result
     raise checks.crowded(problem.data.nodes, problem.degree)
+
+
+def _first_guess(data: "Reduced", degree: int) -> int:
+    """The bits that are usually enough. Each power of x costs more of them, the larger x is."""
+    return SPARE_BITS + round(degree * (20 + 3 * math.log2(max(1, *map(abs, data.domain)))))
 
 
 def _solved(A: Any, b: Any) -> Any:
@@ -175,7 +179,7 @@ def _equations(data: "Reduced", m: int, from_points: bool) -> tuple[Any, Any, An
     """XᵀX, Xᵀy and yᵀy: from the points themselves, or from the small system."""
     if from_points:
         terms = max(m, len(data.nodes))
-        bits = max(ctx.prec, 64 * terms)  # one precision for all of a sweep, if it will do
+        bits = max(ctx.prec, _first_guess(data, terms - 1))  # the same for all of a sweep
         sums, with_y, squares = _sums(data, terms, bits)
         A = arb_mat([sums[k : k + m] for k in range(m)])
         return A, arb_mat(m, 1, with_y[:m]), squares

@@ -27,23 +27,6 @@ class Whitened(NamedTuple):
         """A row for each polynomial, and a column for each x."""
         return self.V.T @ self.basis.at(x)
 
-    def curve_errors(self, x: Array) -> Array:
-        """The curve's standard error at each x, if σ is 1."""
-        errors = np.empty(len(x))
-        for block in blocks(len(x)):
-            errors[block] = lengths(self.at(x[block]).T)
-        return errors
-
-    def weight_errors(self) -> Array | None:
-        """Each raw weight's standard error, if σ is 1; None if float64 cannot hold them."""
-        with np.errstate(all="ignore"):
-            errors = lengths(self.basis.to_raw() @ self.V)
-        return errors if np.isfinite(errors).all() and errors.all() else None
-
-    def freedom(self) -> float:
-        """The degrees of freedom that the fit spends: the sum of its leverages."""
-        return float(np.sum(self.X**2))
-
 
 @dataclass(frozen=True, eq=False)
 class Solution:
@@ -63,3 +46,20 @@ class Solution:
     @property
     def whitened(self) -> Whitened:
         return self.smoothing or self.problem.whitened
+
+    def curve_errors(self, x: Array) -> Array:
+        """The curve's standard error at each x, if σ is 1."""
+        errors = np.empty(len(x))
+        for block in blocks(len(x)):
+            errors[block] = lengths(self.whitened.at(x[block]).T)
+        return errors
+
+    def weight_errors(self) -> Array | None:
+        """Each raw weight's standard error, if σ is 1; None if float64 cannot hold them."""
+        with np.errstate(all="ignore"):
+            errors = lengths(self.whitened.basis.to_raw() @ self.whitened.V)
+        return errors if np.isfinite(errors).all() and errors.all() else None
+
+    def points_used(self) -> float:
+        """The degrees of freedom that the fit spends: the sum of its leverages."""
+        return float(np.sum(self.whitened.X**2))
