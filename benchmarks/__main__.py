@@ -46,8 +46,8 @@ An "at worst" row is the slowest of 90 cases: 10 to 1,000 points; degrees 3 to 2
 noise; and x that is even, years, log-normal, on 12 levels, or has one stray value. In those cases
 labkit uses exact arithmetic, where the peer returns whatever float64 gives.
 
-A slider's time is the median of 20, from a key press to the painted picture, in JupyterLab in
-headless Chromium. The peer is `interact` drawing a new two-panel figure of the same size.
+A slider's time is the median of 40, from a key press to the painted picture, in JupyterLab in
+headless Chromium. The peers are `interact` drawing a two-panel figure, and bqplot moving one line.
 
 {speed}
 

@@ -1,22 +1,27 @@
-"""From key press to painted picture, in real JupyterLab, beside a two-panel `interact`."""
+"""From key press to painted picture, in real JupyterLab, beside `interact` and bqplot."""
 
 import statistics
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 
-from playwright.sync_api import Page
+from playwright.sync_api import Locator, Page
 
+from labkit.explorers.replay import replay
 from scripts import browser
 
 from .timing import Row
 
-INTERACT = """
-import matplotlib.pyplot as plt
+DATA = """
 import numpy as np
-from ipywidgets import interact
-
 x, grid = np.linspace(0, 1, 30), np.linspace(0, 1, 400)
 y = np.sin(2 * np.pi * x) + np.random.default_rng(0).normal(0, 0.1, 30)
 errors = [np.std(np.polyval(np.polyfit(x, y, m), x) - y) for m in range(13)]
+"""
+
+INTERACT = """
+import matplotlib.pyplot as plt
+from ipywidgets import interact
 
 @interact(degree=(0, 12))
 def show(degree=6):
@@ -31,50 +36,62 @@ def show(degree=6):
     plt.show()
 """
 
-# The explorer, its settings (the slowest that we know of), and the slider that is moved.
+BQPLOT = """
+import bqplot, ipywidgets
+
+scales = {"x": bqplot.LinearScale(), "y": bqplot.LinearScale(min=-2, max=2)}
+line = bqplot.Lines(x=grid, y=grid, scales=scales)
+axes = [bqplot.Axis(scale=scales["x"]), bqplot.Axis(scale=scales["y"], orientation="vertical")]
+slider = ipywidgets.IntSlider(6, 0, 12)
+slider.observe(lambda c: setattr(line, "y", np.polyval(np.polyfit(x, y, c.new), grid)), "value")
+figure = bqplot.Figure(marks=[bqplot.Scatter(x=x, y=y, scales=scales), line], axes=axes)
+ipywidgets.VBox([slider, figure])
+"""
+
+# Each explorer at the slowest settings that we know of, and the slider that is moved.
 CASES = [
-    ("explore", {}, 0),
-    ("explore", {"degree": 25, "n": 25}, 1),
-    ("explore", {"degree": 25, "n": 300, "lam": 1e-11}, 2),
-    ("data", {"n": 300}, 1),
-    ("least_squares", {"degree": 25}, 0),
-    ("overfitting", {"degree": 25, "n": 25}, 2),
-    ("ridge", {"degree": 25, "n": 20}, 0),
-    ("ridge", {"degree": 25, "n": 300}, 1),
-    ("descent", {"degree": 25, "steps": 400_000}, 0),
-    ("descent_path", {"steps": 100}, 0),
-    ("conjugate", {"degree": 14, "step": 60}, 1),
-    (
-        "everything",
-        {"degree": 25, "n": 25, "lam": 0, "method": "gradient descent, 400,000 steps"},
-        0,
-    ),
-    ("everything", {"degree": 25, "n": 300, "method": "SGD, 30 epochs"}, 0),
-    ("own_data", {"degree": 15}, 0),
+    ("explore(degree=25, n=25)", 1),
+    ("explore(degree=25, n=300, lam=1e-11)", 2),
+    ("data(n=300)", 1),
+    ("least_squares(degree=25)", 0),
+    ("overfitting(degree=25, n=25)", 2),
+    ("ridge(degree=25, n=20)", 0),
+    ("ridge(degree=25, n=300)", 1),
+    ("descent(degree=25, steps=400_000)", 0),
+    ("descent_path(steps=250)", 0),
+    ("conjugate(degree=14, step=250)", 1),
+    ("everything(degree=25, n=25, lam=0, method='gradient descent, 400,000 steps')", 0),
+    ("everything(degree=25, n=300, method='SGD, 30 epochs')", 0),
+    ("own_data(*make_data(100_000), degree=15)", 0),
 ]
 
 
-def _latency(page: Page, code: str, slider: int) -> float:
-    handle = browser.run(page, code).nth(slider)
+def _median(page: Page, slider: Locator, picture: str = browser.PICTURE) -> float:
     times = []
-    for key in ["ArrowLeft", "ArrowRight"] * 11:
-        page.wait_for_timeout(60)
-        times.append(browser.press(page, handle, key))
+    for turn, key in enumerate(["ArrowLeft", "ArrowRight"] * 21):
+        page.wait_for_timeout(60 + turn % 17)  # so that presses fall all over the screen's cycle
+        times.append(browser.press(page, slider, key, picture))
     return statistics.median(times[2:])
 
 
+def _latency(page: Page, code: str, slider: int = 0, picture: str = browser.PICTURE) -> float:
+    return _median(page, browser.run(page, code, picture).nth(slider), picture)
+
+
 def rows() -> Iterator[Row]:
-    found = []
-    with browser.scratch_notebook() as page:
-        peer = _latency(page, INTERACT, 0)
-        for name, settings, slider in CASES:
-            data = "*lk.make_data(100_000)" if name == "own_data" else ""
-            code = (
-                f"import labkit as lk, labkit.explorers\nshown = lk.explorers.{name}({data})\n"
-                f"for key, value in {settings}.items(): shown.controls[key].value = value\nshown"
-            )
-            found.append(
-                Row("Sliders", f"`{name}`", _latency(page, code, slider), peer, "interact", 2)
-            )
-    yield found[0]
-    yield min(found, key=lambda row: row.ratio)._replace(work="Sliders, at worst")
+    imports = "from labkit import *\nfrom labkit import explorers\nexplorers."
+    with browser.scratch_notebook() as page, tempfile.TemporaryDirectory() as folder:
+        interact = _latency(page, DATA + INTERACT, 0, ".jp-OutputArea img")
+        bqplot = _latency(page, DATA + BQPLOT, 0, ".bqplot path.line")
+        ours = _latency(page, imports + "explore()")
+        times = {call: _latency(page, imports + call, slider) for call, slider in CASES}
+        stored = Path(folder, "report.html")
+        stored.write_text('<meta charset="utf-8">' + replay(0), encoding="utf-8")
+        page.goto(stored.as_uri())
+        page.locator(".labkit-awake").wait_for()
+        offline = _median(page, page.get_by_role("slider").last)
+    slowest = max(times, key=times.__getitem__)
+    yield Row("Slider", "`lk.explore()`", ours, interact, "interact", 4)
+    yield Row("Slider", "`lk.explore()`", ours, bqplot, "bqplot", 0.8)
+    yield Row("Slider, at worst", f"`{slowest}`", times[slowest], interact, "interact", 3)
+    yield Row("Slider", "In report.html", offline, bqplot, "bqplot", 2)

@@ -49,8 +49,11 @@ __all__ = [
 ]
 
 
-def explore(x: Any = None, y: Any = None, *, seed: int = 0) -> Any:
-    """In Jupyter: sliders for the degree, N and λ on the noisy sine, or on your own x and y."""
+def explore(x: Any = None, y: Any = None, **start: Any) -> Any:
+    """In Jupyter: sliders for the degree, N and λ on the noisy sine, or on your own x and y.
+
+    Keywords set where they start, as in `explore(degree=9, n=10, lam=2e-5, seed=1)`.
+    """
     from . import explorers  # only now, so that importing labkit stays quick
 
-    return explorers.explore(x, y, seed=seed)
+    return explorers.explore(x, y, **start)

@@ -35,11 +35,12 @@ class Fit:
     history: History | None = None
     status: Status = "converged"
     note: str = ""
+    arrival: tuple[int, int] | None = None  # it converged at a step in this range
 
     @classmethod
     def of_run(cls, method: str, run: Run) -> "Fit":
         """The result of an iterative solver."""
-        return cls(method, run.last, run.reached, run.history, run.status, run.note)
+        return cls(method, *run)
 
     def __call__(self, x: ArrayLike) -> Any:
         """The curve at x: a float for a number, or an array of x's shape."""

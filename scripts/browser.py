@@ -1,4 +1,4 @@
-"""Drive real JupyterLab in Chromium, for the browser test, the benchmark and the animation."""
+"""Drive real JupyterLab in a browser, for the tests, the benchmark and the animation."""
 
 import os
 import shutil
@@ -10,17 +10,22 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from playwright.sync_api import Locator, Page, sync_playwright
 
-PICTURE = ".jp-OutputArea img"
+PICTURE = ".labkit-panels"
 
 
 def chromium() -> str | None:
     """The browser named by LABKIT_CHROMIUM, or else one on the PATH."""
     names = (os.environ.get("LABKIT_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
     return next(filter(None, map(shutil.which, names)), None)
+
+
+def firefox() -> str | None:
+    return shutil.which("firefox-esr") or shutil.which("firefox")
 
 
 def free_port() -> int:
@@ -39,77 +44,109 @@ def wait_for(port: int) -> None:
 
 
 @contextmanager
-def jupyterlab(folder: Path, height: int = 1000) -> Iterator[Page]:
-    """Run `labkit lab` in `folder`, away from the user's own settings, and open its address."""
+def lab(folder: Path) -> Iterator[str]:
+    """Run `labkit lab` in `folder`, away from the user's own settings. Yield its address."""
     port = free_port()
     places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR")
     env = os.environ | {name: str(folder / ".jupyter" / name) for name in places}
     command = [sys.executable, "-m", "labkit", "lab", "--no-browser", "--port", str(port)]
     with subprocess.Popen(
         command, cwd=folder, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as lab:
+    ) as server:
         try:
-            address = next(line.strip() for line in lab.stdout or () if "http" in line)
+            address = next(line.strip() for line in server.stdout or () if "http" in line)
             wait_for(port)
-            with sync_playwright() as playwright:
-                browser = playwright.chromium.launch(executable_path=chromium())
-                page = browser.new_page(viewport={"width": 1500, "height": height})
-                page.goto(address)
-                yield page
-                browser.close()
+            yield address
         finally:
-            lab.terminate()
+            server.terminate()
 
 
 @contextmanager
-def scratch_notebook() -> Iterator[Page]:
+def window(name: str = "chromium", **options: Any) -> Iterator[Page]:
+    """A page in Chromium or in "firefox", which is driven through WebDriver BiDi."""
+    with sync_playwright() as playwright:
+        if name == "firefox":
+            browser = playwright.firefox.launch(channel="moz-firefox", executable_path=firefox())
+        else:
+            browser = playwright.chromium.launch(executable_path=chromium())
+        yield browser.new_context(viewport={"width": 1500, "height": 1000}, **options).new_page()
+        browser.close()
+
+
+def first_notebook(folder: Path, *sources: str) -> None:
+    """Write the notebook that the lab opens on, with these code cells."""
+    (folder / "notebooks").mkdir(exist_ok=True)
+    cells = [nbformat.v4.new_code_cell(source) for source in sources]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    notebook = nbformat.v4.new_notebook(cells=cells, metadata=kernel)
+    nbformat.write(notebook, folder / "notebooks" / "01_data.ipynb")
+
+
+def visit(page: Page, address: str) -> None:
+    page.goto(address)
+    page.get_by_text("| Idle").wait_for()
+
+
+@contextmanager
+def scratch_notebook(name: str = "chromium", **options: Any) -> Iterator[Page]:
     """A page that shows a notebook of one empty cell, with its kernel ready."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
-        first = Path(name, "notebooks", "01_data.ipynb")
-        first.parent.mkdir()
-        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-        nbformat.write(
-            nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell()], metadata=kernel), first
-        )
-        with jupyterlab(Path(name)) as page:
-            page.get_by_text("| Idle").wait_for()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        first_notebook(Path(folder), "")
+        with lab(Path(folder)) as address, window(name, **options) as page:
+            visit(page, address)
             yield page
 
 
-def run(page: Page, code: str) -> Locator:
+def menu(page: Page, title: str, item: str) -> None:
+    page.locator(".lm-MenuBar-itemLabel").get_by_text(title, exact=True).click()
+    page.locator(".lm-Menu-itemLabel").get_by_text(item, exact=True).click()
+
+
+def run(page: Page, code: str, picture: str = PICTURE) -> Locator:
     """Type `code` into the cell and run it. Return its sliders, once they and a picture show."""
     cell = page.locator(".jp-CodeCell").first
-    cell.locator(".cm-content").click()
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.insert_text(code)
+    cell.locator(".cm-content").fill(code)
     before = cell.locator(".jp-InputPrompt").inner_text()
     page.keyboard.press("ControlOrMeta+Enter")
     count = int(before.strip("[]: \xa0") or 0) + 1
     cell.locator(".jp-InputPrompt", has_text=f"[{count}]").wait_for()
-    page.locator(PICTURE).wait_for()
+    page.locator(picture).first.wait_for()
     page.get_by_role("slider").first.wait_for()
     return page.get_by_role("slider")
 
 
+def point(page: Page, index: int) -> tuple[float, float]:
+    """Where on the page an explorer draws one of its points."""
+    return page.locator(".labkit-handle").evaluate(
+        """(path, i) => {
+            const [x, y] = path.getAttribute("d").split("M")[i + 1].split(/[ h]/);
+            const place = new DOMPoint(x, y).matrixTransform(path.getScreenCTM());
+            return [place.x, place.y];
+        }""",
+        index,
+    )
+
+
 _PRESS = """selector => {
-    const old = document.querySelector(selector)?.src;
+    const find = () => document.querySelector(selector), old = find().outerHTML;
     window.redrawn = new Promise(done => addEventListener("keydown", event => {
-        const look = () => {
-            const picture = document.querySelector(selector);
-            if (!picture || picture.src === old || !picture.complete) return setTimeout(look);
-            const painted = () => done(performance.now() - event.timeStamp);
+        const painted = () => done(performance.now() - event.timeStamp);
+        const watcher = new MutationObserver(async () => {
+            if (!find() || find().outerHTML === old) return;
+            watcher.disconnect();
+            await find().decode?.();
             requestAnimationFrame(() => setTimeout(painted));
-        };
-        look();
+        });
+        watcher.observe(document.body, {subtree: true, childList: true, attributes: true});
         setTimeout(() => done(null), 10000);
     }, {once: true, capture: true}));
 }"""
 
 
-def press(page: Page, slider: Locator, key: str) -> float:
+def press(page: Page, slider: Locator, key: str, picture: str = PICTURE) -> float:
     """Press a key on a slider. Return the seconds until a new picture has been painted."""
     slider.focus()
-    page.evaluate(_PRESS, PICTURE)
+    page.evaluate(_PRESS, picture)
     page.keyboard.press(key)
     milliseconds = page.evaluate("window.redrawn")
     if milliseconds is None:

@@ -1,48 +1,169 @@
-"""A slider, dragged in real JupyterLab."""
+"""The explorers, as a student uses them, in real JupyterLab and in report.html."""
 
-import base64
 import os
+import re
 
 import pytest
 from playwright.sync_api import expect
 
 import labkit as lk
+from labkit.explorers.replay import replay
 from scripts import browser
 
+EXPLORE = "import labkit as lk\nlk.explore()"
 
-@pytest.mark.skipif(
-    not browser.chromium() and not os.environ.get("CI"),
-    reason="no Chromium on the PATH; install it, or name a browser in LABKIT_CHROMIUM",
-)
-def test_dragging_changes_the_picture_and_saving_keeps_it():
-    with browser.scratch_notebook() as page:
-        code = "import labkit as lk\nlk.explore()"
-        box = browser.run(page, code).first.bounding_box()
-        picture = page.locator(browser.PICTURE)
-        expect(picture).to_have_attribute("src", picture_at_degree(9))
 
-        page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def name(request):
+    if not getattr(browser, request.param)() and not os.environ.get("CI"):
+        pytest.skip(f"{request.param} is not on the PATH (see CONTRIBUTING.md)")
+    expect.set_options(timeout=20_000)
+    return request.param
+
+
+def box(page, label):
+    return page.get_by_role("textbox", name=label, exact=True)
+
+
+def enter(page, label, text):
+    box(page, label).click()
+    box(page, label).select_text()
+    page.keyboard.type(text)
+    page.keyboard.press("Enter")
+
+
+def shows(page, **settings):
+    """The status is that of these settings, and the still picture is out of sight."""
+    expect(page.locator(".labkit-view [role=status]")).to_have_text(lk.explore(**settings).text)
+    expect(page.locator(".labkit-panels")).to_be_visible()
+    expect(page.locator(".labkit-waiting")).to_be_hidden()
+    expect(page.locator(".jp-OutputArea img")).to_be_hidden()
+
+
+def is_still(page):
+    expect(page.locator(".jp-OutputArea img")).to_be_visible()
+    expect(page.locator(".jp-OutputArea")).to_contain_text("Run All Cells", use_inner_text=True)
+    expect(page.get_by_role("slider")).to_have_count(0)
+    assert not re.search("Error|Loading|[{}]", page.locator(".jp-OutputArea").inner_text())
+
+
+def text_height(page):
+    return page.locator(".labkit-panels text").first.bounding_box()["height"]
+
+
+def test_typing_sliding_dragging_and_a_narrow_window(name):
+    with browser.scratch_notebook(name) as page:
+        browser.run(page, EXPLORE)
+        enter(page, "N", "37")
+        enter(page, "λ", "2e-5")
+        shows(page, n=37, lam=2e-5)
+        expect(page.get_by_role("slider", name="λ")).to_have_attribute("aria-valuetext", "2e-5")
+        enter(page, "λ", "-1")
+        expect(box(page, "λ")).to_have_value("2e-5")
+        enter(page, "λ", "0")
+        enter(page, "N", "10")
+        page.get_by_role("slider", name="degree").press("ArrowLeft")
+        shows(page, degree=8)
+
+        x, y = browser.point(page, 4)
+        page.mouse.move(x, y)
         page.mouse.down()
-        page.mouse.move(box["x"] - 200, box["y"], steps=5)
+        page.mouse.move(x + 5, y - 40, steps=20)
         page.mouse.up()
-        expect(page.locator(".widget-readout").first).to_have_text("0")
-        expect(picture).to_have_attribute("src", flat := picture_at_degree(0))
+        expect(page.locator(".labkit-legend").first).to_contain_text("before")
+        expect(page.locator("body")).to_contain_text("| Idle")
+        page.wait_for_timeout(300)
+        assert browser.point(page, 4) == pytest.approx((x + 5, y - 40), abs=1.5)
+        page.get_by_role("button", name="Reset points").click()
+        shows(page, degree=8)
 
-        page.keyboard.press("ControlOrMeta+s")
-        page.get_by_text("Saving completed").wait_for()
-        page.reload()
-        expect(picture).to_have_attribute("src", flat, timeout=20_000)
-
-        page.get_by_text("| Idle").wait_for()
-        browser.run(page, code)
-        figures = "sum(type(o).__name__ == 'Stage' for o in gc.get_objects())"
-        browser.run(
-            page, f"import gc\ndisplay(lk.explore())\ngc.collect()\nprint('stages', {figures})"
-        )
-        expect(page.locator(".jp-OutputArea")).to_contain_text("stages 1")
+        page.set_viewport_size({"width": 800, "height": 1000})
+        left, right = page.locator(".labkit-panels > div").all()
+        expect(left).to_be_visible()
+        page.wait_for_timeout(500)
+        assert right.bounding_box()["y"] > left.bounding_box()["y"] and text_height(page) > 12
 
 
-def picture_at_degree(degree):
-    explorer = lk.explore()
-    explorer.controls["degree"].value = degree
-    return "data:image/png;base64," + base64.b64encode(explorer.png).decode()
+def test_controls_and_picture_agree_whatever_happens_to_the_kernel(name, tmp_path):
+    browser.first_notebook(tmp_path, "")
+    with browser.window(name) as page:
+        with browser.lab(tmp_path) as address:
+            browser.visit(page, address)
+            browser.run(page, EXPLORE)
+            enter(page, "degree", "3")
+            shows(page, degree=3)
+            browser.menu(page, "File", "Save Notebook")
+            page.get_by_text("Saving completed").wait_for()
+
+            page.reload()
+            shows(page, degree=3)
+            enter(page, "degree", "5")
+            shows(page, degree=5)
+
+            second = page.context.new_page()
+            browser.visit(second, address.replace("/lab/", "/lab/workspaces/second/"))
+            enter(second, "N", "30")
+            shows(second, degree=5, n=30)
+            second.close()
+            shows(page, degree=5, n=30)
+            expect(box(page, "N")).to_have_value("30")
+
+            browser.menu(page, "Kernel", "Restart Kernel…")
+            page.get_by_role("button", name="Confirm Kernel Restart").click()
+            is_still(page)
+            page.get_by_text("| Idle").wait_for()
+            browser.menu(page, "Run", "Run All Cells")
+            shows(page)
+            browser.menu(page, "Kernel", "Shut Down Kernel")
+            is_still(page)
+        page = page.context.new_page()
+        with browser.lab(tmp_path) as address:
+            browser.visit(page, address)
+            page.wait_for_timeout(1000)  # for JupyterLab to give up on the saved widgets
+            is_still(page)
+            browser.menu(page, "Run", "Run All Cells")
+            shows(page)
+        is_still(page)  # the lab has stopped, under an open tab
+
+
+def test_a_busy_kernel_is_owned_up_to_and_a_finger_can_drag():
+    if not browser.chromium() and not os.environ.get("CI"):
+        pytest.skip("chromium is not on the PATH (see CONTRIBUTING.md)")
+    slow = "e.controls['n'].box.observe(lambda _: __import__('time').sleep(2), 'value')"
+    with browser.scratch_notebook(has_touch=True) as page:
+        browser.run(page, f"import labkit as lk\ne = lk.explore()\n{slow}\ne")
+        x, y = browser.point(page, 4)
+        finger = page.context.new_cdp_session(page)
+        for kind, rise in (
+            ("touchStart", 0),
+            ("touchMove", 20),
+            ("touchMove", 50),
+            ("touchEnd", 0),
+        ):
+            touches = [] if kind == "touchEnd" else [{"x": x, "y": y - rise}]
+            finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
+            page.wait_for_timeout(200)
+        assert browser.point(page, 4) == pytest.approx((x, y - 50), abs=1.5)
+        enter(page, "N", "20")
+        enter(page, "degree", "2")
+        expect(page.locator(".labkit-waiting")).to_be_visible()
+        shows(page, n=20, degree=2)
+
+
+def test_the_report_explorer_needs_no_python_and_no_network(name, tmp_path):
+    stored = tmp_path / "report.html"
+    stored.write_text('<meta charset="utf-8">' + replay(7), encoding="utf-8")
+    assert stored.stat().st_size < 1_000_000
+    with browser.window(name) as page:
+        page.goto(stored.as_uri())
+        status = page.get_by_role("status")
+        page.get_by_role("slider", name="degree").press("ArrowLeft")
+        page.get_by_role("slider", name="N").press("ArrowRight")
+        page.get_by_role("slider", name="λ").press("ArrowRight")
+        expect(status).to_contain_text(lk.explore(seed=7, degree=8, n=15, lam=1e-9).text)
+        assert page.evaluate("performance.getEntriesByType('resource').length") == 0
+    if name == "chromium":
+        with browser.window(java_script_enabled=False) as page:
+            page.goto(stored.as_uri())
+            expect(page.locator(".labkit-panels")).to_be_visible()
+            expect(page.get_by_role("slider")).to_have_count(0)

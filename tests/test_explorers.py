@@ -1,57 +1,64 @@
-"""Every explorer, with every control at both its ends."""
+"""Every explorer, with every control at both its ends, and what each says."""
 
-import gc
-import io
 import itertools
-import weakref
-from types import SimpleNamespace
+import re
 
 import ipywidgets
 import numpy as np
 import pytest
-from PIL import Image
 
 import labkit as lk
 from labkit import explorers
-from labkit.explorers import controls, live
+from labkit.experiments import WIDE
+from labkit.explorers import controls
 
 YEARS = np.arange(1990.0, 2000)
 MAKERS = {name: getattr(explorers, name) for name in explorers.__all__ if name != "Explorer"}
-MAKERS["own_data"] = lambda: explorers.own_data(YEARS, np.sqrt(YEARS - 1989), "$a$", "b_$")
+MAKERS["own_data"] = lambda **start: explorers.own_data(YEARS, np.sqrt(YEARS - 1989), **start)
 
 
 def ends(control):
-    if isinstance(control, ipywidgets.IntSlider):
-        return [control.min, control.max]
     if isinstance(control, ipywidgets.Dropdown):
         return control.options
-    return [control.options[0][1], control.options[-1][1]]
+    return [control.notches[0], control.notches[-1]]
 
 
-def pixels(explorer):
-    return np.asarray(Image.open(io.BytesIO(explorer.png)))
+def drawn(explorer):
+    return explorer.view.frame["panels"]
 
 
-def limits(explorer):
-    return [ax.axis() for ax in explorer.stage.figure.axes]
+def axes(explorer):
+    return [(panel.x, panel.y) for panel in explorer.frame.panels]
+
+
+def pull(explorer, index, rise):
+    across, up, lines = explorer.frame.panels[0]
+    x, y = lines[-1].x[index], lines[-1].y[index]
+    start, end = ([across.fractions(x), up.fractions(height)] for height in (y, y + rise))
+    explorer.view.drag = {"began": index, "from": start, "to": end}
+
+
+def swing(explorer):
+    curves = {line.label: line.y for line in explorer.frame.panels[0].lines}
+    return abs(curves.get("OLS", curves.get("ridge")) - curves["before"]).max()
 
 
 @pytest.mark.parametrize("name", MAKERS)
 def test_each_control_changes_the_picture_and_the_axes_hold_still(name):
     explorer = MAKERS[name]()
-    first, axes = pixels(explorer), limits(explorer)
-    for control in explorer.controls.values():
+    first, limits = drawn(explorer), axes(explorer)
+    for key, control in explorer.controls.items():
         original, seen = control.value, set()
         for value in ends(control):
             control.value = value
-            seen.add(explorer.png)
+            seen.add(drawn(explorer))
+            assert axes(explorer) == limits
+            assert drawn(MAKERS[name](**{key: value})) == drawn(explorer)
         assert len(seen) == len(ends(control))
         control.value = original
-    assert np.array_equal(pixels(explorer), first)  # the noise stayed, and nothing was left behind
-    assert limits(explorer) == axes
-    if explorer.button in explorer.box.children:
-        explorer.button.click()
-        assert not np.array_equal(pixels(explorer), first)
+    assert drawn(explorer) == first
+    explorer.button.click()
+    assert (drawn(explorer) == first) == (name == "own_data")
 
 
 @pytest.mark.parametrize("name", MAKERS)
@@ -60,57 +67,104 @@ def test_every_corner_has_a_fit(name):
     for corner in itertools.product(*map(ends, explorer.controls.values())):
         for control, value in zip(explorer.controls.values(), corner):
             control.value = value
-        numbers = explorer.text
-        assert "nan" not in numbers and ("RMS" in numbers or "Diverged" in numbers)
+        assert "nan" not in explorer.text + drawn(explorer)
+        assert "RMS" in explorer.text or "Diverged" in explorer.text and "rate" in explorer.text
+
+
+@pytest.mark.parametrize("name", MAKERS)
+def test_every_limit_can_be_typed(name):
+    explorer = MAKERS[name]()
+    for control in explorer.controls.values():
+        original = control.value
+        for value in getattr(control, "limits", ()):
+            control.box.value = str(value)
+            assert control.value == value and explorer.frame.panels
+        control.value = original
+
+
+@pytest.mark.parametrize("typed", ["", "many", "-1", "2.5", "1001", "nan", "inf"])
+def test_a_number_that_cannot_be_used_is_taken_back(typed):
+    control = lk.explore(n=37).controls["n"]
+    control.box.value = typed
+    assert (control.value, control.box.value) == (37, "37")
+
+
+@pytest.mark.parametrize("start", [{"degree": 26}, {"n": 2.5}, {"lam": -1}, {"lam": "big"}])
+def test_a_bad_start_is_refused(start):
+    with pytest.raises(ValueError, match="must be a .*number from"):
+        lk.explore(**start)
 
 
 def test_explore_shows_the_numbers_of_the_same_fit():
-    explorer = lk.explore(seed=3)
-    assert list(explorer.controls) == ["degree", "n", "lam"]
-    for name, value in {"degree": 6, "n": 30, "lam": 1e-3}.items():
-        explorer.controls[name].value = value
-    fit = lk.ridge(*lk.make_data(30, seed=3), 6, 1e-3)
+    explorer = lk.explore(seed=3, degree=6, n=37, lam=2e-5)
+    fit = lk.ridge(*lk.make_data(37, seed=3), 6, 2e-5)
     assert f"training RMS {fit.rms:.3f}" in explorer.text
-    training = explorer.stage.right.lines[0].get_ydata()
-    assert training[6] == pytest.approx(fit.rms)
+    assert explorer.frame.panels[1].lines[0].y[6] == pytest.approx(fit.rms)
 
 
 def test_two_explorers_share_nothing():
     one, other = lk.explore(), lk.explore()
-    before = other.png
-    one.controls["degree"].value = 2
-    one.button.click()
+    before = drawn(other)
+    pull(one, 4, 0.3)
     other.redraw()
-    assert other.png == before != one.png
+    assert drawn(other) == before != drawn(one)
 
 
-def test_divergence_and_refusal_are_written_on_the_picture():
-    explorer = explorers.descent()
-    explorer.controls["lr"].value = 2.0
-    assert "Diverged" in explorer.text and "above the limit" in explorer.text
-    explorer = lk.explore([1, 1, 1], [1, 2, 3])
-    assert "No fit" in explorer.text and "every x is" in explorer.text
+@pytest.mark.parametrize("seed", range(5))
+def test_a_pulled_point_swings_degree_9_but_not_degree_3_or_ridge(seed):
+    explorer = explorers.ridge(seed, lam=0)
+    pull(explorer, 4, 0.2)
+    x, y = lk.make_data(seed=seed)
+    fit = lk.ols(x, y + 0.2 * (np.arange(10) == 4), 9)
+    line = explorer.frame.panels[0].lines[-2]
+    np.testing.assert_allclose(line.y, fit(line.x), atol=1e-9)
+    assert swing(explorer) > 0.6
+    explorer.controls["lam"].value = 1e-3
+    assert swing(explorer) < 0.06
+    explorer.controls["lam"].value, explorer.controls["degree"].value = 0, 3
+    assert swing(explorer) < 0.06
 
 
-def test_other_errors_are_shown_and_raised():
-    explorer = live.Explorer(
-        lambda stage: lambda seed, k: (str(1 / k), ""), 0, k=controls.degree(1)
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("degree", [2, 5, 12])
+def test_cg_says_at_which_step_it_converged(seed, degree):
+    step = int(
+        re.search(
+            r"converged at step (\d+)", explorers.conjugate(seed, step=250, degree=degree).text
+        )[1]
+    )
+    at, before = (
+        lk.conjugate_gradient(*WIDE.draw(seed), degree, precondition=False, tol=1e-16, steps=k)
+        for k in (step, step - 1)
+    )
+    assert at.converged and not before.converged and (step == 3 or degree > 2)
+
+
+def test_descents_status_is_true():
+    assert "above the limit" in explorers.descent_path(lr=1.7, steps=3).text
+    assert "Diverged" in explorers.descent(lr=2).text
+    assert "converged at step" in explorers.descent_path(steps=250).text
+    assert "not converged" in explorers.descent(steps=400_000).text
+    early, late = re.search(
+        r"between steps (\S+) and (\S+)", explorers.descent(steps=400_000, lam=0.1).text
+    ).groups()
+    early, late = (int(count.replace(",", "")) for count in (early, late))
+    before, at = (
+        lk.gradient_descent(*lk.make_data(15), 5, 0.1, lr=0.1, steps=k) for k in (early - 1, late)
+    )
+    assert at.converged and not before.converged
+
+
+def test_a_users_names_stay_text():
+    explorer = explorers.own_data(YEARS, YEARS, '"><script>', "$a$")
+    assert "<script>" not in drawn(explorer) and "&lt;script&gt;" in drawn(explorer)
+
+
+def test_a_refusal_is_shown_and_another_error_is_also_raised():
+    assert "every x is 1" in lk.explore([1, 1, 1], [1, 2, 3]).text
+    explorer = explorers.Explorer(
+        lambda draw, k: 1 / k and lk.explore().frame, 0, k=controls.degree(1)
     )
     with pytest.raises(ZeroDivisionError):
         explorer.controls["k"].value = 0
     assert "ZeroDivisionError" in explorer.text
-
-
-def test_running_a_cell_again_frees_its_figure(monkeypatch):
-    shell = SimpleNamespace(user_ns={})
-    monkeypatch.setattr(live, "get_ipython", lambda: shell)
-
-    def run(cell, request, name=None):
-        shell.parent_header = {"metadata": {"cellId": cell}, "header": {"msg_id": request}}
-        explorer = shell.user_ns[name or f"_{request}"] = explorers.data()
-        explorer._ipython_display_()
-        return weakref.ref(explorer.stage.figure)
-
-    figures = [run("a", "1"), run("b", "2"), run("a", "3"), run("c", "4", "mine"), run("c", "5")]
-    gc.collect()
-    assert [figure() is not None for figure in figures] == [False, True, True, True, True]

@@ -312,6 +312,14 @@ def test_html_and_pdf_keep_all_that_was_written(home, no_kernel, capsys):
     assert not page.find("link") and not page.find("script")
 
 
+def test_the_html_holds_an_explorer_on_the_reports_own_seed(home):
+    write(home, "01_a", code("SEED = 0", "parameters"), text("Hello", "report:first"))
+    build.build(home, seed=5, formats=["html"])
+    page = BeautifulSoup(read(home / "report.html"), "html.parser")
+    assert labkit.explore(seed=5).text in page.select_one(".labkit-replay [role=status]").text
+    assert "replay" not in read(home / "report.md")
+
+
 def test_chinese_is_drawn_in_the_pdf(home, no_kernel):
     try:
         fonts.families_for("姓名误差")

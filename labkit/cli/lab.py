@@ -35,6 +35,7 @@ def run(arguments: argparse.Namespace) -> None:
         f"--IdentityProvider.token={token}",
         f"--ServerApp.root_dir={Path.cwd()}",
         "--ServerApp.kernel_spec_manager_class=labkit.report.workspace.ThisPython",
+        "--ServerApp.kernel_websocket_connection_class=labkit.cli.server.PromptConnection",
         f"--LabApp.default_url={FIRST_PAGE}",
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",

@@ -1,8 +1,8 @@
 """Explorers of the data, the degree and the penalty."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache, partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,127 +10,166 @@ from numpy.typing import ArrayLike
 from ..conjugate import conjugate_gradient
 from ..data import Seed
 from ..descent import gradient_descent, sgd
-from ..experiments import UNIT, WIDE, rms
+from ..experiments import UNIT, WIDE, Setting, rms
 from ..fit import Fit
-from ..least_squares import ols
 from ..least_squares import ridge as ridge_fit
 from ..numerics import Array, pose
-from ..plots import style
+from ..plots.style import DATA, FAINT, ROLES, TRUTH
 from ..selection import ridge_path
 from . import controls
-from .live import Explorer, Stage, Update
+from .controls import MOST_DEGREE
+from .live import Explorer
 from .own import own_data
-from .panels import ERROR_RANGE, FitPanel, error_panel, verdict
+from .panels import curve, error_axis, error_panel, fit_panel, verdict
+from .scene import Axis, Draw, Frame, Line, Panel
+
+DEGREES = Axis("degree", -0.5, MOST_DEGREE + 0.5)
 
 
-def data(seed: Seed = 0) -> Explorer:
-    """N and σ: the points, beside the noise that was added to them."""
-
-    def scene(stage: Stage) -> Update:
-        left = FitPanel(stage, UNIT)
-        stage.right.set(xlabel="x", ylabel="noise", xlim=stage.left.get_xlim(), ylim=(-1.5, 1.5))
-        sigma = stage.line(stage.right, "± σ", color=style.ROLES["test"], lw=1.5)
-        drawn = stage.line(stage.right, "y − true curve", "o", color=style.DATA, ms=4, mew=0)
-
-        def update(seed: Seed, n: int, noise: float) -> tuple[str, str]:
-            x, y = UNIT.but(n=n, noise=noise).draw(seed)
-            left.show(x, y)
-            drawn.set_data(x, y - UNIT.f(x))
-            sigma.set_data([0, 1, np.nan, 0, 1], noise * np.array([1, 1, 0, -1, -1]))
-            return f"RMS of this draw's noise {rms(y - UNIT.f(x)):.3f}", ""
-
-        return update
-
-    return Explorer(scene, seed, n=controls.n(10), noise=controls.noise(0.1))
-
-
-def least_squares(seed: Seed = 0) -> Explorer:
-    """The degree, in the Wide setting: the fit, beside its residuals."""
-
-    def scene(stage: Stage) -> Update:
-        left = FitPanel(stage, WIDE)
-        stage.right.set(xlabel="x", ylabel="residual", xlim=stage.left.get_xlim(), ylim=(-1.8, 1.8))
-        stage.right.axhline(0, color=style.ROLES["ols"], lw=1.5)
-        residuals = stage.line(stage.right, "y − fit", "o", color=style.DATA, ms=3.5, mew=0)
-
-        def update(seed: Seed, degree: int) -> tuple[str, str]:
-            x, y = WIDE.draw(seed)
-            fit = ols(x, y, degree)
-            left.show(x, y, fit)
-            residuals.set_data(x, y - fit(x))
-            return verdict(WIDE, fit)
-
-        return update
-
-    return Explorer(scene, seed, degree=controls.degree(1))
-
-
-def _against_degree(stage: Stage) -> Update:
-    left = FitPanel(stage, UNIT)
-    right = error_panel(stage, ["training", "test"], xlabel="degree", xlim=(-0.5, 25.5))
-    edge = stage.line(stage.right, "last unique fit", color=style.TRUTH, lw=1.2, linestyle=":")
-
-    def update(seed: Seed, degree: int, n: int, lam: float = 0, noise: float = 0.1) -> Any:
-        setting = UNIT.but(n=n, noise=noise)
-        x, y = setting.draw(seed)
-        fit = ridge_fit(x, y, degree, lam)
-        # Each degree adds one whitened polynomial to the fit below it, so one solve gives them all.
-        phi = pose(x, y, 25 if lam else min(25, n - 1), lam).whitened.at
-        at = np.concatenate([x, setting.grid])
-        gaps = np.cumsum((phi(x) @ y)[:, None] * phi(at), axis=0) - np.r_[y, setting.f(at[n:])]
-        errors = [rms(gaps[:, :n]), setting.test_rms(rms(gaps[:, n:]))]
-        left.show(x, y, fit)
-        edge.set_data([np.nan if lam else n - 1] * 2, ERROR_RANGE)
-        right(np.arange(len(gaps)), errors, degree, [fit.rms, setting.test_rms(setting.error(fit))])
-        return verdict(setting, fit)
-
-    return update
-
-
-def explore(x: ArrayLike | None = None, y: ArrayLike | None = None, *, seed: Seed = 0) -> Explorer:
-    """The degree, N and λ on the noisy sine; or the degree and λ on your x and y."""
-    if x is not None and y is not None:
-        return own_data(x, y)
-    if x is not None or y is not None:
-        raise ValueError("pass both x and y to explore your own data, or neither for the sine")
-    sliders = {"degree": controls.degree(9), "n": controls.n(10), "lam": controls.lam(0)}
-    return Explorer(_against_degree, seed, **sliders)
-
-
-def overfitting(seed: Seed = 0) -> Explorer:
-    """The degree, N and σ: the fit, beside both errors at every degree."""
-    sliders = {"degree": controls.degree(9), "n": controls.n(10), "noise": controls.noise(0.1)}
-    return Explorer(_against_degree, seed, **sliders)
-
-
-def ridge(seed: Seed = 0) -> Explorer:
-    """The degree, N and λ: the fit, beside the errors at every λ."""
-    lams, zero = np.array(controls.LAMS[1::2]), 1e-13  # λ = 0 is drawn at the left edge
-
-    def scene(stage: Stage) -> Update:
-        left = FitPanel(stage, UNIT)
-        names, xlabel = ["training", "test", "leave-one-out"], "λ (zero is at the left edge)"
-        right = error_panel(stage, names, xlabel=xlabel, xscale="log", xlim=(zero, 200))
-
-        @lru_cache(maxsize=1)
-        def errors(seed: Seed, degree: int, n: int) -> list[Array]:
-            path = ridge_path(*UNIT.but(n=n).draw(seed), degree, lams)
-            test = UNIT.test_rms([UNIT.error(fit) for fit in path.fits])
-            return [path.train_rms, test, path.loo_rms]
-
-        def update(seed: Seed, degree: int, n: int, lam: float) -> tuple[str, str]:
-            x, y = UNIT.but(n=n).draw(seed)
-            fit = ridge_fit(x, y, degree, lam)
-            left.show(x, y, fit)
-            now = [fit.rms, UNIT.test_rms(UNIT.error(fit))]
-            right(lams, errors(seed, degree, n), lam or zero, now)
-            return verdict(UNIT, fit)
-
-        return update
-
-    return Explorer(
-        scene, seed, degree=controls.degree(9), n=controls.n(10), lam=controls.lam(1e-5)
+def _noise(draw: Draw) -> Frame:
+    (x, y), left, sigma = draw.points, fit_panel(draw), draw.setting.noise
+    noise, (low, high) = y - draw.setting.f(x), draw.setting.domain
+    levels = Line(
+        [low, high, np.nan, low, high], sigma * np.array([1, 1, 0, -1, -1]), ROLES["test"], "± σ"
     )
+    drawn = Line(x, noise, DATA, "y − true curve", width=0, dots=4)
+    reach = max(1.5, 3 * draw.base.noise)
+    right = Panel(left.x, Axis("noise", -reach, reach), [levels, drawn])
+    return Frame([left, right], f"RMS of this draw's noise {rms(noise):.3f}")
+
+
+def data(
+    seed: Seed = 0, setting: Setting = UNIT, *, n: int | None = None, noise: float | None = None
+) -> Explorer:
+    """N and σ: the points, beside the noise that was added to them."""
+    return Explorer(
+        _noise, seed, setting, n=controls.n(n, setting), noise=controls.noise(noise, setting)
+    )
+
+
+def _closed_form(draw: Draw, degree: int, lam: float) -> tuple[Fit, Panel]:
+    """The fit, and its panel. Once a point has been dragged, that shows the fit before it too."""
+    fit = ridge_fit(*draw.points, degree, lam)
+    curves = [curve(draw, fit, ROLES[fit.method], "ridge" if lam else "OLS")]
+    if draw.moved:
+        before = ridge_fit(*replace(draw, moved=()).points, degree, lam)
+        curves.insert(0, curve(draw, before, FAINT, "before"))
+    return fit, fit_panel(draw, *curves, draggable=True)
+
+
+def _residuals(draw: Draw, degree: int) -> Frame:
+    (x, y), (fit, left) = draw.points, _closed_form(draw, degree, 0)
+    zero = Line(draw.setting.domain, [0, 0], ROLES["ols"], width=1.5)
+    residuals, reach = (
+        Line(x, y - fit(x), DATA, "y − fit", width=0, dots=4),
+        left.y.high - left.y.low,
+    )
+    right = Panel(left.x, Axis("residual", -reach / 2, reach / 2), [zero, residuals])
+    return Frame([left, right], *verdict(draw.setting, fit))
+
+
+def least_squares(seed: Seed = 0, setting: Setting = WIDE, *, degree: int = 1) -> Explorer:
+    """The degree, in the Wide setting: the fit, beside its residuals."""
+    return Explorer(_residuals, seed, setting, degree=controls.degree(degree))
+
+
+@lru_cache(maxsize=4)
+def _errors_by_degree(draw: Draw, lam: float) -> dict[str, Array]:
+    # Each degree adds one whitened polynomial to the fit below it, so one solve gives them all.
+    (x, y), setting = draw.points, draw.setting
+    top = MOST_DEGREE if lam else min(MOST_DEGREE, len(set(x)) - 1)
+    phi = pose(x, y, top, lam).whitened.at
+    at_points, on_grid = ((phi(x) @ y)[:, None] * phi(at) for at in (x, setting.grid))
+    error = rms(on_grid.cumsum(axis=0) - setting.f(setting.grid))
+    return {"training": rms(at_points.cumsum(axis=0) - y), "test": setting.test_rms(error)}
+
+
+def against_degree(draw: Draw, degree: int, lam: float = 0) -> Frame:
+    """The fit, beside both errors at every degree."""
+    (fit, left), setting = _closed_form(draw, degree, lam), draw.setting
+    errors, scale = _errors_by_degree(draw, lam), error_axis(draw.base)
+    degrees, now = np.arange(len(errors["test"])), [fit.rms, setting.test_rms(setting.error(fit))]
+    right = error_panel(DEGREES, scale, degrees, errors, degree, now)
+    if degrees[-1] < MOST_DEGREE:
+        edge = [degrees[-1]] * 2, [scale.low, scale.high]
+        right.lines.insert(2, Line(*edge, TRUTH, "last unique fit", width=1, dashed=True))
+    return Frame([left, right], *verdict(setting, fit))
+
+
+def explore(
+    x: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    *,
+    seed: Seed = 0,
+    setting: Setting = UNIT,
+    degree: int | None = None,
+    n: int | None = None,
+    lam: float = 0,
+) -> Explorer:
+    """The degree, N and λ on the noisy sine; or the degree and λ on your x and y."""
+    if x is not None and y is not None and n is None:
+        return own_data(x, y, degree=1 if degree is None else degree, lam=lam)
+    if x is not None or y is not None:
+        raise ValueError("to explore your own data pass both x and y, and no n; or else neither")
+    sliders = {
+        "degree": controls.degree(9 if degree is None else degree),
+        "n": controls.n(n, setting),
+        "lam": controls.lam(lam),
+    }
+    return Explorer(against_degree, seed, setting, **sliders)
+
+
+def overfitting(
+    seed: Seed = 0,
+    setting: Setting = UNIT,
+    *,
+    degree: int = 9,
+    n: int | None = None,
+    noise: float | None = None,
+) -> Explorer:
+    """The degree, N and σ: the fit, beside both errors at every degree."""
+    data = {"n": controls.n(n, setting), "noise": controls.noise(noise, setting)}
+    return Explorer(against_degree, seed, setting, degree=controls.degree(degree), **data)
+
+
+PATH = np.logspace(-12, 2, 15)
+
+
+@lru_cache(maxsize=4)
+def _errors_by_lam(draw: Draw, degree: int) -> dict[str, Array]:
+    (x, y), setting = draw.points, draw.setting
+    path, problem = ridge_path(x, y, degree, PATH), pose(x, y, degree)
+    phis = (problem.but(lam=lam).whitened.at for lam in PATH.tolist())
+    curves = np.array([phi(x) @ y @ phi(setting.grid) for phi in phis])
+    test = setting.test_rms(rms(curves - setting.f(setting.grid)))
+    return {"training": path.train_rms, "test": test, "leave-one-out": path.loo_rms}
+
+
+def _against_lam(draw: Draw, degree: int, lam: float) -> Frame:
+    (fit, left), setting = _closed_form(draw, degree, lam), draw.setting
+    axes = Axis("λ (zero is at the left edge)", PATH[0] / 10, 200, log=True), error_axis(draw.base)
+    now = [fit.rms, setting.test_rms(setting.error(fit))]
+    right = error_panel(*axes, PATH, _errors_by_lam(draw, degree), lam, now)
+    return Frame([left, right], *verdict(setting, fit))
+
+
+def ridge(
+    seed: Seed = 0,
+    setting: Setting = UNIT,
+    *,
+    degree: int = 9,
+    n: int | None = None,
+    lam: float = 1e-5,
+) -> Explorer:
+    """The degree, N and λ: the fit, beside the errors at every λ."""
+    sliders = {"degree": controls.degree(degree), "n": controls.n(n, setting)}
+    return Explorer(_against_lam, seed, setting, **sliders, lam=controls.lam(lam))
+
+
+def _safe_sgd(x: Array, y: Array, degree: int, lam: float) -> Fit:
+    """There is no control for the rate, so it is one that even the steepest point can bear."""
+    steepest = np.sum(abs(x).max() ** (2 * np.arange(degree + 1))) + lam / len(x)
+    return sgd(x, y, degree, lam, lr=1 / steepest, epochs=30, batch_size=max(5, len(x) // 3))
 
 
 METHODS: dict[str, Callable[..., Fit]] = {
@@ -138,33 +177,48 @@ METHODS: dict[str, Callable[..., Fit]] = {
     "conjugate gradients": conjugate_gradient,
     "gradient descent, 1,000 steps": partial(gradient_descent, steps=1000),
     "gradient descent, 400,000 steps": partial(gradient_descent, steps=400_000),
-    "SGD, 30 epochs": partial(sgd, lr=0.1, epochs=30, batch_size=5),
+    "SGD, 30 epochs": _safe_sgd,
 }
 
 
-def everything(seed: Seed = 0) -> Explorer:
+def _weights(draw: Draw, degree: int, lam: float, method: str) -> Frame:
+    best = ridge_fit(*draw.points, degree, lam)
+    fit = best if method == "closed form" else METHODS[method](*draw.points, degree, lam)
+    scale, colour = Axis("size of the weight", 1e-4, 1e16, log=True), ROLES[fit.method]
+    weights = [
+        Line(
+            range(degree + 1),
+            abs(shown.coef).clip(scale.low, scale.high),
+            *look,
+            width=0,
+            dots=size,
+        )
+        for shown, look, size in (
+            (fit, (colour, "this method"), 9),
+            (best, (DATA, "closed form"), 4),
+        )
+    ]
+    right = Panel(DEGREES._replace(label="power of x"), scale, weights)
+    left = fit_panel(draw, curve(draw, fit, colour, "this method"))
+    return Frame([left, right], *verdict(draw.setting, fit))
+
+
+def everything(
+    seed: Seed = 0,
+    setting: Setting = UNIT,
+    *,
+    degree: int = 9,
+    n: int | None = None,
+    lam: float = 1e-5,
+    noise: float | None = None,
+    method: str = "closed form",
+) -> Explorer:
     """The degree, N, λ, σ and the method: the fit, beside the size of its weights."""
-
-    def scene(stage: Stage) -> Update:
-        left = FitPanel(stage, UNIT)
-        stage.right.set(xlabel="power j", ylabel="|weight of xʲ|", yscale="log")
-        stage.right.set(xlim=(-0.5, 25.5), ylim=(1e-4, 1e16))
-        stage.right.grid()
-        weights = stage.line(stage.right, "this method", "o", color=style.TRUTH, ms=7)
-        exact = stage.line(stage.right, "closed form", "_", ms=11, mew=1.5)
-
-        def update(seed: Seed, degree: int, n: int, lam: float, noise: float, method: str) -> Any:
-            setting = UNIT.but(n=n, noise=noise)
-            x, y = setting.draw(seed)
-            best = ridge_fit(x, y, degree, lam)
-            fit = best if method == "closed form" else METHODS[method](x, y, degree, lam)
-            left.show(x, y, fit)
-            for line, shown in ((weights, fit), (exact, best)):
-                line.set_data(np.arange(degree + 1), abs(shown.coef).clip(1e-4, 1e16))
-            return verdict(setting, fit)
-
-        return update
-
-    sliders = {"degree": controls.degree(9), "n": controls.n(10), "lam": controls.lam(1e-5)}
-    method = controls.menu("method", METHODS)
-    return Explorer(scene, seed, **sliders, noise=controls.noise(0.1), method=method)
+    sliders = {
+        "degree": controls.degree(degree),
+        "n": controls.n(n, setting),
+        "lam": controls.lam(lam),
+        "noise": controls.noise(noise, setting),
+        "method": controls.menu("method", method, METHODS),
+    }
+    return Explorer(_weights, seed, setting, **sliders)

@@ -1,155 +1,150 @@
 """Controls above a picture that follows them.
 
-The axes are drawn once. A change redraws only the moving artists over that background, and sends
-the result as an ordinary PNG output, which a saved or exported notebook keeps.
+The picture is a widget's state, so a reloaded page or a second window gets it from the kernel,
+together with the controls. A still picture is saved beside it, for when there is no kernel.
 """
 
-import io
-import textwrap
-from collections.abc import Callable
-from functools import partial
+import html
+from pathlib import Path
 from typing import Any
 
+import anywidget
 import ipywidgets
-from IPython.core.getipython import get_ipython
-from IPython.display import display
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from PIL import Image
+import numpy as np
+import traitlets
+from IPython.display import publish_display_data
 
 from ..data import Seed, seeds
-from ..plots import style
+from ..experiments import UNIT, Setting
 from ..plots.picture import bundle
-from ..text import number
+from . import drawing
+from .controls import Number, written
+from .scene import Draw, Frame, Scene
+
+SCRIPT, STYLE = (
+    Path(__file__).with_name(f"view.{kind}").read_text("utf-8") for kind in ("js", "css")
+)
+ADVICE = "This is a still picture. For live controls, choose Run ▸ Run All Cells in JupyterLab."
+
+# An explorer is three outputs: the widgets, the still picture, and its caption with this style.
+# Either the first shows, or the other two. So JupyterLab's "model not found" never does.
+_ALIVE = ":has(.labkit-explorer:not(.jupyter-widgets-disconnected))"
+_WIDGETS = ".jp-OutputArea-child:has(+ * + * .labkit-still)"
+_GONE = "[data-status=connecting], [data-status=disconnected], [data-status=unknown]"
+_NO_KERNEL = f".jp-NotebookPanel:has({_GONE})"
+EITHER = f"""<style>
+{_WIDGETS}:not({_ALIVE}), {_NO_KERNEL} {_WIDGETS} {{ display: none }}
+{_WIDGETS}{_ALIVE}:not({_NO_KERNEL} *) + *,
+{_WIDGETS}{_ALIVE}:not({_NO_KERNEL} *) + * + * {{ display: none }}
+</style>"""
 
 
-class Stage:
-    """Two panels whose axes hold still, and the artists that move on them."""
+class View(anywidget.AnyWidget):
+    """The picture. view.js draws `frame`, and sets `drag`."""
 
-    def __init__(self) -> None:
-        self.figure = Figure((10, 4), dpi=100)
-        self.canvas = FigureCanvasAgg(self.figure)
-        self.left = self.figure.add_axes((0.09, 0.125, 0.395, 0.63))
-        self.right = self.figure.add_axes((0.585, 0.125, 0.395, 0.63))
-        text = partial(self.figure.text, x=0.09, s="", va="top", animated=True)
-        self.settings = text(y=0.985, color="#555555")  # a saved picture has no sliders to read
-        self.numbers, self.alarm = text(y=0.935, size=12), text(y=0.875, color=style.ALARM)
-        self.moving: list[Artist] = []
-        self._background: Any = None
-
-    def line(self, ax: Axes, label: str = "", marker: str = "", **look: Any) -> Line2D:
-        """A line that `update` will move, coloured by the role that its label names."""
-        pen: Any = style.pens([label])[0] | {"linestyle": "" if marker else "-"} | look
-        [line] = ax.plot([], [], marker=marker, label=label, animated=True, **pen)
-        self.moving.append(line)
-        return line
-
-    def png(self, blank: bool = False) -> bytes:
-        if self._background is None:
-            for ax in (self.left, self.right):
-                style.finish(ax)
-                if ax.get_legend_handles_labels()[1]:  # above the panel, where no curve can hide it
-                    ax.legend(loc=(0, 1.01), ncols=4, columnspacing=1.2, handlelength=1.6)
-            self.canvas.draw()
-            self._background = self.canvas.copy_from_bbox(self.figure.bbox)
-        self.canvas.restore_region(self._background)
-        for artist in [*([] if blank else self.moving), self.settings, self.numbers, self.alarm]:
-            self.figure.draw_artist(artist)
-        out = io.BytesIO()
-        pixels = Image.frombuffer("RGBA", self.canvas.get_width_height(), self.canvas.buffer_rgba())
-        pixels.convert("RGB").save(out, "png", compress_level=1)
-        return out.getvalue()
-
-
-# Given a Stage, a scene draws what holds still and returns `update`. That takes the controls'
-# values and a seed, moves the artists, and returns the current numbers and any warning.
-Update = Callable[..., tuple[str, str]]
-Scene = Callable[[Stage], Update]
-
-_shown: dict[str, list[tuple[str, "Explorer"]]] = {}  # by notebook cell, with the run that made it
+    _esm, _css = SCRIPT, STYLE
+    frame = traitlets.Dict().tag(sync=True)
+    drag = traitlets.Dict().tag(sync=True, echo_update=False)
 
 
 class Explorer:
     """A scene and its controls. Leave it as the last line of a cell to show it."""
 
-    def __init__(self, scene: Scene, seed: Seed | None, **controls: Any) -> None:
+    def __init__(
+        self, scene: Scene, seed: Seed | None, setting: Setting = UNIT, **controls: Any
+    ) -> None:
         """With no `seed` the data are real, and there is no button for new noise."""
-        self.controls, self._seed, self._draws = controls, seeds(seed or 0), 0
-        self._handles: list[Any] = []
-        self.button = ipywidgets.Button(description="New noise", tooltip="Draw the noise again")
+        self.scene, self.setting, self.controls = scene, setting, controls
+        self._seed, self._draws = seeds(seed or 0), 0
+        self._moved: dict[int, tuple[float, float]] = {}
+        self._held: tuple[float, int, Any] = (-1, 0, None)  # a drag: when, which point, from where
+        self.view = View()
+        self.button = ipywidgets.Button(description="New noise", layout={"width": "auto"})
+        self.reset = ipywidgets.Button(description="Reset points", layout={"width": "auto"})
+        self.redraw()
+
+        widgets = [*controls.values()] + ([] if seed is None else [self.button])
+        if any(line.handle for panel in self.frame.panels for line in panel.lines):
+            widgets.append(self.reset)
+        row = ipywidgets.Box(widgets, layout={"flex_flow": "row wrap"})
+        self.box = ipywidgets.VBox([row, self.view]).add_class("labkit-explorer")
         self.button.on_click(self._draw_again)
-        widgets = [*controls.values(), *([] if seed is None else [self.button])]
-        self.box = ipywidgets.Box(widgets, layout=ipywidgets.Layout(flex_flow="row wrap"))
-        for control in controls.values():
-            control.observe(self.redraw, "value")
-        with style.styled():
-            self.stage = Stage()
-            self._update = scene(self.stage)
-            self.redraw()
+        self.reset.on_click(self._put_back)
+        self.view.observe(self._dragged, "drag")
+        for name, control in controls.items():
+            control.observe(self._put_back if name == "n" else self.redraw, "value")
 
     @property
     def text(self) -> str:
         """What is written above the picture."""
-        return f"{self.stage.numbers.get_text()}\n{self.stage.alarm.get_text()}".strip()
+        return f"{self.frame.status}\n{self.frame.alarm}".strip()
 
     def _draw_again(self, _: object) -> None:
         self._draws += 1
+        self._put_back()
+
+    def _put_back(self, _: object = None) -> None:
+        self._moved = {}
+        self.redraw()
+
+    def _dragged(self, _: object) -> None:
+        """Move the point that was nearest to where the drag began, and keep it in sight."""
+        if not self.frame.panels:
+            return
+        drag, (across, up, _) = self.view.drag, self.frame.panels[0]
+        if drag["began"] != self._held[0]:
+            x, y = self._draw.points
+            places = np.column_stack([across.fractions(x), up.fractions(y)])
+            gaps = (places - drag["from"]) * (drawing.WIDTH, drawing.HEIGHT)
+            nearest = int(np.hypot(*gaps.T).argmin())
+            self._held = drag["began"], nearest, places[nearest] - drag["from"]
+        _, index, offset = self._held
+        right, above = np.clip(drag["to"] + offset, 0, 1).tolist()
+        x = np.clip(across.low + right * (across.high - across.low), *self.setting.domain)
+        self._moved[index] = float(x), up.low + above * (up.high - up.low)
         self.redraw()
 
     def redraw(self, _: object = None) -> None:
-        """Draw the current settings. A refusal is written on the picture; so is any other error."""
+        """Draw the current settings. A refusal, or an error, is written in their place."""
         values = {name: control.value for name, control in self.controls.items()}
+        data = {name: values.pop(name) for name in ("n", "noise") if name in values}
         seed = (*self._seed, self._draws) if self._draws else tuple(self._seed)
-        chosen = (f"{c.description} = {number(c.value)}" for c in self.controls.values())
-        self.stage.settings.set_text(",  ".join(chosen))
+        moved = tuple((index, *place) for index, place in self._moved.items())
+        self._draw = Draw(self.setting, self.setting.but(**data), seed, moved)
         try:
-            self._show(*self._update(seed, **values))
+            self._show(self.scene(self._draw, **values))
         except ValueError as refusal:
-            self._show("No fit", str(refusal), blank=True)
+            self._show(Frame([], "No fit", str(refusal)))
         except Exception as error:
-            self._show("Error", f"{type(error).__name__}: {error}", blank=True)
+            self._show(Frame([], "Error", f"{type(error).__name__}: {error}"))
             raise
 
-    def _show(self, numbers: str, alarm: str, blank: bool = False) -> None:
-        self.stage.numbers.set_text(numbers)
-        self.stage.alarm.set_text(textwrap.fill(alarm, 115))
-        self.png = self.stage.png(blank)
-        for handle in self._handles:
-            handle.update(**self._output())
-
-    def _output(self) -> dict[str, Any]:
-        about = {"image/png": {"alt": self.text}}
-        return {"obj": bundle(self.png, "The explorer's picture"), "raw": True, "metadata": about}
+    def _show(self, frame: Frame) -> None:
+        numbers = [control for control in self.controls.values() if isinstance(control, Number)]
+        menus = [control for control in self.controls.values() if control not in numbers]
+        inputs = {part.model_id: ["value", part.value] for c in numbers for part in c.children}
+        inputs |= {menu.model_id: ["index", menu.index] for menu in menus}
+        self.frame, self.reset.disabled = frame, not self._moved
+        self.view.frame = {
+            "panels": drawing.markup(frame.panels),
+            "status": frame.status,
+            "alarm": frame.alarm,
+            "controls": inputs,  # as they are drawn, so the page can tell if they have moved on
+            "sliders": [[number.description, written(number.value)] for number in numbers],
+        }
 
     def _ipython_display_(self) -> None:
-        self._replace_earlier_runs()
-        names = ", ".join(control.description for control in self.controls.values())
-        hint = f"Controls: {names}. Run this cell in JupyterLab to move them."
-        display(self.box._repr_mimebundle_() | {"text/plain": hint}, raw=True)
-        output = self._output()
-        self._handles.append(display(output.pop("obj"), display_id=True, **output))
-
-    def _replace_earlier_runs(self) -> None:
-        """ipywidgets keeps a widget alive until it is closed, and with it the explorer's figure."""
-        request = getattr(get_ipython(), "parent_header", None) or {}
-        if cell := request.get("metadata", {}).get("cellId"):
-            run, earlier = request["header"]["msg_id"], _shown.get(cell, [])
-            for when, explorer in earlier:
-                if when != run and explorer is not self and not explorer._still_named():
-                    explorer.close()
-            _shown[cell] = [entry for entry in earlier if entry[0] == run] + [(run, self)]
-
-    def _still_named(self) -> bool:
-        """Whether a variable of the user's holds this explorer, which may then be shown again."""
-        variables = get_ipython().user_ns.items()  # type: ignore[union-attr]
-        return any(value is self and not name.startswith("_") for name, value in variables)
-
-    def close(self) -> None:
-        """Release the widgets and the figure."""
-        if "stage" in vars(self):
-            for widget in {self.box, self.button, *self.box.children}:
-                widget.close()
-            del self.stage, self._update
+        settings = ", ".join(
+            f"{c.description} = {written(c.value)}" for c in self.controls.values()
+        )
+        caption = f"{settings}: {self.text}"
+        publish_display_data(self.box._repr_mimebundle_() | {"text/plain": ""})
+        if self.frame.panels:
+            png = drawing.picture(self.frame.panels, caption).png
+            about = {"image/png": {"alt": caption, "width": 900}, "labkit": {"caption": caption}}
+            publish_display_data(bundle(png, "The explorer's picture"), about)
+        else:
+            publish_display_data({"text/plain": ""})
+        still = f'<p class="labkit-still">{html.escape(caption)}<br><em>{ADVICE}</em></p>{EITHER}'
+        words = {"text/html": still, "text/plain": f"{caption}\n{ADVICE}"}
+        publish_display_data(words, {"labkit": {"role": "caption"}})

@@ -3,65 +3,56 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..data import Seed
 from ..least_squares import closed_form
 from ..numerics import checks, pose
-from ..plots import style
-from ..plots.curves import label, padded, scatter
-from ..selection import Sweep, degree_sweep
+from ..plots.curves import padded, shown
+from ..plots.style import DATA, ROLES
+from ..selection import degree_sweep
 from . import controls
-from .live import Explorer, Stage, Update
-from .panels import error_panel
+from .live import Explorer
+from .panels import GAP, error_panel, grid, not_unique
+from .scene import Axis, Draw, Frame, Line, Panel
 
-MOST = 15  # the top of the degree slider
-
-
-def _sweep(u: checks.Array, y: checks.Array, most: int) -> Sweep:
-    """The sweep up to the highest degree that is not refused."""
-    try:
-        return degree_sweep(u, y, most)
-    except ValueError:
-        return _sweep(u, y, most - 1)
+MOST_DEGREE = 15
+MOST_DOTS = 1000  # each is sent again with every frame
 
 
-def own_data(x: ArrayLike, y: ArrayLike, x_name: str = "x", y_name: str = "y") -> Explorer:
+def own_data(
+    x: ArrayLike,
+    y: ArrayLike,
+    x_name: str = "x",
+    y_name: str = "y",
+    *,
+    degree: int = 1,
+    lam: float = 0,
+) -> Explorer:
     """The degree and λ on your data: the fit, beside the errors of least squares at each degree.
 
     So that λ means the same in any units, it penalises the weights of x rescaled to [−1, 1], and
     leaves the intercept free.
     """
     xs, ys, low, high = checks.points(x, y)
-    grid = np.linspace(low, high, 400)
-    u, u_grid = ((2 * (at - low) / (high - low) - 1 if low < high else at) for at in (xs, grid))
-    problem, sweep = pose(u, ys, MOST, penalize_intercept=False), _sweep(u, ys, MOST)
+    at, some = grid(low, high), shown(len(xs), MOST_DOTS)
+    u, u_at = (2 * (v - low) / (high - low) - 1 if low < high else v for v in (xs, at))
+    problem = pose(u, ys, MOST_DEGREE, penalize_intercept=False)
+    sweep = degree_sweep(u, ys, MOST_DEGREE if low < high else 0)
+    axes = Axis(x_name, *padded(xs, 0.03)), Axis(y_name, *padded(ys, 0.2))
+    label = "data" if len(xs) <= MOST_DOTS else f"{MOST_DOTS:,} of {len(xs):,} points"
+    points = Line(
+        xs[some].copy(), ys[some].copy(), DATA, label, width=0, dots=6 if len(xs) <= 40 else 3
+    )
+    top = sweep.train_rms[0] or 1.0
+    scale = Axis("RMS error", max(sweep.train_rms.min() / 2, top / 3000), 10 * top, log=True)
+    degrees = Axis("degree (the lines are for λ = 0)", -0.5, MOST_DEGREE + 0.5)
+    errors = {"training": sweep.train_rms, "leave-one-out": sweep.loo_rms}
 
-    def scene(stage: Stage) -> Update:
-        stage.left.set(xlim=padded(xs, 0.03), ylim=padded(ys, 0.2))
-        # The margin is fixed, so the labels must stay short.
-        stage.left.ticklabel_format(axis="y", scilimits=(-2, 4), useOffset=True)
-        scatter(stage.left, xs, ys)
-        label(stage.left, x_name, y_name)
-        curve = stage.line(stage.left)
-        top = sweep.train_rms[0] or 1.0
-        limits = max(sweep.train_rms.min() / 2, top / 3e3), 10 * top
-        names, xlabel = ["training", "leave-one-out"], "degree (the lines are for λ = 0)"
-        right = error_panel(stage, names, xlabel=xlabel, xlim=(-0.5, MOST + 0.5), ylim=limits)
-        stage.right.set(xticks=range(0, MOST + 1, 3))
+    def scene(_: Draw, degree: int, lam: float) -> Frame:
+        fit = closed_form(problem.but(degree=degree, lam=lam))
+        left = Panel(*axes, [points, Line(at, fit(u_at), ROLES[fit.method], "fit")])
+        now, status = [fit.rms], f"training RMS {fit.rms:.4g}"
+        if not lam and np.isfinite(loo := sweep.loo_rms[degree]):
+            now, status = [fit.rms, loo], f"{status}{GAP}leave-one-out RMS {loo:.4g}"
+        right = error_panel(degrees, scale, sweep.values, errors, degree, now)
+        return Frame([left, right], status, not_unique(fit))
 
-        def update(_: Seed, degree: int, lam: float) -> tuple[str, str]:
-            fit = closed_form(problem.but(degree=degree, lam=lam))
-            bounds = padded(np.array(stage.left.get_ylim()), 10)
-            curve.set_data(grid, fit(u_grid).clip(*bounds))
-            curve.set_color(style.ROLES[fit.method])
-            known = not lam and degree < len(sweep.values)
-            loo = sweep.loo_rms[degree] if known else np.nan
-            right(sweep.values, [sweep.train_rms, sweep.loo_rms], degree, [fit.rms, loo])
-            numbers = f"training RMS {fit.rms:.4g}" + f"     leave-one-out RMS {loo:.4g}" * known
-            return (
-                numbers,
-                "" if fit.unique else "More terms than distinct x: the fit is not unique",
-            )
-
-        return update
-
-    return Explorer(scene, None, degree=controls.degree(1, MOST), lam=controls.lam(0))
+    return Explorer(scene, None, degree=controls.degree(degree, MOST_DEGREE), lam=controls.lam(lam))

@@ -1,54 +1,63 @@
-"""The moving panels that several explorers use."""
+"""The panels and the words that several scenes use."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..experiments import Setting
 from ..fit import Fit
 from ..numerics import Array
-from ..plots import style
-from ..plots.curves import frame
-from .live import Stage
+from ..plots.curves import limits
+from ..plots.style import DATA, ROLES, TRUTH
+from ..text import counted
+from .scene import Axis, Draw, Line, Panel
 
-ERROR_RANGE = 0.004, 20
-
-
-class FitPanel:
-    """The left panel: the true curve, the points and the fit."""
-
-    def __init__(self, stage: Stage, setting: Setting, label: str = "") -> None:
-        frame(stage.left, setting)
-        self.grid = np.linspace(*setting.domain, 400)
-        self.curve = stage.line(stage.left, label)
-        self.points = stage.line(stage.left, "data", "o", color=style.DATA, mew=0)
-
-    def show(self, x: Array, y: Array, fit: Fit | None = None) -> None:
-        self.points.set(data=(x, y), ms=6 if len(x) <= 40 else 3.5)
-        if fit:
-            self.curve.set(data=(self.grid, fit(self.grid).clip(-50, 50)))
-            self.curve.set(color=style.ROLES[fit.method])
+LEAST_ERROR, MOST_ERROR = 0.004, 20  # in units of the true curve's half height
+GAP = "\u2003"  # a wide space, between one number and the next
 
 
-def error_panel(stage: Stage, names: list[str], **axes: Any) -> Callable[..., None]:
-    """The right panel: errors against a setting, with a dot on each at the current one."""
-    limits = axes.setdefault("ylim", ERROR_RANGE)
-    stage.right.set(yscale="log", ylabel="RMS error", **axes)
-    stage.right.grid()
-    curves = [stage.line(stage.right, name) for name in names]
-    dots = [
-        stage.line(stage.right, "", "o", color=line.get_color(), ms=9, mec="white", clip_on=False)
-        for line in curves
-    ]
+@lru_cache(maxsize=8)
+def grid(low: float, high: float) -> Array:
+    """Where to draw a curve: most densely at the ends, where polynomials turn fastest."""
+    return low + (high - low) * np.sin(np.linspace(0, np.pi / 2, 200)) ** 2
 
-    def show(across: Array, errors: list[Array], here: float, now: list[float]) -> None:
-        for line, values in zip(curves, errors):
-            line.set_data(across, np.clip(values, limits[0] / 10, limits[1] * 10))
-        for dot, value in zip(dots, now):  # a dot that is off the scale waits at its edge
-            dot.set_data([here], [np.clip(value, *limits)])
 
-    return show
+def curve(
+    draw: Draw, fit: Callable[[Array], Array], colour: str, label: str, **look: float
+) -> Line:
+    x = grid(*draw.base.domain)
+    return Line(x, fit(x), colour, label, **look)  # type: ignore[arg-type]
+
+
+def fit_panel(draw: Draw, *curves: Line, draggable: bool = False) -> Panel:
+    """The true curve, some fitted ones, and the points."""
+    (x, y), (across, up) = draw.points, limits(draw.base)
+    truth = curve(draw, draw.base.f, TRUTH, "true curve", width=1.5, dashed=True)
+    label, size = "data (drag one)" if draggable else "data", 7 if len(x) <= 40 else 4
+    points = Line(x, y, DATA, label, width=0, dots=size, handle=draggable)
+    return Panel(Axis("x", *across), Axis("y", *up), [truth, *curves, points])
+
+
+def error_axis(setting: Setting) -> Axis:
+    size = float(np.ptp(setting.f(setting.grid))) / 2 or 1
+    return Axis("RMS error", size * LEAST_ERROR, size * MOST_ERROR, log=True)
+
+
+def error_panel(
+    x: Axis, y: Axis, across: ArrayLike, errors: Mapping[str, Array], here: float, now: list[float]
+) -> Panel:
+    """Errors against a setting, with a dot on each at the current one."""
+    lines = [Line(across, values, ROLES[name], name) for name, values in errors.items()]
+    dots = [dot(x, y, here, value, line.colour) for line, value in zip(lines, now)]
+    return Panel(x, y, lines + dots)
+
+
+def dot(x: Axis, y: Axis, across: float, up: float, colour: str) -> Line:
+    """A large dot. If it is off the scale, it waits at the edge."""
+    place = np.clip([[across], [up]], [[x.low], [y.low]], [[x.high], [y.high]])
+    return Line(place[0], place[1], colour, width=0, dots=9)
 
 
 def rms_text(value: float) -> str:
@@ -58,9 +67,17 @@ def rms_text(value: float) -> str:
 def verdict(setting: Setting, fit: Fit) -> tuple[str, str]:
     """The current errors, and what if anything is wrong with the fit."""
     if fit.status == "diverged":
-        return f"Diverged at step {fit.steps:,}", fit.note
+        return f"Diverged at step {fit.steps:,}", ""
     test = setting.test_rms(setting.error(fit))
-    numbers = f"training RMS {rms_text(fit.rms)}     test RMS {rms_text(test)}"
-    if fit.history is not None:
-        numbers += f"     {fit.status} after {fit.steps:,} step{'s' * (fit.steps != 1)}"
-    return numbers, "" if fit.unique else "More terms than points: many curves fit exactly"
+    status = f"training RMS {rms_text(fit.rms)}{GAP}test RMS {rms_text(test)}"
+    if fit.history and fit.arrival:
+        early, late = fit.arrival
+        when = f"at step {late:,}" if early == late else f"between steps {early:,} and {late:,}"
+        status += f"{GAP}converged {when}"
+    elif fit.history:
+        status += f"{GAP}not converged after {counted(fit.steps, 'step')}"
+    return status, not_unique(fit)
+
+
+def not_unique(fit: Fit) -> str:
+    return "" if fit.unique else "More terms than distinct x: many curves fit equally well"

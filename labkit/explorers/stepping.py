@@ -1,114 +1,130 @@
 """Explorers of the iterative solvers."""
 
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 
 from ..conjugate import conjugate_gradient
 from ..data import Seed
-from ..descent import gradient_descent, max_stable_lr
-from ..experiments import UNIT, WIDE
+from ..descent import PLAIN_STEPS, gradient_descent, max_stable_lr
+from ..experiments import UNIT, WIDE, Setting
+from ..fit import Fit
 from ..least_squares import ols, ridge
-from ..plots import style
 from ..plots.paths import ellipses
+from ..plots.style import DATA, FAINT, ROLES
 from . import controls
-from .live import Explorer, Stage, Update
-from .panels import FitPanel, verdict
+from .live import Explorer
+from .panels import GAP, curve, dot, fit_panel, verdict
+from .scene import Axis, Draw, Frame, Line, Panel
 
 RATES = [float(f"{m}e{e}") for e in range(-7, 0) for m in (1, 2, 5)] + [1.0, 1.2, 1.5, 2.0]
+STEPS = [0, 1, 2, 3, *(m * 10**e for e in range(5) for m in (5, 10, 20)), 400_000]
+GD, CG = ROLES["gd"], ROLES["cg"]
 
 
-def _with_limit(numbers: str, alarm: str, limit: float) -> tuple[str, str]:
-    return f"{numbers}     stable below rate {limit:.3g}", alarm
+def _with_limit(draw: Draw, fit: Fit, lr: float) -> tuple[str, str]:
+    status, alarm = verdict(draw.setting, fit)
+    limit = max_stable_lr(draw.points[0], fit.degree, fit.lam)
+    if lr >= limit:
+        alarm = f"The rate is above the limit of {limit:.4g}, so the error grows. Lower it."
+    return f"{status}{GAP}stable below rate {limit:.3g}", alarm
 
 
-def descent(seed: Seed = 0) -> Explorer:
+def _loss(draw: Draw, lr: float, steps: int, degree: int, lam: float) -> Frame:
+    fit = gradient_descent(*draw.points, degree, lam, lr=lr, steps=steps)
+    best = ridge(*draw.points, degree, lam)
+    assert fit.history is not None
+    target = curve(draw, best, DATA, "closed form", width=1, dashed=True)
+    across, up = Axis("step", 1, max(5e5, steps), log=True), Axis("loss L", 1e-3, 1e3, log=True)
+    least = [across.low, across.high], [max(best.loss, up.low)] * 2
+    lines = [
+        Line(fit.history.step[1:], fit.history.loss[1:], GD, "GD"),
+        Line(*least, DATA, "closed form", width=1, dashed=True),
+    ]
+    left = fit_panel(draw, target, curve(draw, fit, GD, "GD"))
+    return Frame([left, Panel(across, up, lines)], *_with_limit(draw, fit, lr))
+
+
+def descent(
+    seed: Seed = 0,
+    setting: Setting | None = None,
+    *,
+    lr: float = 0.1,
+    steps: int = 1000,
+    degree: int = 5,
+    lam: float = 0,
+) -> Explorer:
     """The rate, the steps, the degree and λ: the fit, beside the loss on the way to it."""
-    setting = UNIT.but(n=15)
-
-    def scene(stage: Stage) -> Update:
-        target = stage.line(stage.left, "closed form", lw=1)
-        left = FitPanel(stage, setting, "GD")
-        stage.right.set(xlabel="step", ylabel="loss L", xscale="log", yscale="log")
-        stage.right.set(xlim=(1, 5e5), ylim=(1e-3, 1e3))
-        stage.right.grid()
-        loss, least = stage.line(stage.right, "GD"), stage.line(stage.right, "closed form", lw=1)
-
-        def update(seed: Seed, lr: float, steps: int, degree: int, lam: float) -> Any:
-            x, y = setting.draw(seed)
-            fit, best = (
-                gradient_descent(x, y, degree, lam, lr=lr, steps=steps),
-                ridge(x, y, degree, lam),
-            )
-            assert fit.history is not None
-            left.show(x, y, fit)
-            target.set_data(left.grid, best(left.grid).clip(-50, 50))
-            loss.set_data(fit.history.step[1:], fit.history.loss[1:])
-            least.set_data([1, 5e5], [max(best.loss, 1.1e-3)] * 2)
-            return _with_limit(*verdict(setting, fit), max_stable_lr(x, degree, lam))
-
-        return update
-
-    lr, steps = controls.among("rate", 0.1, RATES), controls.among("steps", 1000, controls.STEPS)
-    return Explorer(scene, seed, lr=lr, steps=steps, degree=controls.degree(5), lam=controls.lam(0))
+    run = {"lr": controls.rate(lr, RATES), "steps": controls.steps(steps, STEPS)}
+    model = {"degree": controls.degree(degree), "lam": controls.lam(lam)}
+    return Explorer(_loss, seed, setting or UNIT.but(n=15), **run, **model)
 
 
-def descent_path(seed: Seed = 0) -> Explorer:
+def _path(draw: Draw, lr: float, steps: int) -> Frame:
+    (x, y), base = draw.points, draw.base
+    fit, centre = gradient_descent(x, y, 1, lr=lr, steps=steps), ols(x, y, 1).coef
+    assert fit.history is not None
+    # The axes hold the start and the noise-free minimum, so that new noise does not move them.
+    aim = ols(x, base.f(x), 1).coef
+    (w0, w1), reach = aim / 2, 0.8 * abs(aim).max() + 3 * base.noise or 1
+    axes = (
+        Axis("w₀ (intercept)", w0 - 1.55 * reach, w0 + 1.55 * reach),
+        Axis("w₁ (slope)", w1 - reach, w1 + reach),
+    )
+    bowl, path = ellipses(x, centre), fit.history.w.T
+    lines = [
+        Line(bowl[0], bowl[1], FAINT, "equal loss", width=1),
+        Line(path[0], path[1], GD, "GD", width=1.2, dots=4),
+        Line(centre[:1], centre[1:], DATA, "minimum", width=0, dots=7),
+    ]
+    left = fit_panel(draw, curve(draw, fit, GD, "GD"))
+    return Frame([left, Panel(*axes, lines)], *_with_limit(draw, fit, lr))
+
+
+def descent_path(
+    seed: Seed = 0, setting: Setting = UNIT, *, lr: float = 1.4, steps: int = 12
+) -> Explorer:
     """The rate and the steps for a straight line: the fit, beside its path over the loss."""
-
-    def scene(stage: Stage) -> Update:
-        left = FitPanel(stage, UNIT, "GD")
-        stage.right.set(xlabel="w₀ (intercept)", ylabel="w₁ (slope)", xlim=(-1.3, 2.1))
-        stage.right.set(ylim=(-1.85, 0.35))
-        bowl = stage.line(stage.right, "equal loss", color=style.FAINT, lw=1)
-        path = stage.line(stage.right, "GD", "o", linestyle="-", ms=3.5, lw=1.2)
-        star = stage.line(stage.right, "minimum", "*", color=style.DATA, ms=11)
-
-        def update(seed: Seed, lr: float, steps: int) -> Any:
-            x, y = UNIT.draw(seed)
-            fit, centre = gradient_descent(x, y, 1, lr=lr, steps=steps), ols(x, y, 1).coef
-            assert fit.history is not None
-            left.show(x, y, fit)
-            bowl.set_data(*ellipses(x, centre))
-            path.set_data(*fit.history.w.T)
-            star.set_data(*centre[:, None])
-            return _with_limit(*verdict(UNIT, fit), max_stable_lr(x, 1))
-
-        return update
-
-    lr = controls.among("rate", 1.4, [k / 10 for k in range(1, 19)])
-    return Explorer(scene, seed, lr=lr, steps=controls.count("steps", 12, 0, 100))
+    rate = controls.rate(lr, [k / 10 for k in range(1, 19)])
+    count = controls.steps(steps, [*range(30), *range(30, 251, 10)])
+    return Explorer(_path, seed, setting, lr=rate, steps=count)
 
 
-def conjugate(seed: Seed = 0) -> Explorer:
+def _cg(draw: Draw, degree: int, lam: float, steps: int) -> Fit:
+    return conjugate_gradient(*draw.points, degree, lam, precondition=False, tol=1e-16, steps=steps)
+
+
+@lru_cache(maxsize=4)
+def _race(draw: Draw, degree: int, lam: float) -> tuple[Fit, list[Line]]:
+    """The closed form, and how far above its loss each method is at every step."""
+    best, lines = ridge(*draw.points, degree, lam), []
+    slow = gradient_descent(*draw.points, degree, lam, steps=PLAIN_STEPS)
+    for fit, colour, label in (
+        (slow, GD, "GD at a safe rate"),
+        (_cg(draw, degree, lam, PLAIN_STEPS), CG, "CG"),
+    ):
+        assert fit.history is not None
+        excess = np.maximum(fit.history.loss[1:] - best.loss, EXCESS.low)
+        lines.append(Line(fit.history.step[1:], excess, colour, label))
+    return best, lines
+
+
+EXCESS = Axis("loss above its minimum", 1e-10, 100, log=True)
+
+
+def _conjugate(draw: Draw, step: int, degree: int, lam: float) -> Frame:
+    fit, (best, lines) = _cg(draw, degree, lam, step), _race(draw, degree, lam)
+    across = Axis("step", 1, PLAIN_STEPS, log=True)
+    here = dot(across, EXCESS, fit.steps, fit.loss - best.loss, CG)
+    target = curve(draw, best, DATA, "closed form", width=1, dashed=True)
+    left = fit_panel(draw, target, curve(draw, fit, CG, "CG"))
+    return Frame([left, Panel(across, EXCESS, [*lines, here])], *verdict(draw.setting, fit))
+
+
+def conjugate(
+    seed: Seed = 0, setting: Setting = WIDE, *, step: int = 3, degree: int = 5, lam: float = 0
+) -> Explorer:
     """The step, the degree and λ: textbook CG's fit, beside how much loss it has left to lose."""
-    most, floor = 60, 1e-10
-
-    def scene(stage: Stage) -> Update:
-        target = stage.line(stage.left, "closed form", lw=1)
-        left = FitPanel(stage, WIDE, "CG")
-        stage.right.set(xlabel="step", ylabel="loss above its minimum", yscale="log")
-        stage.right.set(xlim=(-1, most + 1), ylim=(floor, 100))
-        stage.right.grid()
-        slow, fast = stage.line(stage.right, "GD at a safe rate"), stage.line(stage.right, "CG")
-        dot = stage.line(stage.right, "", "o", color=fast.get_color(), ms=9, clip_on=False)
-
-        def update(seed: Seed, step: int, degree: int, lam: float) -> Any:
-            problem = *WIDE.draw(seed), degree, lam
-            fit, whole = (
-                conjugate_gradient(*problem, precondition=False, tol=1e-16, steps=k)
-                for k in (step, most)
-            )
-            best = ridge(*problem)
-            for line, run in ((fast, whole), (slow, gradient_descent(*problem, steps=most))):
-                assert run.history is not None
-                line.set_data(run.history.step, np.maximum(run.history.loss - best.loss, floor))
-            dot.set_data([fit.steps], [max(fit.loss - best.loss, floor)])
-            left.show(*problem[:2], fit)
-            target.set_data(left.grid, best(left.grid))
-            return verdict(WIDE, fit)
-
-        return update
-
-    step, degree = controls.count("step", 3, 0, most), controls.degree(5, 14)
-    return Explorer(scene, seed, step=step, degree=degree, lam=controls.lam(0))
+    count = controls.steps(step, [*range(30), *range(30, 251, 10)], PLAIN_STEPS)
+    model = {"degree": controls.degree(degree, 14), "lam": controls.lam(lam)}
+    return Explorer(_conjugate, seed, setting, step=count, **model)

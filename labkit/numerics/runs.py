@@ -41,6 +41,9 @@ class Run(NamedTuple):
     history: History
     status: Status
     note: str
+    arrival: tuple[int, int] | None = (
+        None  # the step from which it stayed converged is in this range
+    )
 
 
 def numbered(iterates: Iterable[Array], steps: int) -> Iterator[tuple[int, Array]]:
@@ -121,16 +124,18 @@ class Judge:
         with np.errstate(all="ignore"):
             kept, exploded = self._record(iterates, goal if until_converged else -1)
             steps, U = np.array([step for step, _ in kept]), np.array([u for _, u in kept])
-            (losses, rss), distance = self._losses(U), self._distances(U[-1])
+            (losses, rss), distances = self._losses(U), self._distances(U)
             C, weights = U @ system.to_basis.T, np.zeros((len(U), problem.degree + 1))
             weights[:, : C.shape[1]] = C @ system.basis.to_raw().T
         history = History(frozen(steps), frozen(losses), frozen(weights))
         last = Solution(problem, system.basis, C[-1], float(rss[-1]), weights[-1])
-        if distance <= TOLERANCE and not exploded:
-            return Run(last, self.best, history, "converged", "")
+        if distances[-1] <= TOLERANCE and not exploded:
+            first = np.flatnonzero(np.append(True, distances > TOLERANCE))[-1]
+            arrival = int(steps[first - 1]) + 1 if first else 0, int(steps[first])
+            return Run(last, self.best, history, "converged", "", arrival)
         if not advice:
             raise checks.crowded(problem.data.nodes, problem.degree, "use ols or ridge")
         if exploded or losses[-1] > most_rise * losses[0]:
             return Run(last, None, history, "diverged", advice)
-        note = f"{distance:.2g} from the minimiser (relative); {advice}"
+        note = f"{distances[-1]:.2g} from the minimiser (relative); {advice}"
         return Run(last, None, history, "stopped", note)

@@ -19,9 +19,9 @@ Span = tuple[float, float]
 MOST_POINTS = 5000  # more would only blacken the picture
 
 
-def shown(n: int) -> Array | slice:
+def shown(n: int, most: int = MOST_POINTS) -> Array | slice:
     """Which of n points to draw. A random sample, as every k-th point could alias a cycle."""
-    return slice(None) if n <= MOST_POINTS else np.random.default_rng(0).choice(n, MOST_POINTS)
+    return slice(None) if n <= most else np.random.default_rng(0).choice(n, most, replace=False)
 
 
 def scatter(ax: Axes, x: Array, y: Array, label: str = "", colour: str = style.DATA) -> None:
@@ -39,11 +39,18 @@ def padded(values: Array, margin: float) -> Span:
     return low - pad, high + pad
 
 
+def limits(setting: Setting) -> tuple[Span, Span]:
+    """Limits of x and y that hold a setting's points, and that no wild fit will change."""
+    low, high = padded(setting.f(setting.grid), 0.45)
+    least = padded(setting.f(setting.grid), 0) + setting.noise * np.array([-3, 3])
+    return padded(setting.grid, 0.03), (min(low, least[0]), max(high, least[1]))
+
+
 def frame(ax: Axes, setting: Setting) -> None:
-    """Draw a setting's true curve, in limits that no wild fit will change."""
-    truth = setting.f(setting.grid)
+    """Draw a setting's true curve."""
+    truth, (across, up) = setting.f(setting.grid), limits(setting)
     ax.plot(setting.grid, truth, color=style.TRUTH, lw=1.5, ls="--", label="true curve")
-    ax.set(xlabel="x", ylabel="y", xlim=padded(setting.grid, 0.03), ylim=padded(truth, 0.45))
+    ax.set(xlabel="x", ylabel="y", xlim=across, ylim=up)
 
 
 def curves(

@@ -4,11 +4,18 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
+
 from .assemble import assemble, check_slots
 from .execute import execute
 from .notebook import Notebook
 from .publish import check_unedited, publish, seal
 from .workspace import copy_notebooks
+
+EXPLORER = """# The explorer in report.html
+import IPython.display, labkit.explorers.replay
+IPython.display.HTML(labkit.explorers.replay.replay(SEED))"""
 
 
 def build(
@@ -44,12 +51,13 @@ def build(
                 )
             notebook.set_seed(seed)
 
+    explorer = _explorer_cell(notebooks) if "html" in formats else None
     execute(notebooks)
     report = assemble(notebooks, cover)
     documents = {"report.md": seal(report.text).encode()}
     if formats:
         print("Typesetting", flush=True)
-        documents |= typeset.typeset(report, formats)
+        documents |= typeset.typeset(report, formats, _html_of(explorer))
 
     if not force:
         check_unedited(folder)  # again, as it may have been edited during the run
@@ -59,6 +67,18 @@ def build(
     for name in ("html", "pdf"):
         if name not in formats and (folder / f"report.{name}").exists():
             print(f"Note: report.{name} is from an earlier build; add --{name} to renew it")
+
+
+def _explorer_cell(notebooks: Sequence[Notebook]) -> NotebookNode:
+    """A cell for report.html's explorer. It runs last in the first notebook that has a SEED."""
+    cell = new_code_cell(EXPLORER)
+    for notebook in [notebook for notebook in notebooks if notebook.seed()][:1]:
+        notebook.cells.append(cell)
+    return cell
+
+
+def _html_of(cell: NotebookNode | None) -> str:
+    return "".join(out.get("data", {}).get("text/html", "") for out in cell.outputs) if cell else ""
 
 
 def _progress(notebooks: Sequence[Notebook]) -> str:

@@ -21,8 +21,8 @@ MATHS_FONT = "ziamath/fonts/STIXTwoMath-Regular.ttf"
 READER = "gfm-yaml_metadata_block-emoji-alerts"  # Jupyter shows those three as plain text
 
 
-def typeset(report: Report, formats: Sequence[str]) -> dict[str, bytes]:
-    """Return report.html, report.pdf or both, by name."""
+def typeset(report: Report, formats: Sequence[str], explorer: str = "") -> dict[str, bytes]:
+    """Return report.html (with the `explorer`'s HTML), report.pdf or both, by name."""
     tree = pypandoc.convert_text(report.text, "json", READER, verify_format=False)
     tree = _spell_out_broken_formulas(tree, report)
     documents = {}
@@ -32,7 +32,7 @@ def typeset(report: Report, formats: Sequence[str]) -> dict[str, bytes]:
         for name, content in report.figures.items():
             (folder / name).write_bytes(content)
         if "html" in formats:
-            documents["report.html"] = _html(tree, folder)
+            documents["report.html"] = _html(tree, folder, explorer)
         if "pdf" in formats:
             check_fonts(report.passages)
             documents["report.pdf"] = _pdf(tree, folder, _families(report.text))
@@ -80,8 +80,11 @@ def _render(tree: str, to: str, template: str, *options: str) -> str:
     )
 
 
-def _html(tree: str, folder: Path) -> bytes:
+def _html(tree: str, folder: Path, explorer: str) -> bytes:
     options = ["--mathml", "--toc", "--toc-depth=2", "--embed-resources"]
+    if explorer:
+        (folder / "explorer.html").write_text(explorer, encoding="utf-8")
+        options.append(f"--include-before-body={folder / 'explorer.html'}")
     page = _render(tree, "html", "page.html", *options, f"--resource-path={folder}")
     font = base64.b64encode(_maths_font()).decode()
     face = f'@font-face {{ font-family: "Report Maths"; src: url(data:font/ttf;base64,{font}) }}'

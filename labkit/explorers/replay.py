@@ -1,0 +1,62 @@
+"""`lk.explore()` for a page with no Python: every frame is computed now, and stored."""
+
+import base64
+import gzip
+import html
+import json
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+from ..data import Seed
+from ..experiments import UNIT, Setting
+from ..text import number
+from .controls import MOST_DEGREE
+from .drawing import markup
+from .fitting import against_degree
+from .live import SCRIPT, STYLE
+from .scene import Draw, Frame
+
+SIZES = (10, 15, 30, 60, 150)
+LAMS = (0, 1e-9, 1e-7, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1, 10)
+
+
+def replay(seed: Seed, setting: Setting = UNIT) -> str:
+    """HTML that works offline. With scripts off, and in print, it is a picture."""
+    sliders: dict[str, Sequence[Any]] = {
+        "N": sorted({*SIZES, setting.n}),
+        "λ": LAMS,
+        "degree": range(MOST_DEGREE + 1),
+    }
+    first, frames = (setting.n, 0, 9), {}
+    for n in sliders["N"]:
+        draw = Draw(setting, setting.but(n=n), seed)
+        for lam, degree in product(LAMS, sliders["degree"]):
+            frames[n, lam, degree] = _stored(against_degree(draw, degree, lam), n, lam, degree)
+    packed = gzip.compress(json.dumps([*frames.values()]).encode(), 4, mtime=0)
+    inputs = "".join(
+        f'<label>{name} <input type="range" max="{len(values) - 1}" value="{values.index(value)}" '
+        f'autocomplete="off"><output aria-hidden="true"></output></label>'
+        for (name, values), value in zip(sliders.items(), first)
+    )
+    still = frames[first]
+    return f"""<style>{STYLE}</style>
+<div class="labkit-replay" data-frames="{base64.b64encode(packed).decode()}">{inputs}
+<div class="labkit-view"><p role="status">{html.escape(still["status"])}</p>
+<div class="labkit-panels">{still["panels"]}</div></div></div>
+<script type="module">{SCRIPT}
+replay(document.querySelector(".labkit-replay"));</script>"""
+
+
+def _stored(frame: Frame, n: int, lam: float, degree: int) -> dict:
+    left, right = frame.panels
+    *curves, points = left.lines  # which cannot be dragged here
+    left = left._replace(lines=[*curves, points._replace(label="data", handle=False)])
+    values = [number(n), number(lam), number(degree)]
+    status = "N = {}, λ = {}, degree {}: ".format(*values) + frame.status
+    return {
+        "panels": markup([left, right]),
+        "status": status,
+        "alarm": frame.alarm,
+        "values": values,
+    }
