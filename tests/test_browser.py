@@ -37,6 +37,7 @@ def shows(page, **settings):
     expect(page.locator(".labkit-view [role=status]")).to_have_text(lk.explore(**settings).text)
     expect(page.locator(".labkit-panels")).to_be_visible()
     expect(page.locator(".labkit-waiting")).to_be_hidden()
+    expect(page.locator(".jp-OutputArea img")).to_have_count(1)
     expect(page.locator(".jp-OutputArea img")).to_be_hidden()
 
 
