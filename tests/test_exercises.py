@@ -1,45 +1,86 @@
 """The folded solutions pass, the starters do not, and each known mistake gets its own hint."""
 
+import dataclasses
+import itertools
+import linecache
 import re
+import sys
+import zipfile
+from pathlib import Path
 
 import nbformat
 import numpy as np
 import pytest
+from IPython.core.formatters import DisplayFormatter
 
 import labkit as lk
-from labkit.exercises import EXERCISES, check
+from labkit.exercises import EXERCISES, Exercise, check
 from labkit.report.workspace import shipped_notebooks
 
+NOTEBOOKS = [nbformat.read(path, 4) for path in shipped_notebooks()]
+CELL_NUMBERS = itertools.count()
 
-def tagged(tag):
-    notebooks = (nbformat.read(path, 4) for path in shipped_notebooks())
+pytestmark = pytest.mark.filterwarnings("ignore:the matrix subclass")
+
+
+def tagged(tag, notebooks):
     return [c for nb in notebooks for c in nb.cells if tag in c.metadata.get("tags", [])]
 
 
-def verdict(code):
-    body, call = code.rsplit("\n", 1)
+def pairs(notebooks):
+    """Each exercise's starter, and its folded solution."""
+    starters = [cell.metadata.labkit.starter for cell in tagged("exercise", notebooks)]
+    folded = tagged("exercise-solution", notebooks)
+    solutions = [re.search("```python\n(.*?)```", cell.source, re.S)[1] for cell in folded]
+    return list(zip(starters, solutions, strict=True))
+
+
+def exercise_name(starter):
+    return re.search(r'check\("(\w+)"', starter)[1]
+
+
+def run_cell(code, names):
+    """Run code as Jupyter does, under a file name of its own that `linecache` knows."""
+    filename = f"<cell {next(CELL_NUMBERS)}>"
+    linecache.cache[filename] = (len(code), None, code.splitlines(keepends=True), filename)
+    exec(compile(code, filename, "exec"), names)
+
+
+def verdict(*cells):
+    """Run the cells in turn. The last line of the last one is the call to `check`."""
     names = {"np": np, "lk": lk, "check": check}
-    exec(body, names)
-    return eval(call, names)
+    body, _, call = cells[-1].rpartition("\n")
+    for code in (*cells[:-1], f"{body}\nverdict = {call}"):
+        run_cell(code, names)
+    return names["verdict"]
 
 
-STARTERS = [cell.metadata.labkit.starter for cell in tagged("exercise")]
-SOLUTIONS = [
-    re.search("```python\n(.*?)```", c.source, re.S)[1] for c in tagged("exercise-solution")
-]
+def solved(starter, solution):
+    return solution + starter.rsplit("\n", 1)[1]
 
 
-@pytest.mark.parametrize(
-    "starter, solution", [*zip(STARTERS, SOLUTIONS, strict=True)], ids=range(len(STARTERS))
-)
+PAIRS = pairs(NOTEBOOKS)
+STARTERS = [starter for starter, _ in PAIRS]
+CHOICES = {"finished", "choose_lam"}  # so few answers are possible that one case cannot tell
+SOLVED = {exercise_name(starter): solved(starter, solution) for starter, solution in PAIRS}
+
+
+@pytest.mark.parametrize("starter, solution", PAIRS, ids=map(exercise_name, STARTERS))
 def test_the_solution_passes_and_the_starter_does_not(starter, solution):
-    assert verdict(solution + starter.rsplit("\n", 1)[1]).passed
+    assert verdict(solved(starter, solution)).passed
     if "hint=False" in starter:
-        assert "It is wrong on" in verdict(starter).detail
+        assert "was wanted" in verdict(starter).detail
         hint = verdict(starter.replace("hint=False", "hint=True")).detail
-        assert hint in EXERCISES[re.search(r'check\("(\w+)"', starter)[1]].mistakes
+        assert hint in EXERCISES[exercise_name(starter)].mistakes
     else:
         assert verdict(starter).outcome == "Not attempted yet"
+
+
+def test_the_released_solutions_are_still_correct():
+    with zipfile.ZipFile(Path(__file__).with_name("released-0.1.0.zip")) as archive:
+        texts = [archive.read(name).decode() for name in archive.namelist() if ".ipynb" in name]
+    released = pairs([nbformat.reads(text, 4) for text in texts])
+    assert [verdict(solved(*pair)).outcome for pair in released] == ["Correct"] * 21
 
 
 def test_every_exercise_is_in_a_notebook():
@@ -50,6 +91,49 @@ def test_every_exercise_is_in_a_notebook():
 def test_no_two_mistakes_look_alike(name):
     for hint, mistake in EXERCISES[name].mistakes.items():
         assert repr(check(name, mistake)) == f"Not right yet. {hint}"
+
+
+@pytest.mark.parametrize("name", sorted(set(EXERCISES) - CHOICES))
+def test_the_first_case_alone_gives_no_false_hint(name):
+    """It is all that there is to go on, if the function fails with an error on the second."""
+    exercise = EXERCISES[name]
+    if isinstance(exercise, Exercise):
+        exercise = dataclasses.replace(exercise, cases=exercise.cases[:1])
+    for hint, mistake in exercise.mistakes.items():
+        assert exercise.judge(mistake, True).detail == hint
+
+
+def relative(r, r0, tol):
+    return np.linalg.norm(r) < tol * np.linalg.norm(r0)
+
+
+def columns(X, y, lam, lr, steps, start=np.zeros):
+    X, y, w = np.matrix(X), np.matrix(y).T, start((X.shape[1], 1))
+    for _ in range(steps):
+        w = w - lr * (X.T * (X * w - y) + lam * w) / len(y)
+    return w
+
+
+def yielding(X, y, lam, lr, steps):
+    for step in range(steps):
+        yield columns(X, y, lam, lr, step + 1)
+
+
+def cg(stop=lambda r, b, step, n: relative(r, b, 1e-12), memory=1, penalty=1):
+    def solve(X, y, lam):
+        A, b = X.T @ X + penalty * lam * np.eye(X.shape[1]), X.T @ y
+        w, r, p = np.zeros(len(b)), b.copy(), b.copy()
+        for step in range(1000):
+            if stop(r, b, step, len(y)) or not r @ r:
+                break
+            before = r @ r
+            alpha = before / (p @ (A @ p))
+            w += alpha * p
+            r -= alpha * (A @ p)
+            p = r + memory * (r @ r) / before * p
+        return w
+
+    return solve
 
 
 def loop(update):
@@ -84,10 +168,36 @@ def loop(update):
         ("least_squares", np.polyfit, "high to low"),
         ("rms", lambda p, y: print("oops"), "returned nothing"),
         ("rms", lambda p, y: p[100], "IndexError"),
-        ("rms", lambda p, y: np.nan, "wrong on 4 of 4"),
-        ("rms", lambda p, y: p, "shape"),
+        ("rms", lambda p, y: np.nan, "you gave `nan`"),
+        ("rms", lambda p, y: p, "you gave `[1, -2, 0]`"),
+        ("rms", lambda p, y: np.sqrt(np.mean(p - y) ** 2), "mean before you square"),
+        ("rms", lambda p, y: 1.0001 * np.sqrt(np.mean((p - y) ** 2)), "`3.559382`"),
+        ("design_matrix", lambda x, m: np.column_stack([x**j for j in range(m)]), "one term short"),
+        ("choose_lam", lambda lams, tr, va, te: lams[np.argmin(va - tr)], "was wanted"),
+        ("finished", lambda r, r0, k, n, tol: relative(r, r0, tol) or k == n, "after N steps"),
+        ("finished", lambda r, r0, k, n, tol: relative(r, r0, tol) or k >= n, "after N steps"),
+        ("finished", lambda r, r0, k, n, tol: relative(r, r0, tol) or k > n, "after N steps"),
+        ("finished", lambda r, r0, k, n, tol: r @ r < tol * (r0 @ r0), "`False` was wanted"),
+        ("descend", lambda *case: columns(*case, start=np.ones), "start from zero"),
+        ("descend", lambda *c: columns(*c, np.random.default_rng(0).random), "start from zero"),
+        ("descend", lambda *case: (columns(*case), case[-1]), "Return only w"),
+        ("descend", lambda *case: itertools.repeat(columns(*case)), "Does it ever end?"),
+        ("cg_solver", lambda X, y, lam: itertools.repeat(X[0]), "Does it ever end?"),
+        ("cg_solver", lambda X, y, lam: iter([]), "before it yielded"),
+        ("cg_solver", cg(penalty=0), "λ has no effect"),
+        ("cg_solver", cg(penalty=-1), "wrong sign"),
+        ("cg_solver", cg(memory=0), "steepest descent"),
+        ("cg_solver", cg(lambda r, b, k, n: k == 20, memory=0), "steepest descent"),
+        ("cg_solver", cg(lambda r, b, k, n: k == len(b), memory=0), "steepest descent"),
+        ("cg_solver", cg(lambda r, b, k, n: k == 1), "after one step"),
+        ("cg_solver", cg(lambda r, b, k, n: k == n), "after N steps"),
+        ("cg_solver", cg(lambda r, b, k, n: k == n or relative(r, b, 1e-12)), "after N steps"),
+        ("cg_solver", cg(lambda r, b, k, n: k == len(b)), "falls short"),
+        ("cg_solver", cg(lambda r, b, k, n: np.linalg.norm(r) < 1e-12), "absolute residual"),
+        ("cg_solver", cg(lambda r, b, k, n: np.linalg.norm(r) < 1e-6), "absolute residual"),
+        ("cg_solver", cg(memory=-1), "was wanted"),
         ("cg_step", lambda A, w, r, p: (w, r, ...), "not all numbers"),
-        ("cg_step", lambda A, w, r, p: (w + r @ r / (p @ A @ p) * p, r, p), "new `r` and `p`"),
+        ("cg_step", lambda A, w, r, p: (w + r @ r / (p @ A @ p) * p, r, p), "for r, where"),
         ("rms", 0.3, "function itself"),
         ("noise_floor", "low", "single number"),
         ("noise_floor", 0, "larger"),
@@ -106,7 +216,132 @@ def test_a_students_slip_is_named(name, attempt, words):
         ("add_noise", lambda c, s, rng: c - s * np.random.default_rng(9).standard_normal(c.shape)),
         ("rms", lambda p, y: np.sqrt(np.mean(np.subtract(p, y, out=p) ** 2))),
         ("lam_from", lambda k: float(f"1e{k}")),
+        ("add_noise", lambda c, s, rng: rng.normal(c, s)[:, None]),
+        ("ols_solver", lambda X, y, lam: np.matrix(X.T @ X).I * X.T * np.matrix(y).T),
+        ("descend", columns),
+        ("descend", yielding),
+        ("cg_solver", cg()),
+        ("finished", lambda r, r0, k, n, tol: r @ r <= tol**2 * (r0 @ r0) or k >= 1000),
     ],
 )
 def test_any_correct_solution_passes_twice(name, attempt):
     assert check(name, attempt).passed and check(name, attempt).passed
+
+
+def test_an_unknown_mistake_is_shown_on_a_tiny_input():
+    assert check("choose_lam", lambda lams, tr, va, te: np.argmin(va)).detail.endswith(
+        "you gave `0` for the result, where `0.001` was wanted."
+    )
+    assert check("ols_solver", lambda X, y, lam: [1e-17, 1 / 3]).detail == (
+        "With `X = [[1, 1], [1, -2], [1, 0]]`, `y = [2, 4, -1]`, `lam = 0`, "
+        "you gave `[0, 0.333]` for w, where `[1.36, -0.929]` was wanted."
+    )
+
+
+def test_a_students_prints_are_swallowed(capsys):
+    def chatty(*case):
+        for w in yielding(*case):
+            print(w)
+            print(w, file=sys.stderr)
+            yield w
+
+    assert check("descend", chatty).passed
+    assert capsys.readouterr() == ("", "")
+
+
+def test_the_display_carries_the_outcome():
+    data, metadata = DisplayFormatter().format(check("lam_from", lambda k: 10**k))
+    assert data["text/markdown"].startswith("**Correct.** ")
+    assert data["text/plain"].startswith("Correct. ")
+    assert metadata == {"labkit": {"outcome": "Correct"}}
+
+
+def worked(name):
+    """The notebooks' cell that defines `name`, as far as the end of its last function."""
+    cells = (cell.source for nb in NOTEBOOKS for cell in nb.cells if cell.cell_type == "code")
+    source = next(cell for cell in cells if f"def {name}(" in cell)
+    return re.match(r".*\n    return [^\n]*", source, re.S)[0]
+
+
+IMPORTS = """
+from labkit.conjugate import conjugate_steps
+from labkit.descent import descent_steps
+from labkit.experiments import rms
+from labkit.least_squares import normal_equations as renamed
+from itertools import islice
+A = lambda X, lam: X.T @ X + lam * np.eye(X.shape[1])
+"""
+DESCEND = """
+def descend(X, y, lam, lr, steps):
+    w = np.zeros(X.shape[1])
+    for _ in range(steps):
+        w -= lr * {}(X, y, w, lam) / len(y)
+        print(rms(X @ w - y))
+    return w
+check("descend", descend)"""
+
+
+@pytest.mark.parametrize(
+    "name, answer, lender",
+    [
+        ("design_matrix", "lambda x, m: np.vander(x, m + 1)[:, ::-1]", "numpy.vander"),
+        ("least_squares", "lambda x, y, m: lk.ols(x, y, m).coef", "least_squares.ols"),
+        ("ols_solver", "renamed", "normal_equations"),
+        ("ridge_weights", "lambda *case: renamed(*case)", "normal_equations"),
+        (
+            "ols_solver",
+            "lambda X, y, lam: by_inverse(X[:, :2][:, -1], y, X.shape[1] - 1)",
+            "by_inverse",
+        ),
+        ("rms", "lambda p, y: rms(p - y)", "experiments.rms"),
+        ("gradient", "lambda X, y, w, lam: gradient(X, y, w, lam)", "worked example"),
+        ("gradient", "gradient", "worked example"),
+        (
+            "descend",
+            "lambda X, y, lam, lr, k: islice(descent_steps(X, y, lam, 0 * X[0], lr), k)",
+            "descent_steps",
+        ),
+        (
+            "cg_solver",
+            "lambda X, y, lam: conjugate_steps(A(X, lam), X.T @ y, 0 * X[0], 1e-12)",
+            "conjugate_steps",
+        ),
+        ("cg_solver", "lambda X, y, lam: np.linalg.solve(A(X, lam), X.T @ y)", "linalg.solve"),
+        ("cg_solver", "lambda X, y, lam: np.linalg.inv(A(X, lam)) @ X.T @ y", "linalg.inv"),
+        ("cg_solver", "lambda X, y, lam: np.linalg.lstsq(A(X, lam), X.T @ y)[0]", "linalg.lstsq"),
+        ("leave_one_out", "lambda x, y, m, k: lk.ridge_path(x, y, m, [k]).loo_rms", "ridge_path"),
+    ],
+)
+def test_a_borrowed_answer_is_told_so(name, answer, lender):
+    call = f"check({name!r}, {answer})"
+    result = verdict(IMPORTS, worked("gradient"), worked("by_inverse"), call)
+    assert result.outcome == "Right, but borrowed" and not result.passed
+    assert lender in result.detail
+
+
+def test_the_closed_form_is_not_descent():
+    answer = "lambda X, y, lam, lr, steps: np.linalg.solve(A(X, lam), X.T @ y)"
+    result = verdict(IMPORTS, f"check('descend', {answer})")
+    assert not result.passed and "borrowed in place of the steps" in result.detail
+
+
+def test_a_students_own_functions_are_not_borrowed():
+    start, own = (IMPORTS, worked("gradient")), SOLVED["gradient"]
+    namesake = own.replace("my_gradient", "gradient")
+    assert verdict(*start, DESCEND.format("gradient")).outcome == "Right, but borrowed"
+    assert verdict(*start, own, DESCEND.format("my_gradient")).passed
+    assert verdict(*start, namesake).passed
+    assert verdict(*start, *namesake.rsplit("\n", 1)).passed
+    assert verdict(*start, namesake, DESCEND.format("gradient")).passed
+
+
+def test_cg_may_be_built_on_the_students_own_step():
+    solver = """
+def my_cg(X, y, lam):
+    b = X.T @ y
+    w, r, p = 0 * b, b, b
+    while np.linalg.norm(r) > 1e-12 * np.linalg.norm(b):
+        w, r, p = cg_step(A(X, lam), w, r, p)
+    return w
+check("cg_solver", my_cg)"""
+    assert verdict(IMPORTS, SOLVED["cg_step"], solver).passed

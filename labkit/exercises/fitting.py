@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ..data import make_data
 from ..experiments import rms
-from ..least_squares import ols, ridge
+from ..least_squares import ridge
 from ..numerics import Array
-from ..selection import ridge_path
-from .checker import Exercise
+from ..selection import degree_sweep, ridge_path
+from .borrowing import SOLVERS
+from .checker import Case, Exercise
 
 TERMS = "You are one term short: the degree is the highest power, not the number of terms."
 DESCENDING = "Your powers run from high to low. In this lab, index j belongs to the j-th power."
@@ -29,7 +29,7 @@ def but_first(size: int) -> Array:
     return np.arange(size).clip(max=1)
 
 
-def _ridge(X: Array, y: Array, lam: Any) -> Array:
+def closed_form(X: Array, y: Array, lam: Any) -> Array:
     return np.linalg.solve(X.T @ X + lam * np.eye(X.shape[1]), X.T @ y)
 
 
@@ -37,19 +37,46 @@ def _loo(x: Array, y: Array, degree: int, lam: float) -> float:
     return float(ridge_path(x, y, degree, [lam]).loo_rms[0])
 
 
-def _spread(noisy: Any) -> Array:
+def _ols(x: Array, y: Array, degree: int) -> Array:
+    return closed_form(design_matrix(x, degree), y, 0)
+
+
+def _noisy(clean: Array, size: float) -> Array:
+    """Alternating signs have exactly the mean and deviation that a random draw only nears."""
+    return clean + size * (-1) ** np.arange(len(clean))
+
+
+def _spread(noisy: Array) -> Array:
     """The noise's size and mean, which do not depend on how it was drawn."""
-    noise = np.asarray(noisy, float) - _CLEAN
-    return np.array([noise.std(), noise.mean()])
+    noise = noisy - _CLEAN
+    return np.array([noise.std(), noise.mean()]).round(3)
+
+
+def _points(n: int) -> tuple[Array, Array]:
+    """Unsorted points of both signs, in round numbers that print briefly."""
+    rng = np.random.default_rng(n)
+    x = rng.choice(np.arange(-15, 21), n, replace=False) / 10
+    return x, rng.normal(0, 2, n).round(1)
+
+
+def _scores(seed: int) -> Case:
+    """Four λ and three errors for each. The best on validation takes each place in turn."""
+    rng = np.random.default_rng(seed)
+    training, validation, test = (rng.choice(90, 4, replace=False) + 10 for _ in range(3))
+    validation = np.roll(validation, seed - validation.argmin())
+    return np.array([0.001, 0.01, 0.1, 10]), np.sort(training) / 100, validation / 100, test / 100
 
 
 FITS = [
-    (*make_data(n, 0.3, np.exp, (-1, 1.5), "random", seed=n), degree, lam)
-    for n, degree, lam in [(7, 2, 0.5), (12, 3, 0.05), (20, 1, 2.0), (9, 4, 0.3)]
+    (np.array([1.0, -2.0, 0.0]), np.array([2.0, 4.0, -1.0]), 1, 0.5),
+    *(
+        (*_points(n), degree, lam)
+        for n, degree, lam in [(4, 2, 0.05), (12, 3, 2), (20, 1, 30), (9, 4, 0.3), (5, 2, 0)]
+    ),
+    (*_points(2), 0, 0.7),
 ]
 SYSTEMS = [(design_matrix(x, degree), y, lam) for x, y, degree, lam in FITS]
-_CLEAN = np.sin(np.linspace(0, 2, 20_000))
-_LAMS = np.logspace(-6, 0, 7)
+_CLEAN = np.sin(np.linspace(0, 5, 20_000))
 
 EXERCISES = {
     "design_matrix": Exercise(
@@ -65,28 +92,45 @@ EXERCISES = {
                 lambda x, degree: design_matrix(x, degree)[:, 1:]
             ),
         },
+        lenders=(np.vander, np.polynomial.polynomial.polyvander),
     ),
     "add_noise": Exercise(
-        lambda clean, sigma, rng: clean + rng.normal(0, sigma, len(clean)),
-        [(_CLEAN, sigma, np.random.default_rng(0)) for sigma in (0.1, 0.4, 3.0)],
+        lambda clean, sigma, rng: _noisy(clean, sigma),
+        [(_CLEAN, sigma, np.random.default_rng(0)) for sigma in (0.4, 0.1, 3.0, 0)],
         {
             "Your noise has the size of the variance. What does NumPy's `scale` stand for?": (
-                lambda clean, sigma, rng: clean + rng.normal(0, sigma**2, len(clean))
+                lambda clean, sigma, rng: _noisy(clean, sigma**2)
             ),
             "Your noise has variance σ, but σ is meant to be its standard deviation.": (
-                lambda clean, sigma, rng: clean + rng.normal(0, sigma**0.5, len(clean))
+                lambda clean, sigma, rng: _noisy(clean, sigma**0.5)
             ),
         },
         tolerance=0.05,
         observe=_spread,
+        parts=("the noise's standard deviation and mean",),
+    ),
+    "ols_solver": Exercise(
+        closed_form,
+        [(X, y, 0) for X, y, _ in SYSTEMS],
+        {
+            DESCENDING: lambda *case: closed_form(*case)[::-1],
+            "Those are the fitted values, Xw. Return the weights.": (
+                lambda X, y, lam: X @ closed_form(X, y, lam)
+            ),
+            "That is Xᵀy, the right-hand side. The equations are still to be solved.": (
+                lambda X, y, lam: X.T @ y
+            ),
+        },
+        parts=("w",),
     ),
     "least_squares": Exercise(
-        lambda x, y, degree: ols(x, y, degree).coef,
+        _ols,
         [case[:3] for case in FITS],
         {
-            TERMS: lambda x, y, degree: ols(x, y, degree - 1).coef,
-            DESCENDING: lambda x, y, degree: ols(x, y, degree).coef[::-1],
+            TERMS: lambda x, y, degree: _ols(x, y, degree - 1),
+            DESCENDING: lambda *case: _ols(*case)[::-1],
         },
+        parts=("w",),
     ),
     "predict": Exercise(
         lambda w, x: design_matrix(x, len(w) - 1) @ w,
@@ -95,7 +139,7 @@ EXERCISES = {
     ),
     "rms": Exercise(
         lambda predicted, y: rms(predicted - y),
-        [case[:2] for case in FITS],
+        [case[:2] for case in FITS] + [(np.ones(2), np.ones(2))],
         {
             MSE: lambda predicted, y: rms(predicted - y) ** 2,
             "That is the loss, half the sum of squares. It grows with N; an RMS does not.": (
@@ -107,35 +151,37 @@ EXERCISES = {
             "That is the mean absolute error. In which order do root, mean and square come?": (
                 lambda predicted, y: abs(predicted - y).mean()
             ),
+            "You take the mean before you square, so errors of opposite sign cancel.": (
+                lambda predicted, y: abs((predicted - y).mean())
+            ),
         },
+        lenders=(rms, *SOLVERS),
     ),
     "ridge_weights": Exercise(
-        _ridge,
+        closed_form,
         SYSTEMS,
         {
-            WRONG_SIGN: lambda X, y, lam: _ridge(X, y, -lam),
-            FREE_INTERCEPT: lambda X, y, lam: _ridge(X, y, lam * but_first(X.shape[1])),
-            TIMES_N: lambda X, y, lam: _ridge(X, y, lam * len(y)),
-            NO_PENALTY: lambda X, y, lam: _ridge(X, y, 0),
+            WRONG_SIGN: lambda X, y, lam: closed_form(X, y, -lam),
+            FREE_INTERCEPT: lambda X, y, lam: closed_form(X, y, lam * but_first(X.shape[1])),
+            TIMES_N: lambda X, y, lam: closed_form(X, y, lam * len(y)),
+            NO_PENALTY: lambda X, y, lam: closed_form(X, y, 0),
             "Your λ acts as λ². Which power of it belongs in the equations?": (
-                lambda X, y, lam: _ridge(X, y, lam**2)
+                lambda X, y, lam: closed_form(X, y, lam**2)
             ),
             "You added λ to every entry of XᵀX. Which entries should get it?": (
                 lambda X, y, lam: np.linalg.solve(X.T @ X + lam, X.T @ y)
             ),
         },
+        parts=("w",),
     ),
     "lam_from": Exercise(
         lambda exponent: 10.0**exponent,
-        [(-5,), (-12,), (2,)],
+        [(-5,), (-12,), (2,), (1,), (0,)],
         {"The e in `1e-5` is not Euler's number.": np.exp},
     ),
     "choose_lam": Exercise(
         lambda lams, training, validation, test: lams[validation.argmin()],
-        [
-            (_LAMS, 1 + _LAMS, *(1.0 + abs(np.arange(7) - k) for k in pair))
-            for pair in [(2, 4), (5, 3), (4, 1)]
-        ],
+        [_scores(seed) for seed in range(16)],
         {
             "You chose λ on the test set, so the test error that you report will be too good.": (
                 lambda lams, training, validation, test: lams[test.argmin()]
@@ -155,10 +201,11 @@ EXERCISES = {
             ),
             NO_PENALTY: lambda x, y, degree, lam: _loo(x, y, degree, 0),
         },
+        lenders=(ridge_path, degree_sweep),
     ),
     "rescale": Exercise(
         lambda x: 2 * (x - x.min()) / np.ptp(x) - 1,
-        [(2000 + 10 * case[0][::-1],) for case in FITS],
+        [(x + shift,) for shift in (0, 2000, -50) for x, *_ in FITS[:3]],
         {
             "Your values run from 0 to 1.": lambda x: (x - x.min()) / np.ptp(x),
             "That gives mean 0 and deviation 1, which does not put the ends at −1 and 1.": (

@@ -1,15 +1,30 @@
 """Exercises on gradient descent and conjugate gradients. Reading on gives the answers away."""
 
+from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from ..numerics import Array
-from .checker import Exercise
-from .fitting import FREE_INTERCEPT, NO_PENALTY, SYSTEMS, TIMES_N, WRONG_SIGN, but_first
+from .borrowing import SOLVERS
+from .checker import Case, Exercise
+from .fitting import (
+    FREE_INTERCEPT,
+    NO_PENALTY,
+    SYSTEMS,
+    TIMES_N,
+    WRONG_SIGN,
+    but_first,
+    closed_form,
+    design_matrix,
+)
 
 UPHILL = "You are going uphill: check the sign of the residual, and of the step."
+DIRECT = (*SOLVERS, np.linalg.solve, np.linalg.inv, np.linalg.pinv, np.linalg.lstsq)
+CG_STEPS = 1000  # the limit that the task sets
+SAME_PATH = 1e-4  # rounding parts two runs of steepest descent by less than this
 
 
 def _gradient(X: Array, y: Array, w: Array, lam: Any) -> Array:
@@ -23,6 +38,13 @@ def _descend(X: Array, y: Array, lam: Any, lr: float, steps: int) -> Array:
     return w
 
 
+def _descend_hint(results: list[Array], failed: list[Case]) -> str:
+    unmoved = results[-1]  # the last case has a rate of zero
+    if unmoved.any():
+        return "With `lr = 0` your weights are not zero. Do you start from zero, and step by `lr`?"
+    return ""
+
+
 def _cg_step(A: Array, w: Array, r: Array, p: Array, slip: str = "") -> tuple[Array, ...]:
     alpha = r @ r / (r @ A @ r if slip == "alpha" else p @ A @ p)
     new = r + alpha * A @ p * (1 if slip == "sign" else -1)
@@ -31,10 +53,61 @@ def _cg_step(A: Array, w: Array, r: Array, p: Array, slip: str = "") -> tuple[Ar
     return w + alpha * p, new, (r if slip == "stale" else new) + beta * p
 
 
+def _equations(X: Array, y: Array, lam: float) -> tuple[Array, Array]:
+    return X.T @ X + lam * np.eye(X.shape[1]), X.T @ y
+
+
 def _cg_case(X: Array, y: Array, lam: float) -> tuple[Array, ...]:
     """A state from the middle of a run, where p is no longer r."""
-    A, b = X.T @ X + lam * np.eye(X.shape[1]), X.T @ y
+    A, b = _equations(X, y, lam)
     return A, *_cg_step(A, 0 * b, b, b)
+
+
+def _steepest(X: Array, y: Array, lam: float) -> Iterator[Array]:
+    A, b = _equations(X, y, lam)
+    w = np.zeros(len(b))
+    for _ in range(CG_STEPS):
+        r = b - A @ w
+        w = w + (r @ r) / (r @ A @ r) * r
+        yield w
+
+
+def _narrow_bowl(n: int, degree: int, lam: float) -> Case:
+    """A problem on which descent crawls. y is large, so that no absolute test stops CG early."""
+    y = np.random.default_rng(n).normal(0, 1e6, n).round()
+    return design_matrix(np.linspace(0, 1, n), degree), y, lam
+
+
+# The state after one step on Aw = (1, 1, 0): as in any run, r is perpendicular to the last p.
+_TINY_A = np.array([[2.0, 0.0, -1.0], [0.0, 6.0, 3.0], [-1.0, 3.0, 4.0]])
+_TINY_STEP = (
+    _TINY_A,
+    *_cg_step(_TINY_A, np.zeros(3), np.array([1.0, 1, 0]), np.array([1.0, 1, 0])),
+)
+_CRAWL = (design_matrix(np.array([1.0, 2.0, 3.0]), 2), np.array([2e6, -1e6, 3e6]), 0.01)
+_TINY_Y = (SYSTEMS[0][0], 1e-15 * SYSTEMS[0][1], 0.5)
+_FEW_POINTS = _narrow_bowl(8, 7, 1e-4)  # rounding makes CG need more than 8 steps
+_MANY_POINTS = _narrow_bowl(30, 7, 1e-3)
+
+
+def _cg_hint(results: list[Array], failed: list[Case]) -> str:
+    """Where a run is cut short is the student's choice, so look at which problems it fails."""
+
+    def fails_only(*cases: Case) -> bool:
+        return {id(case) for case in failed} <= {id(case) for case in cases}
+
+    if fails_only(_TINY_Y):
+        return "It fails only for a tiny y. Do you test the absolute residual, or not start at 0?"
+    if fails_only(_FEW_POINTS):
+        return "It fails only with few points. Do you stop after N steps? Rounding may need more."
+    crawled = results[1]
+    if crawled.shape == (3,) and not fails_only(_TINY_Y, _FEW_POINTS, _MANY_POINTS):
+        gaps = np.linalg.norm(list(_steepest(*_CRAWL)) - crawled, axis=1)
+        if gaps.min() < SAME_PATH * np.linalg.norm(crawled):
+            return "That is steepest descent, cut short. Each direction must remember the last."
+    if fails_only(_FEW_POINTS, _MANY_POINTS):
+        return "It falls short where rounding slows CG down. Step until ‖r‖ ≤ 10⁻¹²‖b‖."
+    return ""
 
 
 def _finished(r: Array, r0: Array, step: int, n: int, tol: float) -> bool:
@@ -45,10 +118,24 @@ def _small(r: Array, r0: Array, step: int, n: int, tol: float) -> bool:
     return bool(np.linalg.norm(r) < tol)
 
 
+def _finished_hint(results: list[Array], failed: list[Case]) -> str:
+    if all(step >= n and not _finished(r, r0, step, n, tol) for r, r0, step, n, tol in failed):
+        return "You stop after N steps. The number of points says nothing about convergence."
+    return ""
+
+
+# Residuals on each side of the goal, in three units, before, at and after step n.
+_STOPS = [
+    (share * tol * unit * np.array([0.6, -0.8]), unit * np.array([0.0, -1.0]), n + late, n, tol)
+    for share, unit, late, (n, tol) in product(
+        (0.9, 1.1, 300, 0), (10, 1e-7, 1e5), (-3, -1, 0, 1, 9), [(4, 1e-3), (8, 1e-6)]
+    )
+]
+
 EXERCISES = {
     "gradient": Exercise(
         _gradient,
-        [(X, y, np.cos(np.arange(X.shape[1])), lam) for X, y, lam in SYSTEMS],
+        [(X, y, np.cos(2 * np.arange(X.shape[1])).round(1), lam) for X, y, lam in SYSTEMS],
         {
             WRONG_SIGN: lambda X, y, w, lam: _gradient(X, y, w, -lam),
             FREE_INTERCEPT: lambda X, y, w, lam: _gradient(X, y, w, lam * but_first(len(w))),
@@ -66,11 +153,16 @@ EXERCISES = {
     ),
     "descend": Exercise(
         _descend,
-        [(*system, 0.02, steps) for system, steps in zip(SYSTEMS, (5, 40, 12, 100))],
+        [
+            (*system, lr, steps)
+            for system, (lr, steps) in zip(
+                SYSTEMS, [(0.1, 2), (0.05, 1), (0.02, 40), (0.2, 7), (0.01, 25), (0.03, 12), (0, 3)]
+            )
+        ],
         {
             WRONG_SIGN: lambda X, y, lam, lr, steps: _descend(X, y, -lam, lr, steps),
             "Your penalty is outside the learning rate, so it shrinks as if λ were λN/lr.": (
-                lambda X, y, lam, lr, steps: _descend(X, y, lam * len(y) / lr, lr, steps)
+                lambda X, y, lam, lr, steps: _descend(X, y, lam * len(y) / (lr or 1), lr, steps)
             ),
             TIMES_N: lambda X, y, lam, lr, steps: _descend(X, y, lam * len(y), lr, steps),
             FREE_INTERCEPT: (
@@ -84,11 +176,20 @@ EXERCISES = {
             "You take one step too few.": (
                 lambda X, y, lam, lr, steps: _descend(X, y, lam, lr, steps - 1)
             ),
+            "You take one step too many.": (
+                lambda X, y, lam, lr, steps: _descend(X, y, lam, lr, steps + 1)
+            ),
+            "That is the closed form, borrowed in place of the steps. Take them one by one.": (
+                lambda X, y, lam, lr, steps: closed_form(X, y, lam)
+            ),
         },
+        parts=("w",),
+        lenders=DIRECT,
+        diagnose=_descend_hint,
     ),
     "cg_step": Exercise(
         lambda A, w, r, p: _cg_step(A, w, r, p),
-        [_cg_case(*system) for system in SYSTEMS if system[0].shape[1] > 2],
+        [_TINY_STEP, *(_cg_case(*system) for system in SYSTEMS if system[0].shape[1] > 2)],
         {
             advice: partial(_cg_step, slip=slip)
             for slip, advice in {
@@ -101,26 +202,31 @@ EXERCISES = {
         },
         parts=("w", "r", "p"),
     ),
+    "cg_solver": Exercise(
+        closed_form,
+        [SYSTEMS[0], _CRAWL, _FEW_POINTS, _MANY_POINTS, _TINY_Y],
+        {
+            NO_PENALTY: lambda X, y, lam: closed_form(X, y, 0),
+            WRONG_SIGN: lambda X, y, lam: closed_form(X, y, -lam),
+            TIMES_N: lambda X, y, lam: closed_form(X, y, lam * len(y)),
+            FREE_INTERCEPT: lambda X, y, lam: closed_form(X, y, lam * but_first(X.shape[1])),
+            "You stop after one step. Is `return` inside your loop?": (
+                lambda *case: next(_steepest(*case))
+            ),
+        },
+        parts=("w",),
+        lenders=DIRECT,
+        diagnose=_cg_hint,
+    ),
     "finished": Exercise(
         _finished,
-        [
-            (size * np.array([0.6, -0.8]), first * np.array([0.8, 0.6]), step, 8, 1e-6)
-            for size, first, step in [
-                (1e-8, 1e-7, 1),
-                (1e-3, 1e5, 3),
-                (1e-2, 1.0, 9),
-                (1e-9, 1.0, 4),
-                (1e-4, 1.0, 2),
-            ]
-        ],
+        _STOPS,
         {
             "Your test is on the absolute residual, so it depends on the units of y.": _small,
-            "You stop after N steps. The number of points says nothing about convergence.": (
-                lambda r, r0, step, n, tol: _finished(r, r0, step, n, tol) or step >= n
-            ),
             "Neither of your two conditions is sound. Try y in smaller units; then fewer points.": (
                 lambda r, r0, step, n, tol: _small(r, r0, step, n, tol) or step >= n
             ),
         },
+        diagnose=_finished_hint,
     ),
 }
