@@ -26,7 +26,7 @@ from .data import make_data
 from .descent import gradient_descent, max_stable_lr, sgd
 from .files import read_xy
 from .fit import Fit
-from .least_squares import ols, ridge
+from .least_squares import fit_with, ols, ridge
 from .selection import Sweep, auto_fit, degree_sweep, ridge_path
 from .sparse import lasso
 
@@ -37,6 +37,7 @@ __all__ = [
     "conjugate_gradient",
     "degree_sweep",
     "explore",
+    "fit_with",
     "gradient_descent",
     "lasso",
     "make_data",
@@ -53,6 +54,7 @@ def explore(x: Any = None, y: Any = None, **start: Any) -> Any:
     """In Jupyter: sliders for the degree, N and λ on the noisy sine, or on your own x and y.
 
     Keywords set where they start, as in `explore(degree=9, n=10, lam=2e-5, seed=1)`.
+    With `solve`, your own solver is drawn too, as for `fit_with`.
     """
     from . import explorers  # only now, so that importing labkit stays quick
 

@@ -8,6 +8,9 @@ import numpy as np
 
 from .data import Function, Seed, make_data, seeds, sine
 from .numerics import Array, checks, pose
+from .text import number
+
+CURVES: dict[Function, str] = {sine: "sin 2πx", np.sin: "sin x", np.cos: "cos x", np.exp: "eˣ"}
 
 
 def rms(values: Array) -> Any:
@@ -28,6 +31,12 @@ class Setting:
     def but(self, **changes: Any) -> "Setting":
         """The same setting with, say, another `n` or `noise`."""
         return replace(self, **changes)
+
+    def __str__(self) -> str:
+        curve = CURVES.get(self.f, "a curve of our own choosing")
+        spaced = "evenly spaced" if self.spacing == "even" else "random"
+        low, high = map(number, self.domain)
+        return f"{curve} ({self.n} {spaced} points of [{low}, {high}]; σ = {self.noise:g})"
 
     def draw(self, seed: Seed) -> tuple[Array, Array]:
         """One data set."""

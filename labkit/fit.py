@@ -140,9 +140,11 @@ class Fit:
         settings = f"degree={self.degree}" + (f", lam={self.lam:g}" if self.lam else "")
         state = f"training RMS {self.rms:.4g}"
         if self.status == "diverged":
-            state = f"diverged at step {self.steps:,}"
+            state = f"diverged at step {self.steps:,}" if self.history else "diverged"
         elif self.history:
             state = f"{self.status} after {counted(self.steps, 'step')}, {state}"
+        elif not self.converged:
+            state = f"stopped short of the minimiser, {state}"
         if not self.unique:
             state += "; not unique, as there are more terms than distinct x"
         return f"Fit({self.method}, {settings}): {state}" + (f"; {self.note}" if self.note else "")

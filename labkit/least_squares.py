@@ -1,10 +1,13 @@
-"""Least squares and ridge regression, by the normal equations."""
+"""Least squares and ridge regression: by the normal equations, or by a solver of your own."""
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .fit import Fit
-from .numerics import Array, Problem, pose
+from .numerics import Array, Problem, pose, run_foreign
 
 
 def normal_equations(X: Array, y: Array, lam: float | Array) -> Array:
@@ -47,3 +50,21 @@ def ridge(
     'y = 6 + 1.5*x'
     """
     return closed_form(pose(x, y, degree, lam, penalize_intercept))
+
+
+def fit_with(
+    solve: Callable[..., Any],
+    x: ArrayLike,
+    y: ArrayLike,
+    degree: int,
+    lam: float = 0,
+    *,
+    steps: int = 10**6,
+) -> Fit:
+    """Fit with your own `solve(X, y, lam)`, and see how many of its digits are right.
+
+    It gets the real design matrix. It may return the weights, or yield them at each step, and is
+    then stopped after `steps`. The weights of the Fit are yours; the closed form only judges them.
+    """
+    best = pose(x, y, degree, lam).solve(normal_equations)
+    return Fit.of_run("yours", run_foreign(solve, x, y, best, steps))

@@ -44,12 +44,27 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
-def say(markdown: str) -> None:
-    """Show a paragraph of Markdown."""
+def claim(holds: Any, finding: str) -> str:
+    """A finding as a sentence, if it holds on this run; or else one that says it does not."""
+    if not holds:
+        return f"The usual finding, that {finding}, does not hold with these settings."
+    return f"{finding[0].upper() if finding[0].isascii() else finding[0]}{finding[1:]}."
+
+
+def expect(holds: Any, finding: str) -> None:
+    """Like `assert`, but a finding that fails is said, and the notebook goes on."""
+    if not holds:
+        say(f"**{claim(holds, finding)}**")
+
+
+def say(markdown: str, **marks: str) -> None:
+    """Show a paragraph of Markdown. `marks` are for the report."""
     from IPython.display import publish_display_data
 
     text = inspect.cleandoc(markdown)
-    publish_display_data({"text/markdown": text, "text/plain": text})
+    publish_display_data(
+        {"text/markdown": text, "text/plain": text}, {"labkit": marks} if marks else {}
+    )
 
 
 def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], digits: int = 3) -> None:

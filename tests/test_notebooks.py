@@ -1,15 +1,17 @@
-"""The notebooks as committed, and proof that their assertions can fail."""
+"""The notebooks as committed, and proof that their claims can fail."""
 
-import os
 import subprocess
 import sys
 
 import nbformat
 import pytest
 
+from labkit.report.execute import execute
+from labkit.report.notebook import Notebook
 from labkit.report.workspace import shipped_notebooks
 
 NOTEBOOKS = {path.stem: path for path in shipped_notebooks()}
+FAILED = "does not hold"
 
 # Run first in the kernel, this makes one solver return a curve that is 3% too tall.
 SABOTAGE = """
@@ -26,6 +28,8 @@ def test_a_notebook_reads_well_without_a_kernel(name):
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert "widget-view" not in nbformat.writes(notebook) and "widgets" not in notebook.metadata
     assert all(output.get("name") != "stderr" for output in outputs)
+    assert FAILED not in str(outputs)
+    assert all(len(c.source.splitlines()) <= 16 for c in notebook.cells if c.cell_type == "code")
     pictures = [output for output in outputs if "image/png" in output.get("data", {})]
     assert pictures and all(picture.metadata["image/png"]["alt"] for picture in pictures)
     for cell in notebook.cells:
@@ -47,23 +51,26 @@ def test_a_notebook_reads_well_without_a_kernel(name):
         ("degree_sweep", "08_your_data"),
     ],
 )
-def test_a_wrong_solver_fails_an_assertion_under_nbval(tmp_path, solver, name):
+def test_a_wrong_solver_fails_a_claim(tmp_path, monkeypatch, solver, name):
     startup = tmp_path / "profile_default" / "startup"
     startup.mkdir(parents=True)
     (startup / "sabotage.py").write_text(SABOTAGE.format(solver), encoding="utf-8")
-    # The lax mode compares no output, so only the notebook's own assertions can object.
-    options = [
-        "-x",
-        "-o",
-        "addopts=",
-        "-p",
-        "no:cacheprovider",
-        "--nbval-lax",
-        "--nbval-current-env",
-    ]
-    done = subprocess.run(
-        [sys.executable, "-m", "pytest", *options, str(NOTEBOOKS[name])],
-        env=os.environ | {"IPYTHONDIR": str(tmp_path)},
-        capture_output=True,
-    )
-    assert done.returncode == 1 and b"AssertionError" in done.stdout
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    notebook = Notebook.read(NOTEBOOKS[name])
+    try:
+        execute([notebook])
+    except ValueError as failure:
+        assert "AssertionError" in str(failure)
+    else:
+        assert FAILED in nbformat.writes(notebook.node)
+
+
+@pytest.mark.parametrize("call", ['expect({}, "it is so")', 'say(claim({}, "it is so"))'])
+def test_a_failed_claim_turns_nbval_red(tmp_path, call):
+    cell = nbformat.v4.new_code_cell("from labkit.text import *\n" + call.format(True))
+    notebook = Notebook(tmp_path / "claim.ipynb", nbformat.v4.new_notebook(cells=[cell]))
+    execute([notebook])
+    cell.source = cell.source.replace("True", "False")
+    nbformat.write(notebook.node, notebook.path)
+    nbval = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", notebook.path]
+    assert subprocess.run(nbval, cwd=tmp_path, capture_output=True).returncode == 1

@@ -1,5 +1,6 @@
 import base64
 import io
+import itertools
 import os
 import signal
 import subprocess
@@ -17,7 +18,7 @@ from pypdf import PdfReader
 
 import labkit.report
 from labkit.plots import fonts
-from labkit.report import assemble, build, workspace
+from labkit.report import assemble, build, progress, workspace
 from labkit.report.notebook import Notebook
 from labkit.report.publish import check_unedited, publish, seal
 
@@ -44,6 +45,7 @@ Seed {{ seed }}.
 {{ source }}
 """
 
+NUMBERS = itertools.count()
 UNDO = "if you changed a number above it, change it back"
 
 
@@ -57,7 +59,7 @@ def cell(make, source, tag, starter, **fields):
     metadata = {"tags": [tag] if tag else []}
     if starter is not None:
         metadata["labkit"] = {"starter": starter}
-    return make(source, metadata=metadata, **fields)
+    return make(source, metadata=metadata, **{"id": f"shipped-{next(NUMBERS)}"} | fields)
 
 
 def text(source, tag=None, starter=None, **fields):
@@ -109,7 +111,7 @@ def home(tmp_path, tmp_path_factory, monkeypatch):
     template = tmp_path_factory.mktemp("template") / "template.md"
     template.write_text(TEMPLATE, encoding="utf-8")
     monkeypatch.setattr(assemble, "TEMPLATE", template)
-    monkeypatch.setattr(assemble, "SOURCE_FILES", ("data.py",))
+    monkeypatch.setattr(progress, "shipped_ids", lambda: {f"shipped-{k}" for k in range(9999)})
     monkeypatch.setattr(workspace, "shipped_notebooks", list)
     return tmp_path
 
@@ -199,16 +201,16 @@ def test_cells_reach_their_slots(home, no_kernel, capsys):
         r"Seed 3 (01\_a) and 4 (02\_b).",
         r"![λ\*2 \<x \$](figures/labkit-first-1.png)",
         r"**Figure 1.** λ\*2 \<x \$",
+        "**My note**",
         "Below",
         "**My analysis** *(why?)*",
         "Last",
         "### 1.1 More",
+        "**My note**",
         "Above",
         "#### Mine {{ seed }}",
         "![Figure 2](figures/labkit-second-1.png)",
         "**Figure 2.**",
-        "## 2 Exercises",
-        "No exercise was attempted.",
     ]
     assert (home / "figures/labkit-second-1.png").read_bytes() == base64.b64decode(png())
     build.build(home, seed=3)
@@ -306,7 +308,7 @@ def test_html_and_pdf_keep_all_that_was_written(home, no_kernel, capsys):
     for document in (" ".join(" ".join(pages).split()), page.main.text):
         for part in ("If a <b then $5 @name #let under next lost", r"\nosuch", "tabled", "(77)"):
             assert part in document
-        assert "Figure 1. A caption" in document and "def make_data" in document
+        assert "Figure 1. A caption" in document and "def normal_equations" in document
     assert page.find("mtable") and "data:font/ttf;base64,AAEAAA" in page.head.decode()
     assert [tag["src"][:15] for tag in page.find_all(src=True)] == ["data:image/png;"]
     assert not page.find("link") and not page.find("script")

@@ -16,13 +16,17 @@ from scripts.browser import free_port, wait_for
 def test_only_missing_notebooks_are_copied(tmp_path, monkeypatch, place):
     shipped, home = tmp_path / place, tmp_path / "home"
     shipped.mkdir(parents=True)
-    for name in ("01_data.ipynb", "02_ols.ipynb", "Untitled.ipynb"):
+    for name in ("01_data.ipynb", "02_ols.ipynb", "Untitled.ipynb", "settings.py"):
         (shipped / name).write_bytes(b"shipped")
     (home / "notebooks").mkdir(parents=True)
     (home / "notebooks/01_data.ipynb").write_bytes(b"mine")
     monkeypatch.setattr(workspace, "PACKAGE", tmp_path / "labkit")
     copies = {path.name: path.read_bytes() for path in workspace.copy_notebooks(home).iterdir()}
-    assert copies == {"01_data.ipynb": b"mine", "02_ols.ipynb": b"shipped"}
+    assert copies == {
+        "01_data.ipynb": b"mine",
+        "02_ols.ipynb": b"shipped",
+        "settings.py": b"shipped",
+    }
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")

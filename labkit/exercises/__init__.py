@@ -4,6 +4,10 @@ from typing import Any
 
 from . import fitting, iterating, predictions
 from .checker import Exercise, Prediction, Verdict
+from .mine import my_settings, my_solvers
+from .solvers import side_by_side, try_out
+
+__all__ = ["EXERCISES", "check", "my_settings", "my_solvers", "side_by_side", "try_out"]
 
 EXERCISES: dict[str, Exercise | Prediction] = {
     **fitting.EXERCISES,

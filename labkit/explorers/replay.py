@@ -21,8 +21,9 @@ SIZES = (10, 15, 30, 60, 150)
 LAMS = (0, 1e-9, 1e-7, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1, 10)
 
 
-def replay(seed: Seed, setting: Setting = UNIT) -> str:
+def replay(seed: Seed, setting: Setting | None = None) -> str:
     """HTML that works offline. With scripts off, and in print, it is a picture."""
+    setting = setting or UNIT
     sliders: dict[str, Sequence[Any]] = {
         "N": sorted({*SIZES, setting.n}),
         "λ": LAMS,

@@ -11,6 +11,7 @@ from .checks import Array
 from .coefficients import coefficients
 from .equation import Equation, describe
 from .exact import solve_precisely
+from .foreign import NotWritten, correct_digits, run_foreign
 from .leverage import leave_one_out
 from .problem import Problem, System, pose
 from .runs import History, Judge, Run, Status, numbered
@@ -23,6 +24,7 @@ __all__ = [
     "Equation",
     "History",
     "Judge",
+    "NotWritten",
     "Problem",
     "Run",
     "Solution",
@@ -31,9 +33,11 @@ __all__ = [
     "checks",
     "choose",
     "coefficients",
+    "correct_digits",
     "describe",
     "leave_one_out",
     "numbered",
     "pose",
+    "run_foreign",
     "solve_precisely",
 ]

@@ -38,7 +38,7 @@ class Run(NamedTuple):
 
     last: Solution
     reached: Solution | None
-    history: History
+    history: History | None
     status: Status
     note: str
     arrival: tuple[int, int] | None = (
@@ -88,7 +88,7 @@ class Judge:
         rss = data.n * np.mean((U @ X.T - y) ** 2, axis=-1) + data.rss
         return (rss + data.n / len(y) * U**2 @ lam) / 2, rss
 
-    def _distances(self, U: Array) -> Array:
+    def distances(self, U: Array) -> Array:
         """How far each row's curve is from the minimiser, relative to the minimiser's size."""
         return BETWEEN * abs(U @ self._curves - self._target).max(axis=-1) / self._size
 
@@ -98,12 +98,21 @@ class Judge:
         ceiling = EXPLODED * self._losses(np.array([self.start, 0 * self.start]))[0].max()
         while batch := list(islice(iterates, AT_ONCE)):
             U = np.array([u for _, u in batch])
-            for iterate, loss, distance in zip(batch, self._losses(U)[0], self._distances(U)):
+            for iterate, loss, distance in zip(batch, self._losses(U)[0], self.distances(U)):
                 if loss < LARGEST_LOSS:
                     kept.append(iterate)
                 if not loss <= ceiling or distance <= goal:
                     return kept, not loss <= ceiling
         return kept, False
+
+    def verdict_on(self, w: Array) -> Run:
+        """Judge raw weights that were reached in one go."""
+        loss, rss = self._losses(w)
+        last = Solution(self.best.problem, self.system.basis, w, float(rss), w)
+        if self.distances(w) <= TOLERANCE:
+            return Run(last, self.best, None, "converged", "")
+        exploded = not loss <= EXPLODED * self._losses(self.start)[0]
+        return Run(last, None, None, "diverged" if exploded else "stopped", "")
 
     def verdict(
         self,
@@ -124,7 +133,7 @@ class Judge:
         with np.errstate(all="ignore"):
             kept, exploded = self._record(iterates, goal if until_converged else -1)
             steps, U = np.array([step for step, _ in kept]), np.array([u for _, u in kept])
-            (losses, rss), distances = self._losses(U), self._distances(U)
+            (losses, rss), distances = self._losses(U), self.distances(U)
             C, weights = U @ system.to_basis.T, np.zeros((len(U), problem.degree + 1))
             weights[:, : C.shape[1]] = C @ system.basis.to_raw().T
         history = History(frozen(steps), frozen(losses), frozen(weights))

@@ -56,12 +56,15 @@ def lines(
 
 def loss_curves(fits: Mapping[str, Fit], best: float | None = None, **axes: Any) -> Panel:
     """The loss at each step. Given the least loss, `best`, show only the excess over it."""
-    series = {}
+    series, levels = {}, {}
     for label, fit in fits.items():
-        assert fit.history is not None, f"{label} is not an iterative fit"
-        series[label] = fit.history.step[1:], fit.history.loss[1:] - (best or 0)
+        if fit.history:
+            step, loss, _ = fit.history
+            series[label] = step[step > 0], loss[step > 0] - (best or 0)
+        else:  # it took no steps
+            levels[label] = fit.loss - (best or 0)
     ylabel = "loss L" if best is None else "loss above its minimum"
-    return lines(None, series, "step", ylabel, xscale="log", **axes)
+    return lines(None, series, "step", ylabel, xscale="log", **{"levels": levels} | axes)
 
 
 def heat_map(

@@ -30,8 +30,8 @@ def contours(x: Array, y: Array, fits: Mapping[str, Fit], title: str = "") -> Pa
         ax.plot(*ellipses(x, centre), color=style.FAINT, lw=1)
         ax.plot(*centre, "*", color=style.DATA, ms=11, zorder=4)
         for (label, fit), pen in zip(fits.items(), style.pens(fits)):
-            assert fit.history is not None, f"{label} is not an iterative fit"
-            ax.plot(*fit.history.w.T, "o-", color=pen["color"], ms=3.5, lw=1.3, label=label)
+            path = fit.history.w if fit.history else fit.coef[None]
+            ax.plot(*path.T, "o-", color=pen["color"], ms=3.5, lw=1.3, label=label)
         reach, (w0, w1) = 0.65 * abs(centre).max(), centre / 2
         ax.set(xlim=(w0 - 1.7 * reach, w0 + 1.7 * reach), ylim=(w1 - reach, w1 + reach))
         ax.set(xlabel="w₀ (intercept)", ylabel="w₁ (slope)", title=title, aspect="equal")

@@ -19,6 +19,7 @@ ROLES = {
     "conjugate_gradient": "#cc79a7",
     "sgd": "#8c510a",
     "lasso": "#5e3c99",
+    "yours": "#b00020",
     "training": "#56b4e9",
     "test": "#e69f00",
     "leave-one-out": "#332288",

@@ -1,26 +1,37 @@
 """Fill the template's slots with the cells of executed notebooks."""
 
 import base64
+import inspect
 import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from urllib.parse import unquote
 
 from nbformat import NotebookNode
 
+from ..conjugate import careful_steps, conjugate_steps
+from ..descent import descent_leaps, descent_steps, sgd_steps
+from ..least_squares import normal_equations
+from . import progress
 from .markdown import code_block, plain, portable
 from .notebook import WIDGET, Notebook, is_starter, starter, tags
-from .workspace import PACKAGE
 
-# The appendix, in order, as paths inside the package.
-SOURCE_FILES = ("least_squares.py", "descent.py", "conjugate.py")
+SOURCE: tuple[Callable, ...] = (
+    normal_equations,
+    descent_steps,
+    descent_leaps,
+    sgd_steps,
+    conjugate_steps,
+    careful_steps,
+)
 
 TEMPLATE = Path(__file__).with_name("template.md")
-SLOT = re.compile(r"\{\{ *([\w-]+) *\}\}")
-BUILT_IN = ("cover", "seed", "exercises", "source")
+SLOT = re.compile(r"\{\{ *(?P<slot>[\w-]+)(?P<names>[\w :-]*)\}\}")
+BUILT_IN = ("cover", "seed", "work", "exercises", "source")
 PICTURES = {"image/png": "png", "image/jpeg": "jpg", "image/gif": "gif", "image/svg+xml": "svg"}
 # Each of these would differ from one run or machine to the next, or is a terminal's colour code.
 NOISE = re.compile(
@@ -46,7 +57,7 @@ class Report:
 
 def check_slots(notebooks: Sequence[Notebook]) -> None:
     """Refuse a tag that names no slot, since its cell would be lost."""
-    slots = dict.fromkeys(SLOT.findall(TEMPLATE.read_text(encoding="utf-8")))
+    slots = dict.fromkeys(slot for slot, _ in SLOT.findall(TEMPLATE.read_text(encoding="utf-8")))
     known = [slot for slot in slots if slot not in BUILT_IN]
     for notebook in notebooks:
         for slot, index in notebook.report_cells():
@@ -62,25 +73,32 @@ def assemble(notebooks: Sequence[Notebook], cover: Mapping[str, str]) -> Report:
     template = TEMPLATE.read_text(encoding="utf-8")
     writer = _Writer()
 
+    hand_in = any(cover.values()) or any(map(progress.has_work, notebooks))
+
     def fill(match: re.Match[str]) -> str:
-        headings = re.findall(r"^(#+) ", template[: match.start()], re.MULTILINE)
-        writer.slot, writer.level = match[1], len(headings[-1]) + 1
+        headings = re.findall(r"^(#+) ", template[: match.start("slot")], re.MULTILINE)
+        writer.slot, writer.level = match["slot"], len(headings[-1]) + 1
         if writer.slot == "cover":
             return _cover(cover)
         if writer.slot == "seed":
             return _seeds(notebooks)
+        if writer.slot == "work":
+            return progress.summary(notebooks, match["names"].split()) if hand_in else "labkit"
         if writer.slot == "source":
-            return _join(_source(writer.level))
+            return code_block("\n\n".join(map(inspect.getsource, SOURCE)), "python")
         if writer.slot == "exercises":
-            return _join(writer.exercises(notebooks)) or "No exercise was attempted."
+            return _join(chain(writer.exercises(notebooks), writer.tagged_code(notebooks)))
         return _join(writer.tagged_cells(notebooks))
 
-    # An empty slot takes its blank line with it.
-    filled = re.sub(
-        rf"{SLOT.pattern}(\n\n)?",
-        lambda match: (text := fill(match)) and text + (match[2] or ""),
-        template,
-    )
+    def place(match: re.Match[str]) -> str:
+        """An empty slot takes its blank line with it, and a heading that has nothing else."""
+        text, heading, after = fill(match), match["heading"] or "", match["after"] or ""
+        if text:
+            return heading + text + after
+        return "" if re.match(r"#|\Z", template[match.end() :]) else heading
+
+    pattern = rf"(?P<heading>^#.*\n\n)?{SLOT.pattern}(?P<after>\n+)?"
+    filled = re.sub(pattern, place, template, flags=re.MULTILINE)
     writer.report.text = filled.strip() + "\n"
     return writer.report
 
@@ -105,13 +123,6 @@ def _seeds(notebooks: Sequence[Notebook]) -> str:
     return plain(" and ".join(f"{seed} ({', '.join(names)})" for seed, names in users.items()))
 
 
-def _source(level: int) -> Iterator[str]:
-    yield "This is labkit's code, which the notebooks call. It is not the student's own work."
-    for name in SOURCE_FILES:
-        yield f"{'#' * level} `labkit/{name}`"
-        yield code_block((PACKAGE / name).read_text(encoding="utf-8"), "python")
-
-
 class _Writer:
     """Turns cells into Markdown for one slot after another, numbering the figures as it goes."""
 
@@ -126,8 +137,21 @@ class _Writer:
         """The cells that belong in the current slot."""
         for notebook in notebooks:
             for slot, index in notebook.report_cells():
-                if slot == self.slot:
-                    yield self.cell(notebook, index, self.level)
+                if slot == self.slot and (text := self.cell(notebook, index, self.level)):
+                    cell = notebook.cells[index]
+                    if progress.is_added(cell):
+                        yield "**My experiment**" if cell.cell_type == "code" else "**My note**"
+                    yield text
+
+    def tagged_code(self, notebooks: Sequence[Notebook]) -> Iterator[str]:
+        """The code of the cells that the student added to the report."""
+        for notebook in notebooks:
+            cells = [notebook.cells[index] for _, index in notebook.report_cells()]
+            added = [c.source for c in cells if c.cell_type == "code" and progress.is_added(c)]
+            if added:
+                self.report.passages[notebook.path.name] = "".join(added)
+                yield f"{'#' * self.level} My experiments in {plain(notebook.path.stem)}"
+                yield from (code_block(source, "python") for source in added)
 
     def exercises(self, notebooks: Sequence[Notebook]) -> Iterator[str]:
         """Each attempted exercise: the task, then all that the student wrote, with its output."""
@@ -165,6 +189,7 @@ class _Writer:
             text = ""
         elif prompt := starter(cell):
             kind = "explanation" if "exercise-explanation" in tags(cell) else "analysis"
+            kind = "conclusions" if self.slot == "conclusions" else kind
             question = prompt.partition("): ")[2].rstrip("*")
             asked = f" *({plain(question)})*" if question else ""
             text = f"**My {kind}**{asked}\n\n{markdown(cell.source.replace(prompt, '').strip())}"
@@ -179,7 +204,7 @@ class _Writer:
         """The richest form of an output that paper can show."""
         data = output.get("data", {})
         marks = output.get("metadata", {}).get("labkit", {})
-        if marks.get("role") == "caption" or WIDGET in data:
+        if marks.get("role") in ("caption", "hint") or WIDGET in data:
             return ""
         if picture := _decode_picture(data):
             return self.picture(*picture, marks.get("caption", ""), numbered=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
+from . import progress
 from .assemble import assemble, check_slots
 from .execute import execute
 from .notebook import Notebook
@@ -15,7 +16,7 @@ from .workspace import copy_notebooks
 
 EXPLORER = """# The explorer in report.html
 import IPython.display, labkit.explorers.replay
-IPython.display.HTML(labkit.explorers.replay.replay(SEED))"""
+IPython.display.HTML(labkit.explorers.replay.replay(SEED, globals().get("UNIT")))"""
 
 
 def build(
@@ -63,7 +64,7 @@ def build(
         check_unedited(folder)  # again, as it may have been edited during the run
     publish(folder, report.figures | documents)
     print(f"Wrote {', '.join(documents)}")
-    print(_progress(notebooks))
+    print(progress.count(notebooks))
     for name in ("html", "pdf"):
         if name not in formats and (folder / f"report.{name}").exists():
             print(f"Note: report.{name} is from an earlier build; add --{name} to renew it")
@@ -79,17 +80,6 @@ def _explorer_cell(notebooks: Sequence[Notebook]) -> NotebookNode:
 
 def _html_of(cell: NotebookNode | None) -> str:
     return "".join(out.get("data", {}).get("text/html", "") for out in cell.outputs) if cell else ""
-
-
-def _progress(notebooks: Sequence[Notebook]) -> str:
-    """How much of the report is the student's own."""
-    attempted = sum(len(notebook.attempted()) for notebook in notebooks)
-    exercises = sum(len(notebook.exercises()) for notebook in notebooks)
-    analyses = [written for notebook in notebooks for written in notebook.analyses()]
-    return (
-        f"It holds your work on {attempted} of {exercises} exercises, "
-        f"and {sum(analyses)} of {len(analyses)} analyses"
-    )
 
 
 def _contributing_notebooks(folder: Path) -> list[Notebook]:

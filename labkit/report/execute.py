@@ -61,7 +61,7 @@ class _Run:
 
     def __init__(self, notebook: Notebook, forgive_exercises: bool) -> None:
         self.notebook = notebook
-        self.forgiven = {i for span in notebook.exercises() for i in span if forgive_exercises}
+        self.forgiven = notebook.forgiven() if forgive_exercises else set()
         self.place = ""  # empty before the start and after the end
         self.failure = ""
         self.manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=ThisPython())

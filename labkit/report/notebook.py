@@ -8,6 +8,8 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from ..exercises.mine import my_settings
+
 WIDGET = "application/vnd.jupyter.widget-view+json"
 SEED = re.compile(r"^(SEED\s*(?::\s*int\s*)?=\s*)([^#;\n]*[^#;\s])", re.MULTILINE)
 
@@ -55,9 +57,10 @@ class Notebook:
         return f"{self.path.name}, cell {index + 1} ({first_line[:60]})"
 
     def seed(self) -> str | None:
-        """The value given to SEED in the `parameters` cell, as it is written there."""
+        """The value given to SEED in the `parameters` cell, as written there or in settings.py."""
         found = (SEED.search(cell.source) for cell in self.cells if "parameters" in tags(cell))
-        return next((match[2] for match in found if match), None)
+        written = next((match[2] for match in found if match), None)
+        return str(my_settings(self.path.parent).SEED) if written == "mine.SEED" else written
 
     def set_seed(self, seed: int) -> None:
         """Rewrite the assignment itself, so that the rest of its cell sees the new value too."""
@@ -88,6 +91,11 @@ class Notebook:
             if {"exercise", "exercise-explanation"} & set(tags(cell)) and not is_starter(cell)
         }
         return [span for span in self.exercises() if changed.intersection(span)]
+
+    def forgiven(self) -> set[int]:
+        """The cells whose errors are the student's to mend, and so do not stop a report."""
+        experiments = {i for i, cell in enumerate(self.cells) if "experiment" in tags(cell)}
+        return experiments.union(*self.exercises())
 
     def analyses(self) -> list[bool]:
         """For each cell that asks for the student's analysis, whether they have written it."""

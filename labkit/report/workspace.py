@@ -27,6 +27,8 @@ def copy_notebooks(folder: Path) -> Path:
     """Copy into `folder`/notebooks each notebook that is not there yet, and return that path."""
     target = folder / "notebooks"
     missing = [path for path in shipped_notebooks() if not (target / path.name).exists()]
+    if missing and not (target / "settings.py").exists():  # which those notebooks read
+        missing += missing[0].parent.glob("settings.py")
     target.mkdir(exist_ok=True)
     for path in missing:
         shutil.copyfile(path, target / path.name)  # not its permissions: it may be read-only

@@ -1,0 +1,88 @@
+"""Run a solver that someone else wrote, and judge it like any other."""
+
+import math
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import checks
+from .checks import EPS, Array
+from .runs import History, Judge, Run, numbered
+from .solution import Solution
+
+MOST_WORK = 10**10  # steps times entries of X, after which an iteration is stopped
+ALL_DIGITS = 15
+
+
+class NotWritten(ValueError):
+    """The solver still returns the `...` that it came with."""
+
+
+def run_foreign(
+    solve: Callable[..., Any], x: ArrayLike, y: ArrayLike, best: Solution, steps: int
+) -> Run:
+    """Call `solve(X, y, lam)` on the real design matrix. It may return weights, or yield them."""
+    if not callable(solve):
+        raise ValueError("pass your solver itself, with no brackets after its name")
+    problem, points = best.problem, checks.points(x, y)
+    judge, m = Judge(problem.raw_system(), best), problem.degree + 1
+    X = np.vander(points.x.astype(float), m, increasing=True)
+    most = min(checks.whole(steps, "steps", 1), MOST_WORK // X.size + 1)
+    results = _results(lambda: solve(X, points.y.astype(float), problem.lam))
+    with np.errstate(all="ignore"):
+        iterates, first = next(results), _weights(next(results, None), m)
+        if not np.isfinite(first).all():
+            raise ValueError(
+                f"your solver gave {first[~np.isfinite(first)][0]} for a weight; "
+                "look for a division by zero, or for steps that grow without bound"
+            )
+        if iterates:
+            weights = chain([first], (_weights(result, m) for result in results))
+            run = judge.verdict(numbered(weights, most), "its weights grew huge, or became NaN")
+        else:
+            run = judge.verdict_on(first)
+        digits = correct_digits(judge.distances(run.last.c))
+    note = f"{digits} of the curve's digits {'is' if digits == 1 else 'are'} right"
+    if not run.history:
+        return run._replace(note=note)
+    if run.status == "diverged":
+        note = run.note
+    elif run.history.step[-1] == most:
+        note += f"; it was stopped at the limit of {most:,} steps"
+    if len(run.history.step) == 1:
+        raise ValueError("your solver's first weights are too large to square; shorten its steps")
+    history = History(*(column[1:] for column in run.history))  # its start is not known
+    return run._replace(history=history, note=note)
+
+
+def correct_digits(error: Any) -> int:
+    """How many digits an error of this relative size leaves."""
+    return int(np.clip(-math.log10(max(error, EPS)), 0, ALL_DIGITS)) if error < 1 else 0
+
+
+def _results(call: Callable[[], Any]) -> Iterator[Any]:
+    """Yield whether the call gives a sequence of results, and then each result."""
+    try:
+        result = call()
+        yield isinstance(result, Iterator)
+        yield from result if isinstance(result, Iterator) else [result]
+    except Exception as error:
+        raise ValueError(f"your solver raised {type(error).__name__}: {error}") from error
+
+
+def _weights(result: Any, terms: int) -> Array:
+    """A flat copy, since a solver may go on to change its own array."""
+    if result is ...:
+        raise NotWritten("your solver is not written yet: it returns `...`")
+    if result is None:
+        raise ValueError("your solver gave nothing; it should return the weights, or yield them")
+    try:
+        w = np.array(result).astype(float, casting="same_kind")
+    except (TypeError, ValueError):
+        raise ValueError(f"your solver should give only the weights, not {result!r:.60}") from None
+    if w.size != terms or w.size not in (*w.shape, 1):
+        raise ValueError(f"your solver gave shape {w.shape}, but there are {terms} weights")
+    return w.reshape(terms)

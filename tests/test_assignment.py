@@ -1,0 +1,103 @@
+"""The whole assignment, done as a student would, with settings of their own."""
+
+import re
+from itertools import zip_longest
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from labkit.exercises import my_settings, my_solvers
+from labkit.report.build import build
+from labkit.report.workspace import copy_notebooks
+
+SETTINGS = """
+import numpy as np
+from labkit.experiments import UNIT, WIDE
+SEED = 20240017
+UNIT = UNIT.but(n=40, noise=0.2, f=np.exp)
+WIDE = WIDE.but(n=31, noise=0.5)
+"""
+MY_CELL = "# Ten points are few\nprint('my own', UNIT.n)"
+
+
+def solve(path, skip=()):
+    """Fill in each exercise of a notebook from its folded solution."""
+    notebook = nbformat.read(path, 4)
+    for cell, solution in zip_longest(notebook.cells, notebook.cells[2:]):
+        if "exercise" in cell.metadata.get("tags", []) and not any(s in cell.source for s in skip):
+            code = re.search("```python\n(.*?)```", solution.source, re.S)[1]
+            cell.source = f"# my comment\n{code}\n{cell.source.splitlines()[-1]}"
+        elif cell.source.startswith("*Your analysis") and "overfitting" not in cell.source:
+            cell.source = "This is what I found."
+    if path.name.startswith("03"):
+        notebook.cells.append(nbformat.v4.new_code_cell(MY_CELL, metadata={"tags": ["report"]}))
+    nbformat.write(notebook, path)
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("student")
+    for path in copy_notebooks(folder).glob("*.ipynb"):
+        solve(path, skip=['"add_noise"'])
+    (folder / "notebooks/settings.py").write_text(SETTINGS, encoding="utf-8")
+    build(folder)
+    return (folder / "report.md").read_text(encoding="utf-8")
+
+
+def test_the_report_follows_the_settings(report):
+    assert "eˣ (40 evenly spaced points of [0, 1]; σ = 0.2)" in report
+    assert "seed 20240017" in report and "sin 2πx" not in report and "σ = 0.1" not in report
+    assert "The usual finding, that each of them cures it, does not hold" in report
+
+
+def test_their_solvers_run_the_experiments(report):
+    results = report.partition("## Appendix")[0]
+    assert results.count("**My experiment**") == 6 and "my own 40" in results
+    assert "raised" not in results and "**My conclusions**" in results
+    assert results.count("labkit diverges too") == 4 and results.count("This is what I found") == 6
+    rows = re.findall(r"^\| (OLS|ridge|GD|CG) \|.*\| (\d+) \|$", results, re.M)
+    assert [name for name, _ in rows] == ["OLS", "ridge", "GD", "CG"]
+    assert all(int(digits) >= 6 for _, digits in rows)
+
+
+def test_their_code_is_the_appendix_and_the_table_is_true(report):
+    mine, labkits = report.split("## Appendix")[1:]
+    assert mine.count("# my comment") == mine.count("**Correct.**") == 22 and MY_CELL in mine
+    assert labkits.count("\n") < 130
+    for state in ("1.1: correct", "1.2: not done", "6.2: correct", "(overfitting): not written"):
+        assert state in report
+
+
+def test_the_projects_own_report_is_finished():
+    text = (Path(__file__).parents[1] / "report.md").read_text(encoding="utf-8")
+    assert not re.search(r"\*\*My |my code|not done|not written|does not hold", text)
+
+
+@pytest.mark.parametrize(
+    "line, message",
+    [
+        ("SEED = 0012", "cannot start with 0; write SEED = 12"),
+        ("SEED = 'B12'", "seed must be a whole number"),
+        ("UNIT = UNIT.but(noise=-1)", "noise must be"),
+        ("SEED = = 1", "settings.py, line 1"),
+    ],
+)
+def test_a_slip_in_the_settings_is_named(tmp_path, line, message):
+    (tmp_path / "settings.py").write_text(line, encoding="utf-8")
+    with pytest.raises(ValueError, match=message):
+        my_settings(tmp_path)
+
+
+def test_a_solver_is_read_with_its_helpers_and_without_the_experiments(tmp_path):
+    task = nbformat.v4.new_markdown_cell(metadata={"tags": ["exercise-task"]})
+    sources = [
+        "%time 1\nSTEP = 2",
+        "def f(:",
+        "def g(X, y, lam): return STEP\ncheck('cg_solver', g)",
+    ]
+    cells = [nbformat.v4.new_code_cell(s) for s in ["x = exit()", *sources]]
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=[cells[0], task, *cells[1:]]), tmp_path / "06_a.ipynb"
+    )
+    assert {name: solve(0, 0, 0) for name, solve in my_solvers(tmp_path).items()} == {"CG": 2}
