@@ -5,9 +5,9 @@ PY := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)/python
 INSTALL = "$(PY)" -m pip install --quiet --constraint requirements.txt --editable
 STAMP = "$(PY)" -c "open('$@', 'w').close()"
 
-.PHONY: lab report pdf test lint notebooks bench animation lock
+.PHONY: lab report pdf test lint wheels notebooks bench animation lock
 
-lab: $(VENV)/has-lab
+lab: $(VENV)/has-pdf
 	"$(PY)" -m labkit lab $(ARGS)
 
 report: $(VENV)/has-lab
@@ -23,6 +23,9 @@ lint: $(VENV)/has-test
 	"$(PY)" -m ruff check
 	"$(PY)" -m ruff format --check
 	"$(PY)" -m mypy
+
+wheels: $(VENV)/has-test
+	"$(PY)" scripts/check_wheels.py
 
 notebooks: $(VENV)/has-lab
 	"$(PY)" scripts/refresh_notebooks.py $(ARGS)

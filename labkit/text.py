@@ -62,16 +62,16 @@ def say(markdown: str, **marks: str) -> None:
     from IPython.display import publish_display_data
 
     text = inspect.cleandoc(markdown)
-    publish_display_data(
-        {"text/markdown": text, "text/plain": text}, {"labkit": marks} if marks else {}
-    )
+    publish_display_data({"text/markdown": text, "text/plain": text}, {"labkit": marks})
 
 
-def table(header: Sequence[Any], rows: Iterable[Sequence[Any]], digits: int = 3) -> None:
-    """Show a table, with its first column to the left and the others to the right."""
+def table(
+    header: Sequence[Any], rows: Iterable[Sequence[Any]], digits: int = 3, caption: str = ""
+) -> None:
+    """Show a table, with its first column to the left. The `caption` is for the report."""
     lines = [[number(cell, digits) for cell in row] for row in [header, *rows]]
     lines.insert(1, [":--"] + ["--:"] * (len(header) - 1))
-    say("\n".join(f"| {' | '.join(line)} |" for line in lines))
+    say("\n".join(f"| {' | '.join(line)} |" for line in lines), caption=caption)
 
 
 def source(*functions: Callable[..., Any]) -> None:

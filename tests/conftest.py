@@ -2,6 +2,9 @@ import os
 from pathlib import Path
 
 import pytest
+from folders import TEMPLATE
+
+from labkit.report import assemble, build, progress, workspace
 
 
 @pytest.fixture(scope="session")
@@ -11,3 +14,20 @@ def reference():
     if not folder:
         pytest.skip("set LABKIT_REFERENCE_DATA to the folder of public data (see CONTRIBUTING.md)")
     return Path(folder)
+
+
+@pytest.fixture
+def home(tmp_path, tmp_path_factory, monkeypatch):
+    """An empty working folder, with a small template and none of the lab's own notebooks."""
+    template = tmp_path_factory.mktemp("template") / "template.md"
+    template.write_text(TEMPLATE, encoding="utf-8")
+    monkeypatch.setattr(assemble, "TEMPLATE", template)
+    monkeypatch.setattr(progress, "shipped_ids", lambda: {f"shipped-{k}" for k in range(9999)})
+    monkeypatch.setattr(workspace, "shipped_notebooks", list)
+    return tmp_path
+
+
+@pytest.fixture
+def no_kernel(monkeypatch):
+    """Build from the outputs that the cells were given."""
+    monkeypatch.setattr(build, "execute", lambda notebooks: None)

@@ -1,6 +1,4 @@
 import base64
-import io
-import itertools
 import os
 import signal
 import subprocess
@@ -8,121 +6,20 @@ import sys
 import time
 from pathlib import Path
 
-import nbformat
 import psutil
 import pytest
 from bs4 import BeautifulSoup
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
-from PIL import Image
+from folders import UNDO, code, exercise, figure, png, read, snapshot, text, write
 from pypdf import PdfReader
 
 import labkit.report
 from labkit.plots import fonts
-from labkit.report import assemble, build, progress, workspace
+from labkit.report import build
 from labkit.report.notebook import Notebook
 from labkit.report.publish import check_unedited, publish, seal
 
-TEMPLATE = """# Title
 
-{{ cover }}
-
-## 1 Results
-
-Seed {{ seed }}.
-
-{{ first }}
-
-### 1.1 More
-
-{{ second }}
-
-## 2 Exercises
-
-{{ exercises }}
-
-## Appendix
-
-{{ source }}
-"""
-
-NUMBERS = itertools.count()
-UNDO = "if you changed a number above it, change it back"
-
-
-def png():
-    buffer = io.BytesIO()
-    Image.new("RGB", (40, 20), "teal").save(buffer, "png")
-    return base64.b64encode(buffer.getvalue()).decode()
-
-
-def cell(make, source, tag, starter, **fields):
-    metadata = {"tags": [tag] if tag else []}
-    if starter is not None:
-        metadata["labkit"] = {"starter": starter}
-    return make(source, metadata=metadata, **{"id": f"shipped-{next(NUMBERS)}"} | fields)
-
-
-def text(source, tag=None, starter=None, **fields):
-    return cell(new_markdown_cell, source, tag, starter, **fields)
-
-
-def code(source, tag=None, starter=None, **fields):
-    return cell(new_code_cell, source, tag, starter, **fields)
-
-
-def figure(caption):
-    """A cell that has already drawn a figure, as labkit's plots do."""
-    picture, legend = {"image/png": png()}, {"text/markdown": "caption again"}
-    outputs = [
-        new_output("display_data", picture, metadata={"labkit": {"caption": caption}}),
-        new_output("display_data", legend, metadata={"labkit": {"role": "caption"}}),
-    ]
-    return code("plot()", "report:first", outputs=outputs)
-
-
-def exercise(number, source="pass", explanation="Why?", extra=()):
-    return [
-        text(f"### Exercise {number}: task", "exercise-task"),
-        code(source, "exercise", starter="pass"),
-        *extra,
-        text(explanation, "exercise-explanation", starter="Why?"),
-        text("The solution"),
-    ]
-
-
-def write(folder, name, *cells):
-    path = folder / "notebooks" / f"{name}.ipynb"
-    path.parent.mkdir(exist_ok=True)
-    nbformat.write(new_notebook(cells=list(cells)), path)
-    return path
-
-
-def snapshot(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def read(path):
-    return path.read_text(encoding="utf-8")
-
-
-@pytest.fixture
-def home(tmp_path, tmp_path_factory, monkeypatch):
-    """An empty working folder, with a small template and none of the lab's own notebooks."""
-    template = tmp_path_factory.mktemp("template") / "template.md"
-    template.write_text(TEMPLATE, encoding="utf-8")
-    monkeypatch.setattr(assemble, "TEMPLATE", template)
-    monkeypatch.setattr(progress, "shipped_ids", lambda: {f"shipped-{k}" for k in range(9999)})
-    monkeypatch.setattr(workspace, "shipped_notebooks", list)
-    return tmp_path
-
-
-@pytest.fixture
-def no_kernel(monkeypatch):
-    """Build from the outputs that the cells were given."""
-    monkeypatch.setattr(build, "execute", lambda notebooks: None)
-
-
-def test_a_real_run_follows_the_seed_and_repeats_exactly(home):
+def test_a_real_run_follows_the_seed_and_repeats_exactly(home, capsys):
     write(
         home,
         "01_a",
@@ -140,12 +37,14 @@ def test_a_real_run_follows_the_seed_and_repeats_exactly(home):
     build.build(home, seed=10**20)
     report = read(home / "report.md")
     assert f"Seed {10**20}." in report and f"{2 * 10**20} notebooks <object object>" in report
-    assert "\nUserWarning: careful" in report
+    assert (
+        "UserWarning" not in report and capsys.readouterr().out.count("UserWarning: careful") == 1
+    )
     for part in ("### Exercise 1.1", "def f(:", "SyntaxError", "ZeroDivisionError", "My reason"):
         assert part in report
     assert "Exercise 1.2" not in report and "The solution" not in report
     assert snapshot(home / "notebooks") == notebooks
-    build.build(home, seed=10**20)
+    build.build(home)  # the seed is remembered
     assert read(home / "report.md") == report
 
 
@@ -209,7 +108,7 @@ def test_cells_reach_their_slots(home, no_kernel, capsys):
         "**My note**",
         "Above",
         "#### Mine {{ seed }}",
-        "![Figure 2](figures/labkit-second-1.png)",
+        "![Figure](figures/labkit-second-1.png)",
         "**Figure 2.**",
     ]
     assert (home / "figures/labkit-second-1.png").read_bytes() == base64.b64decode(png())
@@ -227,7 +126,7 @@ def test_cells_reach_their_slots(home, no_kernel, capsys):
         ([text("Hi", "report:frist")], {}, r"cell 1 \(Hi\).*report:frist.*first, second"),
         ([text("Hi", "report")], {}, "no cell of that notebook names a slot"),
         ([code("SEED = 0", "report:first")], {"seed": 1}, "--seed cannot reach 01_a"),
-        ([], {"formats": ["pdf"], "cover": {"Name": "\U00040000"}}, "the cover: .*install"),
+        ([], {"formats": ["pdf"], "cover": {"name": "\U00040000"}}, "the cover: .*install"),
         ([text("\U00040000", "report:first")], {"formats": ["pdf"]}, "cell 1.*install"),
     ],
 )
@@ -278,7 +177,7 @@ def test_a_locked_pdf_leaves_every_file_as_it_was(home, monkeypatch):
     before, replace = snapshot(home), Path.replace
 
     def locked(path, target):
-        if path.name == "report.pdf":
+        if target.name == "report.pdf":
             raise PermissionError(13, "in use")
         return replace(path, target)
 
@@ -296,7 +195,7 @@ def test_html_and_pdf_keep_all_that_was_written(home, no_kernel, capsys):
         r"$$\begin{pmatrix} {\rm d}x \\ \|w\|^2 \odot v \end{pmatrix} \tag{77}$$"
     )
     write(home, "01_a", figure("A caption"), text(prose, "report:second"))
-    build.build(home, cover={"Name": name, "Course": ""}, formats=["html", "pdf"])
+    build.build(home, cover={"name": name, "course": ""}, formats=["html", "pdf"])
     notes = [line for line in capsys.readouterr().out.splitlines() if "cannot typeset" in line]
     assert len(notes) == 1 and "01_a.ipynb, cell 2" in notes[0] and r"\nosuch" in notes[0]
 
@@ -328,7 +227,7 @@ def test_chinese_is_drawn_in_the_pdf(home, no_kernel):
     except ValueError:
         pytest.skip("no Chinese font is installed")
     write(home, "01_a", text(r"$\text{误}$ `差`", "report:first"))
-    build.build(home, cover={"Name": "姓名"}, formats=["pdf"])
+    build.build(home, cover={"name": "姓名"}, formats=["pdf"])
     pages = PdfReader(home / "report.pdf").pages
     assert "姓名" in pages[0].extract_text() and {"误", "差"} <= set(pages[2].extract_text())
 

@@ -4,7 +4,7 @@ from labkit.report.markdown import code_block, portable
 
 
 def rewrite(source):
-    return portable(source, 3, lambda label, target, alone: f"({label}, {target}, {alone})")
+    return portable(source, 3, lambda p: f"({p.label}, {p.target}, {p.alone})")
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,13 @@ def test_sound_markdown_is_left_alone(source):
         ("Title\n=====", "### Title"),
         ("a <b and <!-- c <script>", r"a \<b and \<!-- c \<script>"),
         ("$5 or $6, and $ x $", r"\$5 or \$6, and $x$"),
-        ("degree-$m$ and $a*b$", "degree-$`m`$ and $`a*b`$"),
+        ("degree-$m$ and $a*b$", r"degree- $m$ and $a\ast b$"),
+        (r"$\{a<b\}_i\,$是", r"$\lbrace a\lt b\rbrace  _ i\thinspace$ 是"),
+        ("**注意：**正则项 2**(-3) 4**2", "<strong>注意：</strong>正则项 2**(-3) 4**2"),
+        (
+            "<table onclick=a><tr><td><iframe src=b></table>",
+            "<table><tr><td>&lt;iframe src=b&gt;</table>",
+        ),
         (r"${\rm d}x + \bf w$", r"${\mathrm{d}}x + \mathbf{w}$"),
         (r"$\|w\|^2$", r"$\lVert w\rVert ^2$"),
         ("so $$a\n+ b % why\n= c$$ then", "so\n\n$$\na + b = c\n$$\n\nthen"),

@@ -21,7 +21,11 @@ def test_only_missing_notebooks_are_copied(tmp_path, monkeypatch, place):
     (home / "notebooks").mkdir(parents=True)
     (home / "notebooks/01_data.ipynb").write_bytes(b"mine")
     monkeypatch.setattr(workspace, "PACKAGE", tmp_path / "labkit")
-    copies = {path.name: path.read_bytes() for path in workspace.copy_notebooks(home).iterdir()}
+    assert len([*workspace.copy_notebooks(home).iterdir()]) == 1  # what was dropped stays out
+    copies = {
+        path.name: path.read_bytes()
+        for path in workspace.copy_notebooks(home, restore=True).iterdir()
+    }
     assert copies == {
         "01_data.ipynb": b"mine",
         "02_ols.ipynb": b"shipped",
@@ -35,11 +39,15 @@ def test_the_lab_serves_this_python_behind_a_token_until_interrupted(tmp_path):
     rival.mkdir(parents=True)
     spec = {"argv": ["elsewhere"], "display_name": "Rival", "language": "python"}
     (rival / "kernel.json").write_text(json.dumps(spec), encoding="utf-8")
+    settings = {"root_dir": str(rival), "preferred_dir": str(rival)}
+    owners = dict.fromkeys(["ServerApp", "ContentsManager", "FileContentsManager"], settings)
+    (tmp_path / "jupyter/jupyter_server_config.json").write_text(json.dumps(owners), "utf-8")
     port = free_port()
     lab = subprocess.Popen(
         [sys.executable, "-m", "labkit", "lab", "--no-browser", "--port", str(port)],
         cwd=tmp_path,
-        env=os.environ | {"JUPYTER_PATH": str(tmp_path / "jupyter")},
+        env=os.environ
+        | dict.fromkeys(["JUPYTER_PATH", "JUPYTER_CONFIG_DIR"], str(tmp_path / "jupyter")),
         stdout=subprocess.PIPE,
         encoding="utf-8",
     )
@@ -54,6 +62,7 @@ def test_the_lab_serves_this_python_behind_a_token_until_interrupted(tmp_path):
         kernels = json.load(get(f"{api}?{token}"))["kernelspecs"]
         assert [kernel["spec"]["argv"][0] for kernel in kernels.values()] == [sys.executable]
         assert b"apputils-extension:announcements" in get(address).read()
+        assert get(f"http://127.0.0.1:{port}/api/contents/notebooks/01_data.ipynb?{token}").read()
         with pytest.raises(urllib.error.HTTPError, match="403"):
             get(api)
         lab.send_signal(signal.SIGINT)

@@ -4,9 +4,10 @@ import argparse
 import io
 import sys
 from collections.abc import Sequence
+from importlib.metadata import version
 from typing import NoReturn
 
-from . import fit, lab, report
+from . import fit, handout, lab, report, template
 
 
 class _Parser(argparse.ArgumentParser):
@@ -20,8 +21,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # a legacy code page cannot spell every name
             stream.reconfigure(errors="backslashreplace")
     parser = _Parser(prog="labkit", description="The polynomial curve-fitting lab.")
+    parser.add_argument("--version", action="version", version=f"labkit {version('labkit')}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, module in {"lab": lab, "report": report, "fit": fit}.items():
+    for module in (lab, report, fit, template, handout):
+        name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..files import read_columns
 from ..least_squares import ridge
+from ..report.writing import write_all
 from ..selection import auto_fit
 from ..summary import summarise
 
@@ -37,4 +38,4 @@ def run(arguments: argparse.Namespace) -> None:
         from ..plots import own_data
 
         x_name = f"{data.x_name} (days since {data.origin})" if data.origin else data.x_name
-        plot.write_bytes(own_data(data.x, data.y, fit, x_name, data.y_name).png)
+        write_all({plot: own_data(data.x, data.y, fit, x_name, data.y_name).png})

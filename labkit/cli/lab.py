@@ -1,11 +1,18 @@
 """Copy the notebooks into this folder and open them in JupyterLab."""
 
 import argparse
+import os
 import secrets
 import signal
-from pathlib import Path
+import sysconfig
+from urllib.parse import quote
 
-FIRST_PAGE = "/lab/tree/notebooks/01_data.ipynb"
+# Any of these in the user's own Jupyter configuration would lead away from the lab's folder.
+FOLDER_SETTINGS = [
+    f"{owner}.{name}"
+    for owner in ("ServerApp", "ContentsManager", "FileContentsManager", "AsyncFileContentsManager")
+    for name in ("root_dir", "preferred_dir")
+]
 ANNOUNCEMENTS = "@jupyterlab/apputils-extension:announcements"
 
 
@@ -13,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     parser.add_argument("--port", type=int, help="the port (default: the first free from 8888)")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    parser.add_argument("--restore", action="store_true", help="copy in any missing notebooks")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -23,9 +31,13 @@ def run(arguments: argparse.Namespace) -> None:
     import zmq
     from jupyterlab.labapp import LabApp
 
-    from ..report.workspace import copy_notebooks
+    from ..report.workspace import LAB_NOTEBOOKS, copy_notebooks, student_folder
 
-    copy_notebooks(Path.cwd())
+    folder = student_folder()
+    first = min(copy_notebooks(folder, restore=arguments.restore).glob(LAB_NOTEBOOKS))
+    page = f"/lab/tree/notebooks/{quote(first.name)}"
+    # So that `labkit` and `python` work in the lab's terminals, and in cells that start with !.
+    os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ.get("PATH", "")
     token = secrets.token_hex(24)
     options = [
         "--ip=127.0.0.1",
@@ -33,10 +45,11 @@ def run(arguments: argparse.Namespace) -> None:
         "--log-level=ERROR",  # Jupyter's start-up chatter would bury the address
         "--LabApp.log_level=ERROR",
         f"--IdentityProvider.token={token}",
-        f"--ServerApp.root_dir={Path.cwd()}",
+        "--ServerApp.base_url=/",
+        *(f"--{setting}={folder}" for setting in FOLDER_SETTINGS),
         "--ServerApp.kernel_spec_manager_class=labkit.report.workspace.ThisPython",
         "--ServerApp.kernel_websocket_connection_class=labkit.cli.server.PromptConnection",
-        f"--LabApp.default_url={FIRST_PAGE}",
+        f"--LabApp.default_url={page}",
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
@@ -44,13 +57,15 @@ def run(arguments: argparse.Namespace) -> None:
         options += [f"--port={arguments.port}", "--port-retries=0"]
     if zmq.has("curve"):  # without this, each kernel warns that its traffic is not encrypted
         options.append("--MappingKernelManager.transport_encryption=auto")
+    if shell := os.environ.get("SHELL"):  # not as a login shell, which would reset the PATH
+        options.append(f"--ServerApp.terminado_settings={dict(shell_command=[shell])!r}")
     if arguments.no_browser:
         options.append("--no-browser")
     server = LabApp.initialize_server(options)
     server.web_app.settings["page_config_hook"] = _without_announcements
     # Jupyter's own handler asks for confirmation in a terminal, and skips the clean-up elsewhere.
     signal.signal(signal.SIGINT, lambda *_: server.stop(from_signal=True))
-    address = f"{server.connection_url.rstrip('/')}{FIRST_PAGE}?token={token}"
+    address = f"{server.connection_url.rstrip('/')}{page}?token={token}"
     print(f"The lab is at\n\n    {address}\n\nPress Ctrl+C here to stop it.", flush=True)
     server.start()
 

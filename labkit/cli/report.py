@@ -1,35 +1,37 @@
-"""Run the notebooks in this folder and write report.md, with HTML and PDF if asked."""
+"""Run the notebooks in this folder and write report.md, with HTML, PDF and Word if asked."""
 
 import argparse
-from pathlib import Path
 
-COVER = {"school": "School", "course": "Course", "name": "Name", "student_id": "Student ID"}
+COVER = ("school", "course", "name", "student_id")
+FORMATS = ("html", "pdf", "docx")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
-    parser.add_argument(
-        "--seed", type=_seed, metavar="N", help="use N, such as a student number, as every SEED"
-    )
-    for option, label in COVER.items():
-        flag = "--" + option.replace("_", "-")
-        parser.add_argument(flag, default="", metavar="TEXT", help=f"the cover's {label} line")
-    parser.add_argument("--html", action="store_true", help="also write report.html")
-    parser.add_argument("--pdf", action="store_true", help="also write report.pdf")
-    parser.add_argument(
-        "--force", action="store_true", help="replace a report.md edited by hand, keeping a backup"
-    )
+    add = parser.add_argument
+    add("--seed", type=_seed, metavar="N", help="use N, such as a student number, as every SEED")
+    for line in COVER:
+        add(
+            "--" + line.replace("_", "-"),
+            metavar="TEXT",
+            help="a line of the cover; it is remembered",
+        )
+    for kind in FORMATS:
+        add(f"--{kind}", action="store_true", help=f"also write report.{kind}")
+    add("--force", action="store_true", help="replace a report edited by hand, keeping a backup")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    """Build the report in the current folder."""
+    """Build the report in the student's folder."""
     from ..report.build import build
+    from ..report.workspace import student_folder
 
+    given = vars(arguments)
     build(
-        Path.cwd(),
+        student_folder(),
         seed=arguments.seed,
-        cover={label: getattr(arguments, option) for option, label in COVER.items()},
-        formats=[name for name in ("html", "pdf") if getattr(arguments, name)],
+        cover={line: given[line] for line in COVER if given[line] is not None},
+        formats=[kind for kind in FORMATS if given[kind]],
         force=arguments.force,
     )
 

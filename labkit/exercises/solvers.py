@@ -81,7 +81,7 @@ def try_out(solve: Solver, setting: Setting, seed: Seed, n: Sequence[int], **gri
             plots.curves(x, y, _drawn(fits), setting, title=f"N = {size}", legend=not panels)
         )
     say(f"**My experiment**, with my own function `{getattr(solve, '__name__', 'solver')}`.")
-    table(["N", *labels.values(), *RESULTS], rows)
+    table(["N", *labels.values(), *RESULTS], rows, caption="My own solver's results.")
     display(plots.figure(*panels, caption="The curves from my own solver."))
 
 
@@ -103,6 +103,6 @@ def side_by_side(
         _quietly("Your solvers from notebooks 2, 4, 5 and 6 appear here, once written and saved.")
     if rows:
         say(f"**My experiment**, with my own solvers at N = {setting.n} and degree {degree}.")
-        table(["my solver", "λ", "steps", *RESULTS], rows)
+        table(["my solver", "λ", "steps", *RESULTS], rows, caption="My own solvers' results.")
         panel = plots.curves(x, y, _drawn(fits), setting)
         display(plots.figure(panel, caption="My own solvers, on the same data."))

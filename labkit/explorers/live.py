@@ -4,7 +4,6 @@ The picture is a widget's state, so a reloaded page or a second window gets it f
 together with the controls. A still picture is saved beside it, for when there is no kernel.
 """
 
-import html
 from pathlib import Path
 from typing import Any
 
@@ -12,31 +11,18 @@ import anywidget
 import ipywidgets
 import numpy as np
 import traitlets
-from IPython.display import publish_display_data
 
 from ..data import Seed, seeds
 from ..experiments import UNIT, Setting
-from ..plots.picture import bundle
 from . import drawing
 from .controls import Number, written
 from .scene import Draw, Frame, Scene
+from .showing import show
 
 SCRIPT, STYLE = (
     Path(__file__).with_name(f"view.{kind}").read_text("utf-8") for kind in ("js", "css")
 )
 ADVICE = "This is a still picture. For live controls, choose Run ▸ Run All Cells in JupyterLab."
-
-# An explorer is three outputs: the widgets, the still picture, and its caption with this style.
-# Either the first shows, or the other two. So JupyterLab's "model not found" never does.
-_ALIVE = ":has(.labkit-explorer:not(.jupyter-widgets-disconnected))"
-_WIDGETS = ".jp-OutputArea-child:has(+ * + * .labkit-still)"
-_GONE = "[data-status=connecting], [data-status=disconnected], [data-status=unknown]"
-_NO_KERNEL = f".jp-NotebookPanel:has({_GONE})"
-EITHER = f"""<style>
-{_WIDGETS}:not({_ALIVE}), {_NO_KERNEL} {_WIDGETS} {{ display: none }}
-{_WIDGETS}{_ALIVE}:not({_NO_KERNEL} *) + *,
-{_WIDGETS}{_ALIVE}:not({_NO_KERNEL} *) + * + * {{ display: none }}
-</style>"""
 
 
 class View(anywidget.AnyWidget):
@@ -67,7 +53,7 @@ class Explorer:
         if any(line.handle for panel in self.frame.panels for line in panel.lines):
             widgets.append(self.reset)
         row = ipywidgets.Box(widgets, layout={"flex_flow": "row wrap"})
-        self.box = ipywidgets.VBox([row, self.view]).add_class("labkit-explorer")
+        self.box = ipywidgets.VBox([row, self.view])
         self.button.on_click(self._draw_again)
         self.reset.on_click(self._put_back)
         self.view.observe(self._dragged, "drag")
@@ -138,13 +124,5 @@ class Explorer:
             f"{c.description} = {written(c.value)}" for c in self.controls.values()
         )
         caption = f"{settings}: {self.text}"
-        publish_display_data(self.box._repr_mimebundle_() | {"text/plain": ""})
-        if self.frame.panels:
-            png = drawing.picture(self.frame.panels, caption).png
-            about = {"image/png": {"alt": caption, "width": 900}, "labkit": {"caption": caption}}
-            publish_display_data(bundle(png, "The explorer's picture"), about)
-        else:
-            publish_display_data({"text/plain": ""})
-        still = f'<p class="labkit-still">{html.escape(caption)}<br><em>{ADVICE}</em></p>{EITHER}'
-        words = {"text/html": still, "text/plain": f"{caption}\n{ADVICE}"}
-        publish_display_data(words, {"labkit": {"role": "caption"}})
+        picture = drawing.picture(self.frame.panels, caption) if self.frame.panels else None
+        show(self.box, ADVICE, caption, picture)

@@ -42,7 +42,7 @@ async function render({ model, el }) {
     el.classList.toggle("labkit-behind", controls.some((c) => moved(c, drawn[c.model_id])));
   };
   const name = () => {  // ipywidgets leaves a slider's handle without a name
-    const handles = el.closest(".labkit-explorer")?.querySelectorAll("[role=slider]") ?? [];
+    const handles = el.closest(".labkit-live")?.querySelectorAll("[role=slider]") ?? [];
     handles.forEach((handle, i) => {
       const [label, value] = model.get("frame").sliders[i];
       handle.setAttribute("aria-label", label);

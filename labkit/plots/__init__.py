@@ -4,6 +4,9 @@ from .curves import bundle, curves, own_data, residuals
 from .errors import heat_map, lines, loss_curves
 from .paths import contours, parabola
 from .picture import Picture, figure
+from .style import teach_pyplot_chinese
+
+teach_pyplot_chinese()
 
 __all__ = [
     "Picture",

@@ -43,6 +43,15 @@ def families_for(text: str) -> list[str]:
         return choose(text, _matplotlib_faces())
 
 
+@cache
+def chinese() -> list[str]:
+    """A family that draws Chinese, in a list; or an empty list, if none is installed."""
+    try:
+        return families_for("误差")[1:]
+    except ValueError:
+        return []
+
+
 def choose(text: str, faces: Mapping[str, Face]) -> list[str]:
     """Pick, from the families in `faces`, the default and the fallbacks that `text` needs."""
     missing = {character for character in text if _is_drawn(character)}

@@ -10,6 +10,7 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from ..text import number, scientific
+from . import fonts
 
 DATA, TRUTH, FAINT, ALARM = "#222222", "#8a8a8a", "#cccccc", "#b00020"
 ROLES = {
@@ -52,7 +53,15 @@ _SETTINGS: Any = {
 def styled() -> AbstractContextManager[None]:
     """Apply the look inside a `with` block, over matplotlib's defaults, and change nothing else."""
     defaults = {k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"}
-    return matplotlib.rc_context(defaults | _SETTINGS)
+    return matplotlib.rc_context(
+        defaults | _SETTINGS | {"font.family": [fonts.DEFAULT, *fonts.chinese()]}
+    )
+
+
+def teach_pyplot_chinese() -> None:
+    """Put a Chinese font first in a student's own plots. A label with $maths$ tries no other."""
+    if fonts.chinese() and matplotlib.rcParams["font.family"] == ["sans-serif"]:
+        matplotlib.rcParams["font.family"] = [*fonts.chinese(), "sans-serif"]
 
 
 def role(label: str) -> str | None:

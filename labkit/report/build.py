@@ -1,6 +1,7 @@
 """The whole build: quick checks first, then the slow part, and the files last."""
 
 import re
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -8,12 +9,13 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
 from . import progress
-from .assemble import assemble, check_slots
+from .assemble import assemble, read_template
 from .execute import execute
 from .notebook import Notebook
-from .publish import check_unedited, publish, seal
+from .publish import check_unedited, check_writable, publish, recall, seal
 from .workspace import copy_notebooks
 
+FORMATS = ("html", "pdf", "docx")
 EXPLORER = """# The explorer in report.html
 import IPython.display, labkit.explorers.replay
 IPython.display.HTML(labkit.explorers.replay.replay(SEED, globals().get("UNIT")))"""
@@ -27,10 +29,15 @@ def build(
     formats: Sequence[str] = (),
     force: bool = False,
 ) -> None:
-    """Run `folder`'s notebooks and write report.md there, with any `formats` ("html", "pdf")."""
-    cover = cover or {}
+    """Run `folder`'s notebooks and write report.md there, with any of the other FORMATS.
+
+    The seed, and each line of the cover, is remembered for a build that does not give it.
+    """
+    memory, names = recall(folder), [f"report.{kind}" for kind in ("md", *formats)]
+    cover = memory.get("cover", {}) | dict(cover or {})
+    check_writable(folder, names)
     if not force:
-        check_unedited(folder)
+        check_unedited(folder, names)
     if formats:
         try:
             from . import typeset
@@ -39,47 +46,68 @@ def build(
                 f"--{formats[0]} needs labkit's `pdf` extra; install its packages with: "
                 "python -m pip install pypandoc_binary typst ziamath"
             ) from error
+        typeset.check_pandoc()
     notebooks = _contributing_notebooks(copy_notebooks(folder))
-    check_slots(notebooks)
+    template = read_template(folder, notebooks)
     if "pdf" in formats:
-        typeset.check_fonts({"the cover": " ".join(cover.values())} | _written_text(notebooks))
+        given = {"the cover": " ".join(cover.values()), "the template": template}
+        typeset.check_fonts(given | _written_text(notebooks))
+    own_seeds = sorted({notebook.seed() or "" for notebook in notebooks})
+    if seed is None and memory.get("seed") is not None and memory.get("instead_of") == own_seeds:
+        seed = memory["seed"]
+        print(f"Using --seed {seed}, as last time; it lasts until you change SEED itself")
     if seed is not None:
-        for notebook in notebooks:
-            if any(notebook.analyses()) and notebook.seed() not in (None, str(seed)):
-                print(
-                    f"Note: your analysis in {notebook.path.name} was written with SEED = "
-                    f"{notebook.seed()}; numbers that it quotes will differ from this report's"
-                )
-            notebook.set_seed(seed)
+        _set_seed(notebooks, seed)
 
-    explorer = _explorer_cell(notebooks) if "html" in formats else None
+    _say_when_saved(notebooks)
+    explorer = _explorer_cell(notebooks if "html" in formats else [])
     execute(notebooks)
-    report = assemble(notebooks, cover)
+    report = assemble(folder, notebooks, cover, for_pandoc=False)
     documents = {"report.md": seal(report.text).encode()}
     if formats:
         print("Typesetting", flush=True)
-        documents |= typeset.typeset(report, formats, _html_of(explorer))
+        report = assemble(folder, notebooks, cover, for_pandoc=True)
+        page = "".join(out.get("data", {}).get("text/html", "") for out in explorer.outputs)
+        documents |= typeset.typeset(report, formats, page)
+    for note, place in report.notes.items():
+        print(f"Note: {place}: {note}")
 
     if not force:
-        check_unedited(folder)  # again, as it may have been edited during the run
-    publish(folder, report.figures | documents)
-    print(f"Wrote {', '.join(documents)}")
+        check_unedited(folder, names)  # again, as they may have been edited during the run
+    publish(folder, report.figures | documents, cover=cover, seed=seed, instead_of=own_seeds)
+    print(f"Wrote {', '.join(documents)}, in {folder}")
     print(progress.count(notebooks))
-    for name in ("html", "pdf"):
+    for name in FORMATS:
         if name not in formats and (folder / f"report.{name}").exists():
             print(f"Note: report.{name} is from an earlier build; add --{name} to renew it")
+
+
+def _set_seed(notebooks: Sequence[Notebook], seed: int) -> None:
+    for notebook in notebooks:
+        if any(notebook.analyses()) and notebook.seed() not in (None, str(seed)):
+            print(
+                f"Note: your analysis in {notebook.path.name} was written with SEED = "
+                f"{notebook.seed()}; numbers that it quotes will differ from this report's"
+            )
+        notebook.set_seed(seed)
+
+
+def _say_when_saved(notebooks: Sequence[Notebook]) -> None:
+    """Only the browser knows of unsaved work, so say what is being built."""
+    if notebooks:
+        latest = time.localtime(max(notebook.path.stat().st_mtime for notebook in notebooks))
+        when = time.strftime("%Y-%m-%d %H:%M", latest)
+        print(
+            f"Building from the notebooks as saved (last at {when}); unsaved changes are left out"
+        )
 
 
 def _explorer_cell(notebooks: Sequence[Notebook]) -> NotebookNode:
     """A cell for report.html's explorer. It runs last in the first notebook that has a SEED."""
     cell = new_code_cell(EXPLORER)
-    for notebook in [notebook for notebook in notebooks if notebook.seed()][:1]:
-        notebook.cells.append(cell)
+    if first := next((notebook for notebook in notebooks if notebook.seed()), None):
+        first.cells.append(cell)
     return cell
-
-
-def _html_of(cell: NotebookNode | None) -> str:
-    return "".join(out.get("data", {}).get("text/html", "") for out in cell.outputs) if cell else ""
 
 
 def _contributing_notebooks(folder: Path) -> list[Notebook]:

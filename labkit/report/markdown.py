@@ -1,8 +1,13 @@
-"""Write Markdown that GitHub and pandoc read as its author saw it in Jupyter."""
+"""Write Markdown that GitHub, JupyterLab's preview and pandoc all read as its author saw it."""
 
+import html
 import re
 import textwrap
+import unicodedata
 from collections.abc import Callable
+from typing import NamedTuple
+
+from .tex import modern, unmarked
 
 FENCED = (
     r"(?P<fenced>^(?P<indent>[ >]*)(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})"
@@ -14,6 +19,7 @@ TOKEN = re.compile(
     FENCED
     + r"""
     | (?P<indented>(?:\A|(?<=\n\n))(?:[ ]{4}.*\n?)+)
+    | (?P<grid>^(?=[^ >\n].*\n(?=.*\|)(?:\|?[ ]*:?-+:?[ ]*)(?:\|[ ]*:?-+:?[ ]*)*\|?[ ]*$))
     | (?P<code>(?P<ticks>`+)(?!`)(?:.|\n(?!\n))+?(?<!`)(?P=ticks)(?!`))
     | \$\$(?P<display>(?s:(?!\$\$).)+?)\$\$[ ]*
     | (?P<environment>\\begin\{(?P<name>\w+\*?)\}(?s:.*?)\\end\{(?P=name)\})
@@ -27,6 +33,7 @@ TOKEN = re.compile(
     | <img\b[^<>]*?\bsrc=["'](?P<src>[^"'<>]+)["'][^<>]*>
     | <a\b[^<>]*?\bhref=["'](?P<href>[^"'<>]+)["'][^<>]*>(?P<anchor>.*?)</a>
     | (?P<table><table\b(?s:.*?)</table>)
+    | \*\*(?P<bold>(?![ *])(?:[^*\n`$<\[]|`[^`\n]*`|\$[^$\n]*\$)+)(?<![ ])\*\*
     | (?P<comment><!--(?s:.*?)-->)
     | <(?P<style>b|strong|i|em|u|sub|sup|code)>(?P<styled>(?:.|\n(?!\n))*?)</(?P=style)>
     | (?P<newline>^[ ]*<br[ ]*/?>[ ]*$)
@@ -37,8 +44,24 @@ TOKEN = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 LIST_ITEM = re.compile(r"^[ >]*(?:[-*+]|\d+[.)]) +", re.MULTILINE)
-# GitHub applies Markdown's escapes and emphasis inside plain dollars, but not inside backticks.
-FRAGILE = re.compile(r"\\[^A-Za-z ]|[*<]|\W_|\]\(")
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+# Inside an HTML table: a picture, a formula, or a tag. Only the plainest tags are kept.
+IN_TABLE = re.compile(r"\$[^$<>]+\$|<(?P<tag>/?\w+)(?P<about>[^<>]*)>|<")
+TABLE_TAGS = "table caption thead tbody tfoot tr th td b strong i em u sub sup code br p ul ol li"
+
+
+class Picture(NamedTuple):
+    label: str
+    target: str
+    width: str = ""
+    alone: bool = False  # whether it has a line to itself
+    in_html: bool = False
+
+    def markdown(self) -> str:
+        if not self.width and not self.in_html:
+            return f"![{plain(self.label)}]({self.target})"
+        width = f' width="{self.width}"' if self.width else ""
+        return f'<img src="{self.target}" alt="{html.escape(self.label)}"{width}>'
 
 
 def plain(text: str) -> str:
@@ -49,17 +72,26 @@ def plain(text: str) -> str:
 
 def code_block(text: str, language: str = "text") -> str:
     """Fence text with more backticks than it holds."""
+    text = CONTROL.sub("", text)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return "\n".join([fence + language, text.strip("\n"), fence])
 
 
-def portable(source: str, level: int, image: Callable[[str, str, bool], str]) -> str:
+def portable(
+    source: str,
+    level: int,
+    image: Callable[[Picture], str],
+    table_label: str = "",
+    folder: str = "notebooks/",
+    *,
+    for_pandoc: bool = False,
+) -> str:
     """Rewrite a cell's Markdown so that it cannot vanish or affect the text after it.
 
-    Its largest heading gets `level`. `image(label, target, alone)` gives a picture's Markdown,
-    where `alone` means that the picture has a line to itself.
+    Its largest heading gets `level`, and its links were relative to `folder`. `image` gives a
+    picture's Markdown, or nothing if it cannot be had.
     """
-    source = "\n".join(source.expandtabs(4).splitlines()).strip("\n")
+    source = CONTROL.sub("", "\n".join(source.expandtabs(4).splitlines())).strip("\n")
     top = min(filter(None, map(_heading_level, TOKEN.finditer(source))), default=level)
 
     def rewrite(text: str) -> str:
@@ -74,26 +106,66 @@ def portable(source: str, level: int, image: Callable[[str, str, bool], str]) ->
             # Under a list item, indented text is a paragraph and not code.
             return textwrap.indent(rewrite(textwrap.dedent(match[0]).lstrip(" ")), "    ")
         if tex := match["display"] or match["environment"] or match["inline"]:
-            return _maths(tex, not match["inline"], before, after)
+            return _maths(tex, not match["inline"], before, after, for_pandoc)
+        if match["grid"] is not None:
+            return f"\n\n{table_label}\n\n"
         if depth := _heading_level(match):
             hashes = "#" * min(6, depth - top + level)
             return f"{hashes} {rewrite(match['title'])}" if match["title"] else hashes
         if match["bang"] or match["src"]:
-            target = (match["target"] or match["src"]).strip("<> ")
-            return image(match["label"] or "", target, not before and not after.strip())
+            picture = _picture(match)._replace(alone=not before and not after.strip())
+            return image(picture) or f"[{plain(picture.label) or 'picture'}](<{picture.target}>)"
         if target := match["target"] or match["href"]:
-            return f"[{rewrite(match['label'] or match['anchor'] or '')}]({_from_root(target)})"
+            words = rewrite(match["label"] or match["anchor"] or "")
+            return f"[{words}]({_from_root(target, folder)})"
         if match["style"]:
             return f"<{match['style']}>{rewrite(match['styled']).strip()}</{match['style']}>"
         if match["table"]:
-            return "\n\n" + re.sub(r"\n\s*", "\n", match[0]) + "\n\n"
+            table = re.sub(r"\n\s*", "\n", IN_TABLE.sub(in_table, match[0]))
+            return f"\n\n{table_label}\n\n{table}\n\n"
+        if match["bold"]:
+            inner = rewrite(match["bold"])
+            stuck = _is_stuck(before[-1:], inner[:1]) or _is_stuck(after[:1], inner[-1:])
+            return f"<strong>{inner}</strong>" if stuck else f"**{inner}**"
         if match["layout"]:
             return "" if match["tag"] in ("span", "font") else "\n\n"
         if match["comment"] or match["newline"]:
             return ""
         return "\\" + match[0] if match["stray"] else match[0]
 
+    def in_table(match: re.Match[str]) -> str:
+        if match[0].startswith("$"):
+            return _maths(html.unescape(match[0][1:-1]), False, "", "", for_pandoc, in_html=True)
+        if (
+            (tag := match["tag"] or "") == "img"
+            and (found := TOKEN.match(match[0]))
+            and found["src"]
+        ):
+            picture = _picture(found)._replace(in_html=True)
+            return image(picture) or html.escape(picture.label or picture.target)
+        if tag.strip("/").lower() in TABLE_TAGS.split():
+            spans = re.findall(r"\b(colspan|rowspan)=\W?(\d\d?)\b", match["about"])
+            return "<" + tag + "".join(f' {name}="{value}"' for name, value in spans) + ">"
+        return (
+            ""
+            if tag.strip("/") in ("a", "div", "span", "font", "center")
+            else html.escape(match[0])
+        )
+
     return GAP.sub(lambda match: match["fenced"] or "\n\n", rewrite(source)).rstrip().lstrip("\n")
+
+
+def _picture(match: re.Match[str]) -> Picture:
+    about = dict(re.findall(r"""\b(alt|width)=["']?([^"'<>]*)""", match[0] if match["src"] else ""))
+    width = re.match(r"\d+%?|", about.get("width", ""))
+    target = (match["target"] or match["src"]).strip("<> ")
+    return Picture(match["label"] or about.get("alt", ""), target, width[0] if width else "")
+
+
+def _is_stuck(outside: str, inside: str) -> bool:
+    """Whether Markdown would miss asterisks between these two, as it does in Chinese text."""
+    is_sign = bool(inside) and unicodedata.category(inside)[0] in "PS"
+    return is_sign and outside.isalnum() and not (outside + inside).isascii()
 
 
 def _heading_level(match: re.Match[str]) -> int:
@@ -102,58 +174,35 @@ def _heading_level(match: re.Match[str]) -> int:
     return (match["hashes"] or "").count("#")
 
 
-def _from_root(target: str) -> str:
+def _from_root(target: str, folder: str) -> str:
     """Make a link that was relative to the notebooks relative to the report."""
     target = target.strip("<> ").replace(" ", "%20")
     if re.match(r"[A-Za-z][\w+.-]*:|[#/]", target):
         return target
-    return target[3:] if target.startswith("../") else f"notebooks/{target}"
+    return target[3:] if folder and target.startswith("../") else folder + target
 
 
-def _maths(tex: str, display: bool, before: str, after: str) -> str:
+def _maths(
+    tex: str, display: bool, before: str, after: str, for_pandoc: bool, in_html: bool = False
+) -> str:
     """Delimit a formula, given the text on either side of it in its line."""
-    tex = _modern_tex(re.sub(r"\n[ >]*", "\n", tex) if ">" in before[:1] else tex)
+    tex = modern(re.sub(r"\n[ >]*", "\n", tex) if ">" in before[:1] else tex)
     if not tex:
         return ""
-    in_table = before.lstrip().startswith("|")
-    if in_table:
+    if in_table := before.lstrip().startswith("|"):
         tex = tex.replace("|", r"\vert ").strip()
-    if in_table or not display:
-        apart = re.search(r"(^|[ (])$", before) and not re.match(r"\w", after)
-        return f"${tex}$" if apart and not FRAGILE.search(tex) else f"$`{tex}`$"
-    if r"\\" in tex and r"\begin" not in tex:  # pandoc breaks lines only in an environment
+    if display and r"\\" in tex and r"\begin" not in tex:  # lines break only in an environment
         tex = rf"\begin{{gathered}} {tex} \end{{gathered}}"
+    if in_html:
+        return f"${html.escape(tex if for_pandoc else unmarked(tex), quote=False)}$"
+    if (in_table or not display) and for_pandoc:
+        return f"$`{tex}`$"
+    if in_table or not display:  # GitHub sees a formula only if it stands apart from words
+        left = "" if re.search(r"(^|[ (*])$", before) else " "
+        return f"{left}${unmarked(tex)}$" + (" " if re.match(r"[\w$]", after) else "")
     # The block takes the margin of the list item or quotation that it interrupts.
     lead = LIST_ITEM.match(before) or re.match("[ >]*", before)
     margin = re.sub("[^>]", " ", lead[0]) if lead else ""
-    fragile = FRAGILE.search(tex) or tex[0] in "+->#="
-    lines = ["```math", tex, "```"] if fragile else ["$$", tex, "$$"]
+    guard = "{}" if re.match(r"[-+#=]|\d+[.)] ", tex) else ""  # or it would start a list
+    lines = ["```math", tex, "```"] if for_pandoc else ["$$", guard + unmarked(tex), "$$"]
     return f"\n{margin}".join(["", "", *lines, "", ""])
-
-
-def _modern_tex(tex: str) -> str:
-    """Put a formula on one line, and respell what MathJax knows and pandoc does not."""
-    tex = " ".join(re.sub(r"(?<!\\)%.*\n", " ", tex).split())
-    tex = re.sub(r"(?<!\\)%", r"\\%", tex)
-    tex = re.sub(r"\\tag\*?\{([^{}]*)\}", r"\\qquad\\text{(\1)}", tex)
-    tex = re.sub(r"\\label\{[^{}]*\}|\\nonumber|\\notag", "", tex)
-    # Pandoc takes these bars for "is parallel to", and sets an exponent on top of them.
-    tex = re.sub(r"(\\left|\\right|\\[Bb]igg?[lr]?)\\\|", r"\1\\Vert ", tex)
-    tex = re.sub(r"(\\\||\|\|)(.+?)\1", r"\\lVert \2\\rVert ", tex)
-    tex = tex.replace(r"\|", r"\Vert ").strip()
-    while switch := re.search(r"\\(rm|bf|it|cal|sf|tt)(?![A-Za-z]) ?", tex):
-        rest = tex[switch.end() :]
-        end = _end_of_group(rest)
-        tex = rf"{tex[: switch.start()]}\math{switch[1]}{{{rest[:end]}}}{rest[end:]}"
-    return tex
-
-
-def _end_of_group(tex: str) -> int:
-    """Where a font switch stops acting: at the end of its braces, or of its cell in a matrix."""
-    depth = 0
-    for token in re.finditer(r"\\[A-Za-z]+|\\.|[{}&]", tex):
-        depth += token[0] in ("{", r"\begin", r"\left")
-        depth -= token[0] in ("}", r"\end", r"\right")
-        if depth < 0 or (depth == 0 and token[0] in ("&", r"\\")):
-            return token.start()
-    return len(tex)

@@ -35,7 +35,7 @@
 }
 
 #show heading.where(level: 1): it => {
-  if repr(it.body).contains("Appendix") { pagebreak(weak: true) }
+  if repr(it.body).contains(regex("Appendix|附录")) { pagebreak(weak: true) }
   it
 }
 
@@ -52,17 +52,20 @@
 #show raw.where(block: true): set text(7.4pt) // a hundred columns fit
 #show raw.where(block: true): set par(justify: false, leading: 0.6em)
 #show raw.where(block: true): set block(width: 100%, fill: luma(247), inset: 7pt, radius: 2pt)
+// A short listing stays on one page.
+#show raw.where(block: true): it => block(breakable: it.lines.len() > 20, it)
 // A long run with no space in it may break anywhere, rather than leave the page.
 #show raw: it => { show regex("\\S{70,}"): run => run.text.clusters().map(box).join(); it }
 
 #set figure(numbering: none, gap: 0.7em) // the captions come numbered
 #show figure: set block(above: 1.4em, below: 1.5em)
-#show figure.caption: it => block(inset: (x: 1.5em), above: 0pt, below: 0pt, {
+#show figure.caption: it => block(inset: (x: 1.5em), above: 0pt, below: 0pt, sticky: it.position == top, {
   set text(9.5pt)
   show strong: set text(accent)
   align(left, it.body)
 })
 #show figure.where(kind: table): set block(breakable: true)
+#show figure.where(kind: table): set figure.caption(position: top)
 
 #set table(
   inset: (x: 0.65em, y: 0.48em),

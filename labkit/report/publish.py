@@ -2,76 +2,102 @@
 
 import hashlib
 import itertools
+import json
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
+
+from .writing import cannot_write, write_all
 
 SEAL = "<!-- Written by `labkit report`: edit the notebooks, not this file. Checksum {} -->\n\n"
 OWN_FIGURE = re.compile(r"labkit-[\w-]+-\d+\.(png|jpg|gif|svg)")
+MEMORY = ".labkit.json"  # the last build's options, and the checksums of what it wrote
+SAME_TIME = 5  # seconds; files written this close together came from one build, or one copy
+
+
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def seal(text: str) -> str:
     """Put a checksum above the text, by which a later build can tell that it was edited."""
-    return SEAL.format(hashlib.sha256(text.encode()).hexdigest()[:16]) + text
+    return SEAL.format(_checksum(text.encode())) + text
 
 
-def check_unedited(folder: Path) -> None:
-    """Refuse if replacing report.md would lose someone's writing."""
-    if _is_edited(folder / "report.md"):
-        raise ValueError(
-            "report.md was edited by hand, or labkit did not write it; move your text into the "
-            "notebooks' report cells, then add --force, which keeps this file as a backup"
-        )
+def recall(folder: Path) -> dict[str, Any]:
+    """What the last build in this folder left for the next."""
+    try:
+        return dict(json.loads((folder / MEMORY).read_bytes()))
+    except FileNotFoundError:
+        return {}
+    except (ValueError, TypeError):
+        raise ValueError(f"{MEMORY} is damaged; delete it, and give the cover again") from None
 
 
-def publish(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Write `files`, keep a backup of an edited report.md, and remove labkit's stale figures."""
-    changes: dict[Path, bytes | None] = {
-        path: None for path in folder.glob("figures/*") if OWN_FIGURE.fullmatch(path.name)
+def check_writable(folder: Path, names: Sequence[str]) -> None:
+    """Find a read-only folder, or a document that is open in another program."""
+    path = folder / names[0]
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+        for path in (folder / name for name in names):
+            if path.exists():
+                path.open("r+b").close()
+    except OSError as error:
+        raise cannot_write(path, error) from error
+
+
+def check_unedited(folder: Path, names: Sequence[str] = ("report.md",)) -> None:
+    """Refuse if replacing one of these documents is known to lose someone's changes."""
+    known = ["report.md", *recall(folder).get("checksums", {})]
+    for name in names:
+        if name in known and _is_edited(folder, name):
+            raise ValueError(
+                f"{name} was edited by hand, or labkit did not write it; move your text into the "
+                "notebooks' report cells, then add --force, which keeps this file as a backup"
+            )
+
+
+def publish(folder: Path, files: Mapping[str, bytes], **options: Any) -> None:
+    """Write `files`, keep a backup of whatever was changed, and remove labkit's stale figures."""
+    figures = [
+        f"figures/{p.name}" for p in folder.glob("figures/*") if OWN_FIGURE.fullmatch(p.name)
+    ]
+    backups = {
+        _backup_name(folder / name): (folder / name).read_bytes()
+        for name in {*files, *figures}
+        if _is_edited(folder, name) and (folder / name).read_bytes() != files.get(name)
     }
-    backup = None
-    if _is_edited(folder / "report.md"):
-        names = (folder / f"report.backup-{number}.md" for number in itertools.count(1))
-        backup = next(path for path in names if not path.exists())
-        changes[backup] = (folder / "report.md").read_bytes()
-    changes |= {folder / name: content for name, content in files.items()}
-    with tempfile.TemporaryDirectory(prefix=".labkit-", dir=folder) as scratch:
-        _apply(changes, Path(scratch))
-    if backup:
-        print(f"Kept the edited report as {backup.name}")
+    checksums = recall(folder).get("checksums", {})
+    checksums |= {name: _checksum(content) for name, content in files.items()}
+    memory = json.dumps(options | {"checksums": checksums}, indent=1).encode()
+    if any(name.startswith("figures/") for name in files):
+        (folder / "figures").mkdir(exist_ok=True)
+    write_all(
+        backups | {folder / name: content for name, content in {**files, MEMORY: memory}.items()}
+    )
+    for name in set(figures) - set(files):
+        (folder / name).unlink()
+    for path in backups:
+        print(f"Kept the earlier file, which may hold your changes, as {path.name}")
 
 
-def _is_edited(path: Path) -> bool:
+def _backup_name(path: Path) -> Path:
+    names = (path.with_suffix(f".backup-{number}{path.suffix}") for number in itertools.count(1))
+    return next(name for name in names if not name.exists())
+
+
+def _is_edited(folder: Path, name: str) -> bool:
+    """Whether a file may differ from what a build wrote."""
+    path, report = folder / name, folder / "report.md"
     if not path.exists():
         return False
-    text = path.read_text(encoding="utf-8-sig", errors="replace")  # reads CRLF as LF
-    return text != seal(text.partition("\n\n")[2])
-
-
-def _apply(changes: Mapping[Path, bytes | None], scratch: Path) -> None:
-    """Set each old file aside before writing, so that any failure can be undone. None deletes."""
-    touched = []
-    try:
-        for number, (path, content) in enumerate(changes.items()):
-            old = scratch / str(number) if path.exists() else None
-            if old and path.read_bytes() == content:
-                continue
-            touched.append((path, old))
-            if old:
-                path.replace(old)
-            if content is not None:
-                path.parent.mkdir(exist_ok=True)
-                path.write_bytes(content)
-    except BaseException as error:
-        for changed, old in touched:
-            if old is None and changed.exists():
-                changed.unlink()
-            elif old and old.exists():
-                old.replace(changed)
-        if isinstance(error, OSError):
-            raise OSError(
-                f"cannot write {path.name} ({error.strerror}); if another program has it open, "
-                "close it and try again"
-            ) from error
-        raise
+    if path == report:
+        text = path.read_text(encoding="utf-8-sig", errors="replace")  # reads CRLF as LF
+        return text != seal(text.partition("\n\n")[2])
+    if recall(folder).get("checksums", {}).get(name) == _checksum(path.read_bytes()):
+        return False
+    # Figures also arrive with report.md from git, which knows nothing of these checksums.
+    came_together = report.exists() and path.stat().st_mtime < report.stat().st_mtime + SAME_TIME
+    return not (name.startswith("figures/") and came_together)

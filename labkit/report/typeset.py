@@ -1,8 +1,10 @@
-"""Turn the report into one offline HTML file, and into a PDF by way of Typst."""
+"""Turn the report into one offline HTML file, a Word document, and a PDF by way of Typst."""
 
 import base64
 import html
 import json
+import logging
+import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -14,17 +16,28 @@ import pypandoc
 import typst
 
 from ..plots import fonts
-from .assemble import Report
+from .cells import NUMBER, Report
 
 HERE = Path(__file__).parent
 MATHS_FONT = "ziamath/fonts/STIXTwoMath-Regular.ttf"
 READER = "gfm-yaml_metadata_block-emoji-alerts"  # Jupyter shows those three as plain text
 
 
+def check_pandoc() -> None:
+    """Refuse if pandoc will not run, as its wheel's copy will not on a Mac without Rosetta."""
+    logging.getLogger("pypandoc").addHandler(logging.NullHandler())  # it logs each failure's trace
+    try:
+        _pandoc("", "json", reader=READER)
+    except (OSError, ValueError) as error:
+        raise ValueError(
+            "pandoc will not run on this computer; install it from pandoc.org, or on a Mac with "
+            "Apple silicon run: softwareupdate --install-rosetta"
+        ) from error
+
+
 def typeset(report: Report, formats: Sequence[str], explorer: str = "") -> dict[str, bytes]:
-    """Return report.html (with the `explorer`'s HTML), report.pdf or both, by name."""
-    tree = pypandoc.convert_text(report.text, "json", READER, verify_format=False)
-    tree = _spell_out_broken_formulas(tree, report)
+    """Return report.html (with the `explorer`'s HTML), report.pdf and report.docx, as asked."""
+    tree = _spell_out_broken_formulas(_pandoc(report.text, "json", reader=READER).decode(), report)
     documents = {}
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -33,10 +46,27 @@ def typeset(report: Report, formats: Sequence[str], explorer: str = "") -> dict[
             (folder / name).write_bytes(content)
         if "html" in formats:
             documents["report.html"] = _html(tree, folder, explorer)
+        if "docx" in formats:
+            documents["report.docx"] = _render(tree, "docx", folder, "--output=-")
         if "pdf" in formats:
             check_fonts(report.passages)
-            documents["report.pdf"] = _pdf(tree, folder, _families(report.text))
+            try:
+                documents["report.pdf"] = _pdf(tree, folder, _families(report.text))
+            except typst.TypstError as error:
+                place = next((p for p, text in report.passages.items() if _fails(text, folder)), "")
+                raise ValueError(f"cannot typeset {place or 'the PDF'}: {error.message}") from error
     return documents
+
+
+def _fails(passage: str, folder: Path) -> bool:
+    """Whether Typst rejects one cell's Markdown, when it stands alone."""
+    text = f"# Title\n\n## Section\n\n{passage}".replace(NUMBER, "1")
+    tree = _spell_out_broken_formulas(_pandoc(text, "json", reader=READER).decode(), Report())
+    try:
+        _pdf(tree, folder, _families(text))
+    except typst.TypstError:
+        return True
+    return False
 
 
 def check_fonts(texts: Mapping[str, str]) -> None:
@@ -62,46 +92,38 @@ def _families(text: str) -> list[str]:
     return fonts.choose(html.unescape(text), faces)
 
 
-def _pandoc(tree: str, to: str, *options: str) -> str:
-    options = ("--wrap=none", "--quiet", *options)
+def _pandoc(text: str, to: str, *options: str, reader: str = "json") -> bytes:
+    command = [pypandoc.get_pandoc_path(), f"--from={reader}", f"--to={to}", *options]
+    command += ["--wrap=none", "--eol=lf", "--quiet"]
     if to == "typst":
-        options += (f"--lua-filter={HERE / 'maths.lua'}",)
-    return pypandoc.convert_text(tree, to, "json", options, verify_format=False)
+        command.append(f"--lua-filter={HERE / 'maths.lua'}")
+    done = subprocess.run(command, input=text.encode(), capture_output=True)
+    if done.returncode:
+        raise ValueError(f"pandoc failed: {' '.join(done.stderr.decode(errors='replace').split())}")
+    return done.stdout
 
 
-def _render(tree: str, to: str, template: str, *options: str) -> str:
-    return _pandoc(
-        tree,
-        to,
-        f"--template={HERE / template}",
-        f"--lua-filter={HERE / 'layout.lua'}",
-        "--shift-heading-level-by=-1",
-        *options,
-    )
+def _render(tree: str, to: str, folder: Path, *options: str) -> bytes:
+    layout = f"--lua-filter={HERE / 'layout.lua'}", "--shift-heading-level-by=-1"
+    return _pandoc(tree, to, f"--resource-path={folder}", *layout, *options)
 
 
 def _html(tree: str, folder: Path, explorer: str) -> bytes:
-    options = ["--mathml", "--toc", "--toc-depth=2", "--embed-resources"]
-    if explorer:
-        (folder / "explorer.html").write_text(explorer, encoding="utf-8")
-        options.append(f"--include-before-body={folder / 'explorer.html'}")
-    page = _render(tree, "html", "page.html", *options, f"--resource-path={folder}")
     font = base64.b64encode(_maths_font()).decode()
     face = f'@font-face {{ font-family: "Report Maths"; src: url(data:font/ttf;base64,{font}) }}'
-    return page.replace("</head>", f"<style>{face}</style>\n</head>", 1).encode()
+    (folder / "font.html").write_text(f"<style>{face}</style>", encoding="utf-8")
+    (folder / "explorer.html").write_text(explorer, encoding="utf-8")
+    options = [f"--template={HERE / 'page.html'}", f"--include-in-header={folder / 'font.html'}"]
+    if explorer:
+        options.append(f"--include-before-body={folder / 'explorer.html'}")
+    return _render(tree, "html", folder, "--mathml", "--toc", "--toc-depth=2", *options)
 
 
 def _pdf(tree: str, folder: Path, families: list[str]) -> bytes:
-    source = _render(tree, "typst", "page.typ")
-    (folder / "report.typ").write_text(source, encoding="utf-8")
-    try:
-        return typst.compile(
-            folder / "report.typ",
-            font_paths=_font_book(),
-            sys_inputs={"fallbacks": json.dumps(families)},
-        )
-    except typst.TypstError as error:
-        raise ValueError(f"cannot typeset the PDF: {error.message}") from error
+    source = _render(tree, "typst", folder, f"--template={HERE / 'page.typ'}")
+    (folder / "report.typ").write_bytes(source)
+    inputs = {"fallbacks": json.dumps(families)}
+    return typst.compile(folder / "report.typ", font_paths=_font_book(), sys_inputs=inputs)
 
 
 def _spell_out_broken_formulas(tree: str, report: Report) -> str:
@@ -116,7 +138,7 @@ def _spell_out_broken_formulas(tree: str, report: Report) -> str:
     document = json.loads(tree, object_hook=collect)
     divider = {"t": "RawBlock", "c": ["typst", "\f"]}
     blocks = [block for node in formulas for block in ({"t": "Para", "c": [node]}, divider)]
-    translations = _pandoc(json.dumps(document | {"blocks": blocks}), "typst").split("\f")
+    translations = _pandoc(json.dumps(document | {"blocks": blocks}), "typst").decode().split("\f")
     compiler = typst.Compiler(font_paths=_font_book())
 
     def compiles(source: str) -> bool:
@@ -129,7 +151,9 @@ def _spell_out_broken_formulas(tree: str, report: Report) -> str:
     for node, source in zip(formulas, translations):
         if not compiles(source):
             tex = node["c"][1].strip()
-            print(f"Note: {report.where(tex)}: cannot typeset {tex}, so it is shown as typed")
+            report.notes.setdefault(
+                f"cannot typeset {tex}, so it is shown as typed", report.where(tex)
+            )
             node.update(t="Code", c=[["", [], []], tex])
     return json.dumps(document)
 

@@ -1,11 +1,13 @@
 """The student's working folder: their copy of the notebooks, and the kernel that runs them."""
 
-import shutil
 from pathlib import Path
 
 from jupyter_client.kernelspec import KernelSpecManager
 
+from .writing import write_all
+
 PACKAGE = Path(__file__).resolve().parents[1]
+LAB_NOTEBOOKS = "[0-9][0-9]_*.ipynb"
 
 
 class ThisPython(KernelSpecManager):
@@ -15,22 +17,35 @@ class ThisPython(KernelSpecManager):
         return []  # with no kernel installed, Jupyter falls back on `sys.executable`
 
 
+def student_folder() -> Path:
+    """The current folder or, from inside the lab's notebooks/, the one that holds it."""
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if folder.name == "notebooks" and any(folder.glob(LAB_NOTEBOOKS)):
+            return folder.parent
+    return here
+
+
 def shipped_notebooks() -> list[Path]:
     """List the lab's notebooks: inside the package in a wheel, beside it in a checkout."""
     for folder in (PACKAGE / "notebooks", PACKAGE.parent / "notebooks"):
-        if notebooks := sorted(folder.glob("[0-9][0-9]_*.ipynb")):
+        if notebooks := sorted(folder.glob(LAB_NOTEBOOKS)):
             return notebooks
     raise FileNotFoundError("this copy of labkit has no notebooks; install it again")
 
 
-def copy_notebooks(folder: Path) -> Path:
-    """Copy into `folder`/notebooks each notebook that is not there yet, and return that path."""
+def copy_notebooks(folder: Path, *, restore: bool = False) -> Path:
+    """Fill `folder`/notebooks if it has none of the lab's, and return that path.
+
+    Otherwise a missing notebook was dropped on purpose, and comes back only with `restore`.
+    """
     target = folder / "notebooks"
-    missing = [path for path in shipped_notebooks() if not (target / path.name).exists()]
-    if missing and not (target / "settings.py").exists():  # which those notebooks read
-        missing += missing[0].parent.glob("settings.py")
-    target.mkdir(exist_ok=True)
-    for path in missing:
-        shutil.copyfile(path, target / path.name)  # not its permissions: it may be read-only
-        print(f"Copied notebooks/{path.name}")
+    if restore or not any(target.glob(LAB_NOTEBOOKS)):
+        sources = shipped_notebooks()
+        sources = [*sources, *(path for first in sources[:1] for path in first.parent.glob("*.py"))]
+        missing = [path for path in sources if not (target / path.name).exists()]
+        target.mkdir(exist_ok=True)
+        write_all({target / path.name: path.read_bytes() for path in missing})
+        for path in missing:
+            print(f"Copied notebooks/{path.name}")
     return target

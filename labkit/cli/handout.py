@@ -1,0 +1,16 @@
+"""Copy your edited lab to a new folder for students, with your changes marked as the teacher's."""
+
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("target", type=Path, metavar="FOLDER", help="the new folder")
+    parser.add_argument("--no-solutions", action="store_true", help="leave the solutions out")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from ..report.handout import hand_out
+    from ..report.workspace import student_folder
+
+    hand_out(student_folder(), arguments.target, solutions=not arguments.no_solutions)

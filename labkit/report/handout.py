@@ -1,0 +1,43 @@
+"""A teacher's copy of the lab, made ready for students."""
+
+from pathlib import Path
+
+import nbformat
+
+from . import progress
+from .notebook import Notebook, starter, tags
+from .workspace import LAB_NOTEBOOKS
+from .writing import write_all
+
+
+def hand_out(folder: Path, target: Path, *, solutions: bool) -> None:
+    """Copy the lab to a new folder, in which nothing yet counts as a student's work."""
+    sources = folder / "notebooks"
+    if not any(sources.glob(LAB_NOTEBOOKS)):
+        raise ValueError("there are no notebooks here; run `labkit lab` first, and edit them")
+    if target.exists():
+        raise ValueError(f"{target} exists already; name a new folder")
+    found = [*folder.glob("template.md"), *(p for p in sources.rglob("*") if p.is_file())]
+    files = {}
+    for path in found:
+        name = path.relative_to(folder)
+        if not any(part.startswith((".", "__")) for part in name.parts):
+            is_notebook = path.suffix == ".ipynb"
+            files[target / name] = _reset(path, solutions) if is_notebook else path.read_bytes()
+    for path in files:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    write_all(files)
+    print(f"Wrote {len(files)} files to {target}; students run `labkit lab` in that folder")
+
+
+def _reset(path: Path, solutions: bool) -> bytes:
+    notebook = Notebook.read(path)
+    for cell in (notebook.cells[index] for _, index in notebook.report_cells()):
+        if progress.is_added(cell):
+            cell.metadata.tags.append("teacher")
+    for cell in notebook.cells:
+        if starter(cell):
+            cell.metadata.labkit.starter = cell.source
+    if not solutions:
+        notebook.node.cells = [c for c in notebook.cells if "exercise-solution" not in tags(c)]
+    return nbformat.writes(notebook.node).encode()

@@ -1,0 +1,69 @@
+"""Respell TeX, so that each reader of the report draws the formula that Jupyter drew."""
+
+import re
+
+# GitHub applies Markdown's escapes, emphasis and HTML inside dollars. These spellings have none.
+UNMARKED = {
+    r"\\": r"\cr ",
+    r"\{": r"\lbrace ",
+    r"\}": r"\rbrace ",
+    r"\,": r"\thinspace ",
+    r"\:": r"\enspace ",
+    r"\;": r"\enspace ",
+    r"\!": r"\negthinspace ",
+    r"\%": "％",
+    r"\#": "＃",
+    r"\&": "＆",
+    r"\_": "＿",
+    r"\$": "＄",
+    "<": r"\lt ",
+    ">": r"\gt ",
+    "*": r"\ast ",
+    "](": "] (",
+    "~": r"\ ",
+}
+TEXT = r"\\(?:text\w*|mbox)\{[^{}]*\}"  # in which commands would be printed as they stand
+IN_TEXT = str.maketrans("<>*{}", "＜＞∗{}")
+
+
+def unmarked(tex: str) -> str:
+    """The same formula, with nothing in it that Markdown would touch."""
+
+    def respell(match: re.Match[str]) -> str:
+        if match["text"]:
+            return re.sub(r"\\[%#&_$]", lambda sign: UNMARKED[sign[0]], match[0]).translate(IN_TEXT)
+        return " _ " if match[0] == "_" else UNMARKED.get(match[0], match[0])
+
+    tex = re.sub(r"\\\\\[[^\]]*\]", r"\\\\", tex)  # \cr takes no extra space
+    tex = re.sub(r"(\\(?:begin|end)\{(?:align|gather|equation|eqnarray))\*", r"\1", tex)
+    tex = re.sub(r"\\operatorname\*(\{[^{}]*\})", r"\\mathop{\\mathrm\1}", tex)
+    # An underscore can open emphasis only if it follows a sign.
+    return re.sub(rf"(?P<text>{TEXT})|\\[A-Za-z]+|\\.|[<>*~]|\]\(|(?<=\W)_", respell, tex).strip()
+
+
+def modern(tex: str) -> str:
+    """Put a formula on one line, and respell what MathJax knows and pandoc does not."""
+    tex = " ".join(re.sub(r"(?<!\\)%.*\n", " ", tex).split())
+    tex = re.sub(r"(?<!\\)%", r"\\%", tex)
+    tex = re.sub(r"\\tag\*?\{([^{}]*)\}", r"\\qquad\\text{(\1)}", tex)
+    tex = re.sub(r"\\label\{[^{}]*\}|\\nonumber|\\notag", "", tex)
+    # Pandoc takes these bars for "is parallel to", and sets an exponent on top of them.
+    tex = re.sub(r"(\\left|\\right|\\[Bb]igg?[lr]?)\\\|", r"\1\\Vert ", tex)
+    tex = re.sub(r"(\\\||\|\|)(.+?)\1", r"\\lVert \2\\rVert ", tex)
+    tex = tex.replace(r"\|", r"\Vert ").strip()
+    while switch := re.search(r"\\(rm|bf|it|cal|sf|tt)(?![A-Za-z]) ?", tex):
+        rest = tex[switch.end() :]
+        end = _end_of_group(rest)
+        tex = rf"{tex[: switch.start()]}\math{switch[1]}{{{rest[:end]}}}{rest[end:]}"
+    return tex
+
+
+def _end_of_group(tex: str) -> int:
+    """Where a font switch stops acting: at the end of its braces, or of its cell in a matrix."""
+    depth = 0
+    for token in re.finditer(r"\\[A-Za-z]+|\\.|[{}&]", tex):
+        depth += token[0] in ("{", r"\begin", r"\left")
+        depth -= token[0] in ("}", r"\end", r"\right")
+        if depth < 0 or (depth == 0 and token[0] in ("&", r"\\")):
+            return token.start()
+    return len(tex)

@@ -1,0 +1,78 @@
+"""The last step, in real JupyterLab: the form, the terminal, the preview, and a phone."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from folders import read, text, write
+from playwright.sync_api import expect
+
+from scripts import browser
+
+pytestmark = pytest.mark.skipif(
+    not browser.chromium() and not os.environ.get("CI"),
+    reason="chromium is not on the PATH (see CONTRIBUTING.md)",
+)
+CORNER = {"x": 20, "y": 10}
+WIDE = "$$" + " + ".join(f"w_{{{k}}} x^{{{k}}}" for k in range(12)) + "$$"
+PROSE = rf"""So degree-$m$ has $a<b$, $w^*$ and $\{{x\}}\,5\%$; **注意：**正则项 costs $5.
+
+$$\begin{{pmatrix}} a \\ \|b\|_2 \end{{pmatrix}}$$
+
+{WIDE}"""
+
+
+def test_building_and_reading_the_report_without_leaving_the_lab(tmp_path):
+    expect.set_options(timeout=60_000)
+    browser.first_notebook(
+        tmp_path, "from labkit.report.form import HandIn\nHandIn()", "!labkit --version"
+    )
+    write(tmp_path, "02_b", text(PROSE, "report:ols"))
+    (tmp_path / "ours.md").write_bytes((Path(__file__).parents[1] / "report.md").read_bytes())
+    with browser.lab(tmp_path) as address, browser.window() as page:
+        browser.visit(page, address)
+        browser.menu(page, "Run", "Run All Cells")
+        expect(page.locator(".jp-OutputArea").last).to_contain_text("labkit 0.")
+        page.get_by_role("textbox", name="Name", exact=True).fill("-Ada <b>")
+        page.get_by_role("checkbox", name="Web page").check()
+        build = page.get_by_role("button", name="Build the report")
+        build.click()
+        expect(page.locator(".labkit-live")).to_contain_text("Not saved: 01_data.ipynb")
+        assert not (tmp_path / "report.md").exists()
+        browser.menu(page, "File", "Save All")
+        expect(page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0)
+        build.click()
+        with page.expect_popup() as opened:
+            page.get_by_role("link", name="report.html").click()
+        phone = opened.value
+        expect(phone.locator("dd")).to_have_text("-Ada <b>")
+        assert (tmp_path / "report.pdf").exists()
+
+        phone.set_viewport_size({"width": 390, "height": 800})
+        assert phone.evaluate("document.documentElement.scrollWidth") == 390
+        wide = phone.locator(".formula").last
+        assert wide.evaluate("box => (box.scrollLeft = 50, box.scrollLeft)") == 50
+        assert "gradient" in wide.evaluate("box => getComputedStyle(box).backgroundImage")
+        phone.close()
+
+        for name, formulas in (("report.md", 6), ("ours.md", 100)):
+            page.goto(address.replace("notebooks/01_data.ipynb", name) + "&reset")
+            page.locator(".jp-FileEditor .cm-content").click(button="right", position=CORNER)
+            page.get_by_text("Show Markdown Preview").click()
+            preview = page.locator(".jp-MarkdownViewer")
+            expect(preview.locator("mjx-container").nth(formulas - 1)).to_be_attached()
+            expect(preview.locator("mjx-merror, mjx-mtext[style*=red]")).to_have_count(0)
+            prose = preview.locator("p").all_inner_texts()
+            assert not [p for p in prose if any(sign in p.replace("$5", "") for sign in "$`\\*")]
+
+        if sys.platform != "win32":
+            (tmp_path / "report.md").unlink()
+            page.goto(address + "&reset")
+            browser.menu(page, "File", "New")
+            page.locator(".lm-Menu-itemLabel").get_by_text("Terminal").click()
+            page.locator(".xterm-screen").click()
+            page.wait_for_timeout(1000)
+            page.keyboard.type("cd notebooks; labkit report; touch ~+/done.txt\n")
+            expect(page.locator(".jp-DirListing")).to_contain_text("done.txt")
+            assert "Ada" in read(tmp_path / "report.md")
