@@ -1,5 +1,6 @@
-"""Read two columns of numbers from a text file or a workbook."""
+"""Read columns of numbers from a text file or a workbook."""
 
-from .columns import Columns, read_columns, read_xy
+from .columns import Columns, column_names, read_columns, read_xy
+from .source import MAX_BYTES
 
-__all__ = ["Columns", "read_columns", "read_xy"]
+__all__ = ["MAX_BYTES", "Columns", "column_names", "read_columns", "read_xy"]

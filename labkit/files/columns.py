@@ -3,10 +3,11 @@
 import re
 import warnings
 from array import array
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .dates import is_date, read_dates
 from .layout import Layout, find_layout, key
@@ -42,6 +43,15 @@ class Columns:
     notes: tuple[str, ...] = ()
     dropped: int = 0
     origin: str | None = None
+    lines: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
+    sigma: Vector | None = None
+
+    @property
+    def x_label(self) -> str:
+        """The name of x, with its unit and origin if it was converted."""
+        if self.origin is None:
+            return self.x_name
+        return f"{self.x_name} ({'days' if '-' in self.origin else 'seconds'} since {self.origin})"
 
 
 def read_xy(
@@ -98,6 +108,7 @@ def read_columns(
     x: str | None = None,
     y: str | None = None,
     *,
+    sigma: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
 ) -> Columns:
@@ -119,8 +130,11 @@ def read_columns(
     notes: list[str] = []
     text, separator = load(source, encoding, notes)
     asked = [None if name is None else str(name) for name in (x, y)]
+    asked += [] if sigma is None else [str(sigma)]
     layout = find_layout(text, separator, [name for name in asked if name], notes)
-    x_cells, y_cells = _collect(text, layout, *_choose(layout, asked))
+    x_at, y_at, *more = _choose(layout, asked)
+    x_cells, y_cells = _collect(text, layout, x_at, y_at)
+    bars = _collect(text, layout, x_at, more[0])[1] if more else None
     if "#" in text and (count := len(re.findall(r"(?m)^#\d", text))):
         notes.append(f"lines such as '#1 ...' are comments, not data; skipped {count}")
     del text
@@ -144,13 +158,28 @@ def read_columns(
         if re.search(r"\bdate\b|日期", key(x_cells.name)) and (xs > 10_000).any():
             notes.append(f"{x_cells.name!r} is read as plain numbers; write dates as 2024-01-31")
     keep = np.isfinite(xs) & np.isfinite(ys)
+    sigmas = None
+    if bars:
+        sigmas = numbers(bars)
+        keep &= np.isfinite(sigmas)
+        if (bad := keep & (sigmas <= 0)).any():
+            raise bars.error(int(bad.argmax()), "is not above zero, as an error bar must be")
+        sigmas = sigmas[keep]
     if not keep.any():
         both = f"{x_cells.name!r} and {y_cells.name!r}"
         raise ValueError(f"no row has values for both {both}; fill them in or choose other columns")
     if dropped := int((~keep).sum()):
         rows, line = "row" if dropped == 1 else "rows", x_cells.lines[keep.argmin()]
         notes.append(f"dropped {dropped} {rows} with a missing value (first on line {line})")
-    return Columns(xs[keep], ys[keep], x_cells.name, y_cells.name, tuple(notes), dropped, origin)
+    names, lines = (x_cells.name, y_cells.name), x_cells.lines[keep]
+    return Columns(xs[keep], ys[keep], *names, tuple(notes), dropped, origin, lines, sigmas)
+
+
+def column_names(source: Source, *, encoding: str | None = None) -> list[str]:
+    """List the columns that hold data, each by a name that `read_columns` accepts."""
+    text, separator = load(source, encoding, [])
+    names = list(_names(find_layout(text, separator, [], [])).values())
+    return [name if names.count(name) == 1 else str(n) for n, name in enumerate(names, 1)]
 
 
 def _names(layout: Layout) -> dict[int, str]:
