@@ -10,7 +10,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from labkit.files import read_columns, read_xy, source
+from labkit.files import column_names, read_columns, read_xy, source
 
 X, Y = [0.5, 2, 3], [2.25, -3.5, 1400]
 CLEAN = "t,v\n0.5,2.25\n2,-3.5\n3,1400\n"
@@ -56,6 +56,12 @@ SAVED = {
     "empty rows": "\n" + CLEAN.replace("\n", "\n,\n \n"),
     "empty columns": "".join(f",{line},\n" for line in CLEAN.split()),
     "units": CLEAN.replace("v\n", "v\n(s),(m)\n"),
+    "rules": "Spectrum\n++++++++\n" + CLEAN.replace("v\n", "v\n----,----\n") + ">>>>>End<<<<<\n",
+    "several headers": "Range,0,10\nStart,10:05:00\n" + CLEAN.replace("v\n", "v\ns,mV\n[a],[b]\n"),
+    "trailer": CLEAN + "\n3 rows exported\nPoints,3\nChecked by,me,today\n",
+    "remarks": "t,v,remark\n0.5,2.25,\n2,-3.5,\n3,1400,lamp flickered\n",
+    "labels": "run,t,v\nfirst,0.5,2.25\nsecond,2,-3.5\nthird,3,1400\n",
+    "fortran": "t v\n5.0D-01 2.25d0\n2.0D+00 -3.5D+00\n3 1.4D+03\n",
     "numpy": "# " + CLEAN.replace(",", " "),
     "pandas": ",t,v\n0,0.5,2.25\n1,2,-3.5\n2,3,1400\n",
     "R": '"t" "v"\n"1" 0.5 2.25\n"2" 2 -3.5\n"3" 3 1400\n',
@@ -104,6 +110,7 @@ def test_choosing_columns():
     assert values(read("1 2 3\n4 5 6\n", "3", "1")) == ([3, 6], [1, 4])
     assert values(read("t,T,u\n1,2,3\n", "T", "t")) == ([2], [1])
     assert values(read("dose,450,600\n1,2,3\n", "dose", "600")) == ([1], [3])
+    assert values(read("dose,450,600\n1,2,3\n", "2", "3")) == ([2], [3])
     assert values(read("a\tb\tcar\n1\t2\tbmw 320\n3\t4\tfiat 128\n", "a", "b")) == ([1, 3], [2, 4])
     assert read("time (s)  depth (m)\n1 2\n").y_name == "depth (m)"
 
@@ -129,14 +136,15 @@ def test_a_first_row_with_a_gap_is_not_a_header(row):
 @pytest.mark.parametrize(
     "text, names, note",
     [
-        ("x,y\ns,m\n1,2\n", (), "took line 2 as the header"),
+        ("x,y\ns,m\n1,2\n", (), "skipped line 2"),
+        ("100,200\n" + CLEAN, (), "numbers above the header on line 2"),
         ("x,y\ns,m\n1,2\n", ("x", "y"), "skipped line 2"),
         ("id,x,y\n#1,5,6\nb,1,2\n", ("x", "y"), "skipped 1"),
         ("x;y\n0,5;1.234\n", (), "thousands separator"),
         ("date,y\n20240227,1\n", (), "plain numbers"),
         (SAVED["second sheet"], (), "sheet 'page 1'"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_doubtful_reading_is_said(text, names, note):
     (said,) = read(text, *names).notes
@@ -162,7 +170,8 @@ def test_dates_become_days(spelling):
     if spelling == "workbook":
         content = workbook([["day", "y"], *rows])
     elif spelling == "chinese":
-        content = "".join(f"{d.year}年{d.month}月{d.day}日,{y}\n" for d, y in rows).encode("gbk")
+        content = "".join(f"{d.year}年{d.month}月{d.day}日,{y}\n" for d, y in rows)
+        content = f"日期,值\n{content}".encode("gbk")
     else:
         content = "".join(f'"{d:{spelling}}",{y}\n' for d, y in rows).encode()
     with pytest.warns(UserWarning, match="x is days since 2024-02-27$"):
@@ -191,8 +200,8 @@ def test_months_times_and_zones(cells, days, origin):
         ("x,y\n1a,2b\n3,4\n", {}, "line 2.*not a number"),
         ("x,y\n1 kg,2 kg\n", {}, "line 2.*'2 kg' is not a number"),
         ("abc,2\n3,4\n", {}, "line 1.*not a number"),
-        ("x,y\n1,2\nabc,\n", {}, "line 3.*not a number"),
-        ("x,y\n1,2\n#DIV/0!,4\n", {}, "line 3.*not a number"),
+        ("x,y\n1,2\nabc,\n3,4\n", {}, "line 3.*not a number"),
+        ("x,y\n1,2\n#DIV/0!,4\n5,6\n", {}, "line 3.*not a number"),
         ("x,y\n1,1_0\n", {}, "line 2.*not a number"),
         (workbook([[], ["x", "y"], [1, 2], [3, "#DIV/0!"]]), {}, "line 4.*not a number"),
         ("x;y\n1;1,234\n", {}, "line 2.*ambiguous.*decimal option"),
@@ -203,7 +212,10 @@ def test_months_times_and_zones(cells, days, origin):
         ("y\n1,5\n2,5\n", {}, "line 1.*decimal marks"),
         ("a b c\n1 2 3\n4 6\n", {"x": "a", "y": "b"}, "line 3 has 2 cells"),
         ('a,b,c\n1,2,"u\n3,4,v\n', {"x": "a", "y": "b"}, "line 2.*quote"),
-        ("rownames,x,y\n1,2,3\n2,4,5\nTotal,6,8\n", {}, "line 4 is a summary"),
+        ("t,y\n10:00,1\n11:00,2\n09:00,3\n", {}, "line 4.*back in time"),
+        ("t,y\n10:00,1\n10:75,2\n", {}, "line 3.*not a clock time"),
+        ("x,y,s\n1,2,1\n2,3,0\n", {"sigma": "s"}, "line 3, column 's'.*above zero"),
+        ("x,y\n1,2\n2,3\n3,4\nx,y\n4,5\n", {}, "line 5.*not a number"),
         ("d,y\n01/02/2024,1\n", {}, "line 2.*ambiguous date .2024-02-01 or 2024-01-02"),
         ("d,y\n2024-02-27,1\n2024-02-30,2\n", {}, "line 3.*not a date"),
         ("d,y\n13/01/2024,1\n01/14/2024,2\n", {}, "line 3.*not a date"),
@@ -211,7 +223,7 @@ def test_months_times_and_zones(cells, days, origin):
         ("n,x,y\n1,2,3\n2,4,5\n", {}, "choose x and y from 'n', 'x', 'y'"),
         (",x,y\n1990,2,3\n1991,4,5\n", {}, "3 columns"),
         ("1,2,3\n2,4,5\n", {}, "3 columns"),
-        ("a,a,b\n1,2,3\n", {"x": "a", "y": "b"}, "several columns.*1 or 2"),
+        ("a,a,b\n1,2,3\n", {"x": "a", "y": "b"}, r"choose from .a \(column 1\)"),
         (CLEAN, {"x": "time"}, "no column 'time'; choose from 't', 'v'"),
         ("x,y\n1,\n", {}, "no row has values"),
         ("", {}, "no rows of data"),
@@ -258,7 +270,7 @@ def test_a_long_file_keeps_every_digit():
 def test_importing_loads_no_file_library():
     code = "import sys, labkit.files; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code]).decode().split()
-    assert not {"charset_normalizer", "python_calamine", "pandas"} & set(loaded)
+    assert not {"chardet", "python_calamine", "pandas"} & set(loaded)
 
 
 @pytest.mark.parametrize(
@@ -294,6 +306,103 @@ def test_public_files_however_they_are_saved(reference, name, names, count, firs
 
 def test_dates_in_the_second_column_must_be_chosen_as_x():
     file = b"n,day\n5,2024-02-27\n6,2024-02-28\n"
-    with pytest.raises(ValueError, match="'day' holds dates, which can only be x"):
+    with pytest.raises(ValueError, match="'day' holds dates or times; choose it as x"):
         read_columns(file)
     assert read_columns(file, x="day").y.tolist() == [5, 6]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16"])
+@pytest.mark.parametrize("names", [("t (s)", "T (°C)"), ("t (µs)", "U (V)")])
+def test_units_in_the_header_are_as_typed(encoding, names):
+    assert column_names((",".join(names) + "\n1,2\n").encode(encoding)) == list(names)
+
+
+def test_a_rule_above_and_an_end_line_below():
+    columns = read("Spectrum\n++++++++\n400.5\t12\n401.5\t14\n>>>>>End<<<<<\n")
+    assert values(columns) == ([400.5, 401.5], [12, 14]) and columns.lines.tolist() == [3, 4]
+    assert "line 5" in columns.notes[0]
+
+
+def test_positions_are_those_of_a_spreadsheet():
+    assert values(read("a,1,,2,3\nb,4,,5,6\n", "4", "5")) == ([2, 5], [3, 6])
+
+
+def test_every_name_in_the_menu_chooses_its_column():
+    content = b"who,a,a,,,b\nme,1,2,,3,4\nyou,5,6,,7,8\n"
+    names = ["a (column 2)", "a (column 3)", "5"]
+    assert column_names(content) == [*names, "b"]
+    assert [read(content, "b", name).y[0] for name in names] == [1, 2, 3]
+
+
+def test_error_bars_and_lines():
+    columns = read("s,x,y\n0.1,1,2\n,2,3\n\n0.3,3,4\n", sigma="s")
+    assert values(columns) == ([1, 3], [2, 4]) and columns.sigma.tolist() == [0.1, 0.3]
+    assert (columns.lines.tolist(), columns.dropped, columns.x_label) == ([2, 5], 1, "x")
+
+
+@pytest.mark.parametrize(
+    "cells, seconds, origin",
+    [
+        (["10:05:00", "10:05:30.5", "10:07"], [0, 30.5, 120], "10:05:00"),
+        (["23:59:00", "00:00:00", "00:01:00"], [0, 60, 120], "23:59:00"),
+        (["6:00 AM", "8:00 PM", "6:00 AM"], [0, 50400, 86400], "06:00:00"),
+    ],
+)
+def test_clock_times_become_seconds(cells, seconds, origin):
+    columns = read("t,y\n" + "".join(f"{cell},1\n" for cell in cells))
+    assert (columns.x.tolist(), columns.x_label) == (seconds, f"t (seconds since {origin})")
+    assert columns.notes == (f"x is seconds since {origin}",)
+
+
+def series(ys):
+    return "x,y\n" + "".join(f"{x},{y}\n" for x, y in enumerate(ys))
+
+
+@pytest.mark.parametrize("code", ["-99.99", "-999", "9999", "9.9e37", "-9999.0"])
+def test_a_missing_value_code_is_dropped_and_said(code):
+    columns = read(series([370.1, 372.2, code, 376.0, 378.3, code]))
+    assert columns.x.tolist() == [0, 1, 3, 4] and columns.dropped == 2
+    assert "first on line 4) as a code" in columns.notes[0]
+
+
+@pytest.mark.parametrize(
+    "ys",
+    [
+        [990, 995, 999],
+        [1, 10, 100, 999],
+        [201, 101, 1, -99],
+        [-60, -61, -63, -99],
+        [98.1, 99.5, 99.99],
+        [0, 2, 4, 6],
+    ],
+)
+def test_a_plausible_value_stays(ys):
+    columns = read(series(ys))
+    assert columns.y.tolist() == ys and not columns.notes
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "1,2,3,4,5,Mean,SD",
+        "S1,S2,S3,S4,S5,Mittelwert,Streuung",
+        ",,,,,平均,标准差",
+        "Ann,Bo,Cy,Di,Ed,moyenne,écart type",
+        ",,,,,,",
+    ],
+)
+def test_summary_rows_are_left_out_under_any_label(labels):
+    rows = ["1,2.1", "2,3.9", "3,6.2", "4,8.1", "5,9.8", "3,6.02", "1.58,3.1"]
+    text = "id,x,y\n" + "".join(f"{a},{b}\n" for a, b in zip(labels.split(","), rows))
+    columns = read(text, "x", "y")
+    assert columns.x.tolist() == [1, 2, 3, 4, 5]
+    assert columns.notes == ("left out the summary of the rows above, from line 7 on",)
+
+
+def test_a_summary_labelled_in_the_x_column():
+    columns = read("x,y\n1,2\n2,4\nSumme,6\n")
+    assert columns.x.tolist() == [1, 2] and "line 4" in columns.notes[0]
+
+
+def test_a_new_group_in_the_last_rows_is_data():
+    assert len(read("g,x,y\nold,1,2\nold,2,4\nold,3,7\nnew,4,9\n").x) == 4

@@ -2,20 +2,20 @@
 
 import re
 import warnings
-from array import array
+from collections import Counter
 from dataclasses import dataclass, field
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .dates import is_date, read_dates
+from .body import collect, find_end, load_plain, usual_marks
+from .dates import CLOCK, is_time, read_clock, read_dates
 from .layout import Layout, find_layout, key
-from .numbers import Cells, Vector, plain, read_numbers
-from .rows import split_rows
+from .numbers import Cells, Vector, is_word, plain, read_numbers
+from .screen import count_summaries, find_codes
 from .source import Source, load
 
-SUMMARY = r"(?:(?:grand )?totals?|sum|mean|average|合计|总计|平均值?) ?:?"
+SERIAL_DATE = 40_000  # a spreadsheet's number for a day in 2009
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,16 +24,18 @@ class Columns:
 
     Attributes
     ----------
-    x, y : ndarray of float64
-        The complete rows, in the file's order.
+    x, y, sigma : ndarray of float64
+        The complete rows, in the file's order; `sigma` is None unless it was asked for.
     x_name, y_name : str
         The names in the header, or "1", "2", ... for columns without one.
     notes : tuple of str
         One line for each thing that was dropped, skipped or converted.
     dropped : int
-        How many rows had a missing or infinite x or y.
+        How many rows had a missing value.
     origin : str or None
-        If x was dates, the earliest one in ISO form; x counts days from it.
+        The ISO date from which x counts days, or the clock time from which it counts seconds.
+    lines : ndarray of int
+        The line of the file that each row is on.
     """
 
     x: Vector
@@ -62,35 +64,7 @@ def read_xy(
     encoding: str | None = None,
     decimal: str | None = None,
 ) -> tuple[Vector, Vector]:
-    r"""Read two columns of a CSV, TSV, whitespace-separated or .xlsx file.
-
-    Parameters
-    ----------
-    path : str, path or bytes
-        The file, or its content.
-    x, y : str, optional
-        Column names, or positions from "1". A file with two columns needs none.
-    encoding : str, optional
-        The text encoding, such as "gbk". By default it is detected.
-    decimal : {".", ","}, optional
-        The decimal mark, for a file in which numbers such as 1,234 leave it open.
-
-    Returns
-    -------
-    x, y : ndarray of float64
-        The rows that have both values. Dates in x become days since the earliest.
-
-    Raises
-    ------
-    ValueError
-        If the file is too large, ambiguous, or has a cell that is not a number.
-    OSError
-        If the file cannot be opened.
-
-    Warns
-    -----
-    UserWarning
-        When rows are dropped or dates are converted.
+    r"""Return x and y as `read_columns` reads them, with a warning for each of its notes.
 
     Examples
     --------
@@ -112,18 +86,23 @@ def read_columns(
     encoding: str | None = None,
     decimal: str | None = None,
 ) -> Columns:
-    """Read a file as `read_xy` does, keeping the names, and with notes in place of warnings.
+    """Read two columns of a CSV, TSV, whitespace-separated or .xlsx file.
 
     Parameters
     ----------
     source : str, path or bytes
         The file, or its content.
-    x, y, encoding, decimal : str, optional
-        As for `read_xy`.
+    x, y, sigma : str, optional
+        Column names, or positions from "1"; `sigma` is error bars. Two columns need no names.
+    encoding : str, optional
+        The text encoding, such as "gbk". By default it is detected.
+    decimal : {".", ","}, optional
+        The decimal mark, for a file in which numbers such as 1,234 leave it open.
 
-    Returns
-    -------
-    Columns
+    Raises
+    ------
+    ValueError
+        If the file is too large, ambiguous, or has a cell that is not a number.
     """
     if decimal not in (None, ".", ","):
         raise ValueError(f"the decimal mark must be '.' or ',', not {decimal!r}")
@@ -132,123 +111,120 @@ def read_columns(
     asked = [None if name is None else str(name) for name in (x, y)]
     asked += [] if sigma is None else [str(sigma)]
     layout = find_layout(text, separator, [name for name in asked if name], notes)
-    x_at, y_at, *more = _choose(layout, asked)
-    x_cells, y_cells = _collect(text, layout, x_at, y_at)
-    bars = _collect(text, layout, x_at, more[0])[1] if more else None
+    names = _names(layout)
+    places = _choose(layout, names, asked)
+    x_name, y_name = names[places[0]], names[places[1]]
+    end, tail = find_end(text, layout, places[0], notes)
     if "#" in text and (count := len(re.findall(r"(?m)^#\d", text))):
         notes.append(f"lines such as '#1 ...' are comments, not data; skipped {count}")
-    del text
 
-    def numbers(cells: Cells) -> Vector:
-        return read_numbers(cells, decimal, chain(*layout.sample), layout.separator, notes)
+    usual, origin = {decimal} if decimal else usual_marks(layout), None
+    values = load_plain(text, layout, end, len(names), places) if usual == {"."} else []
+    lines = np.arange(layout.start, end + 1)
+    if not values:
+        cells = collect(text, layout, end, names, places)
+        values, origin = _convert(cells, decimal, usual, notes)
+        lines = cells[0].lines
+    if re.search(r"\b(date|day)\b|日期", key(x_name)) and (values[0] > SERIAL_DATE).any():
+        notes.append(f"{x_name!r} is read as plain numbers; write dates as 2024-01-31")
 
-    def dated(cells: Cells) -> bool:
-        return is_date(next(filter(None, map(plain, cells.text)), ""))
-
-    if dated(y_cells):
-        raise ValueError(
-            f"column {y_cells.name!r} holds dates, which can only be x; choose it as x"
-        )
-    ys, origin = numbers(y_cells), None
-    if dated(x_cells):
-        xs, origin = read_dates(x_cells, np.isfinite(ys))
-        notes.append(f"x is days since {origin}")
-    else:
-        xs = numbers(x_cells)
-        if re.search(r"\bdate\b|日期", key(x_cells.name)) and (xs > 10_000).any():
-            notes.append(f"{x_cells.name!r} is read as plain numbers; write dates as 2024-01-31")
-    keep = np.isfinite(xs) & np.isfinite(ys)
-    sigmas = None
-    if bars:
-        sigmas = numbers(bars)
-        keep &= np.isfinite(sigmas)
-        if (bad := keep & (sigmas <= 0)).any():
-            raise bars.error(int(bad.argmax()), "is not above zero, as an error bar must be")
-        sigmas = sigmas[keep]
+    keep = np.ones(len(lines), dtype=bool)
+    for place, column in zip(places, values):
+        for code in [] if origin and place == places[0] else find_codes(column):
+            where = f"in column {names[place]!r} (first on line {lines[column == code][0]})"
+            notes.append(f"took {code:.12g} {where} as a code for a missing value")
+            keep &= column != code
+        keep &= np.isfinite(column)
     if not keep.any():
-        both = f"{x_cells.name!r} and {y_cells.name!r}"
-        raise ValueError(f"no row has values for both {both}; fill them in or choose other columns")
-    if dropped := int((~keep).sum()):
-        rows, line = "row" if dropped == 1 else "rows", x_cells.lines[keep.argmin()]
+        raise ValueError(f"no row has values for {x_name!r} and {y_name!r}; choose other columns")
+    if dropped := len(keep) - int(np.count_nonzero(keep)):
+        rows, line = "row" if dropped == 1 else "rows", lines[keep.argmin()]
         notes.append(f"dropped {dropped} {rows} with a missing value (first on line {line})")
-    names, lines = (x_cells.name, y_cells.name), x_cells.lines[keep]
-    return Columns(xs[keep], ys[keep], *names, tuple(notes), dropped, origin, lines, sigmas)
+        lines, values = lines[keep], [column[keep] for column in values]
+    if count := count_summaries(values[0], values[1], lines, dict(tail), places):
+        notes.append(f"left out the summary of the rows above, from line {lines[-count]} on")
+        lines, values = lines[:-count], [column[:-count] for column in values]
+    bars = None if sigma is None else values[2]
+    if bars is not None and (bars <= 0).any():
+        where = f"line {lines[bars <= 0][0]}, column {names[places[2]]!r}"
+        raise ValueError(f"{where}: an error bar must be above zero; correct it or leave it empty")
+    return Columns(values[0], values[1], x_name, y_name, tuple(notes), dropped, origin, lines, bars)
 
 
 def column_names(source: Source, *, encoding: str | None = None) -> list[str]:
-    """List the columns that hold data, each by a name that `read_columns` accepts."""
-    text, separator = load(source, encoding, [])
-    names = list(_names(find_layout(text, separator, [], [])).values())
-    return [name if names.count(name) == 1 else str(n) for n, name in enumerate(names, 1)]
+    """List the columns that hold data, by distinct names that `read_columns` accepts."""
+    layout = find_layout(*load(source, encoding, []), [], [])
+    names = _names(layout)
+    return [names[place] for place in _data_places(layout, names)]
 
 
-def _names(layout: Layout) -> dict[int, str]:
-    """Name each column by its place in the row, leaving out those with no name and no data."""
-    used = {place for row in layout.sample for place, cell in enumerate(row) if cell.strip()}
-    header = layout.header or [""] * layout.width
-    places = [place for place, name in enumerate(header) if name or place in used]
-    return {place: header[place] or str(number) for number, place in enumerate(places, 1)}
+def _names(layout: Layout) -> list[str]:
+    """Give each column a distinct name: its own, or else its position."""
+    names = layout.header or [""] * max(layout.width, 2)
+    names = [name or str(number) for number, name in enumerate(names, 1)]
+    uses = Counter(names)
+    return [name if uses[name] == 1 else f"{name} (column {n})" for n, name in enumerate(names, 1)]
+
+
+def _data_places(layout: Layout, names: list[str]) -> list[int]:
+    """Find the columns with more numbers than words, or failing two, all that are in use."""
+    cells = [(at, cell) for row in layout.sample for at, cell in enumerate(row) if plain(cell)]
+    words = Counter(place for place, cell in cells if is_word(cell))
+    used = Counter(place for place, _ in cells)
+    places = [place for place in range(len(names)) if used[place] > 2 * words[place]]
+    return places if len(places) > 1 else list(range(len(names)))
 
 
 def _counts_rows(layout: Layout, place: int) -> bool:
     """Whether a column is the row numbers that R and pandas write."""
     if not layout.header or key(layout.header[place]) not in ("", "rownames", "unnamed: 0"):
         return False
-    cells = [plain("".join(row[place : place + 1])) for row in layout.sample]
+    cells = [plain(cell) for row in layout.sample for cell in row[place : place + 1]]
     counts = [float(cell) for cell in cells if re.fullmatch(r"\d+(\.\d*)?([eE][+-]?\d+)?", cell)]
-    in_step = counts in (list(range(len(counts))), list(range(1, len(counts) + 1)))
-    return 2 * len(counts) > len(cells) and (in_step or bool(layout.header[place]))
+    in_step = all(count - counts[0] == step for step, count in enumerate(counts))
+    return bool(layout.header[place]) or (in_step and counts[:1] in ([0], [1]))
 
 
-def _choose(layout: Layout, asked: list[str | None]) -> list[int]:
-    """Return the places of the x and y columns."""
-    names = _names(layout)
-    places = list(names)
+def _choose(layout: Layout, names: list[str], asked: list[str | None]) -> list[int]:
+    """Return the places of the asked columns, filling in x and y if there is no choice."""
+    places = _data_places(layout, names)
     listing = ", ".join(repr(names[place][:40]) for place in places[:30])
-    listing += ", ..." if len(places) > 30 else ""
 
     def find(name: str) -> int:
         found = (
-            [place for place in places if names[place] == name.strip()]
-            or [place for place in places if key(names[place]) == key(name)]
-            or [place for number, place in enumerate(places, 1) if str(number) == name.strip()]
+            [place for place, own in enumerate(names) if own == name.strip()]
+            or [place for place, own in enumerate(names) if key(own) == key(name)]
+            or [place for place in range(len(names)) if str(place + 1) == name.strip()]
         )
-        if not found:
+        if len(found) != 1:
             garbled = "" if listing.isascii() else " (if these look garbled, give the encoding)"
             raise ValueError(f"there is no column {name!r}; choose from {listing}{garbled}")
-        if len(found) > 1:
-            numbers = " or ".join(str(places.index(place) + 1) for place in found[:30])
-            raise ValueError(f"several columns are called {name!r}; give its number, {numbers}")
         return found[0]
 
-    if len(places) < 2:
-        raise ValueError("the file has only one column of data; it needs one for x and one for y")
     chosen = [None if name is None else find(name) for name in asked]
-    pair = places[1:] if len(places) == 3 and _counts_rows(layout, places[0]) else places
-    rest = [place for place in pair if place not in chosen]
+    counted = len(places) == len(asked) + 1 and _counts_rows(layout, places[0])
+    rest = [place for place in (places[1:] if counted else places) if place not in chosen]
     if None in chosen and len(rest) != chosen.count(None):
         raise ValueError(f"the file has {len(places)} columns; choose x and y from {listing}")
     return [rest.pop(0) if place is None else place for place in chosen]
 
 
-def _collect(text: str, layout: Layout, x: int, y: int) -> tuple[Cells, Cells]:
-    """Gather two columns from every row, checking that the row lines up with the header."""
-    names = _names(layout)
-    width, xs, ys, lines = max(names) + 1, [], [], array("q")
-    for line, row in split_rows(text, layout.separator, layout.start):
-        if len(row) != width:
-            # Between blanks, an empty cell leaves no trace of which column it was in.
-            gap = layout.separator == " " and len(row) < width and width > 2
-            if gap or "".join(row[width:]).strip():
-                raise ValueError(
-                    f"line {line} has {len(row)} cells but the table has {width} columns; "
-                    "quote any cell that contains the separator, and write NA for a missing one"
-                )
-        xs.append(row[x] if x < len(row) else "")
-        ys.append(row[y] if y < len(row) else "")
-        lines.append(line)
-    for cell in set(row) - set(layout.sample[0]):
-        if re.fullmatch(SUMMARY, key(cell)):
-            raise ValueError(f"line {line} is a summary ({cell!r}), not a measurement; delete it")
-    numbers = np.asarray(lines, dtype=np.int64)
-    return Cells(names[x], xs, numbers), Cells(names[y], ys, numbers)
+def _convert(
+    columns: list[Cells], decimal: str | None, usual: set[str], notes: list[str]
+) -> tuple[list[Vector], str | None]:
+    """Turn cells into numbers, and name the origin if x is dates or clock times."""
+    x, *rest = columns
+    firsts = [next(filter(None, map(plain, cells.text)), "") for cells in columns]
+    for cells, first in zip(rest, firsts[1:]):
+        if is_time(first):
+            raise ValueError(f"column {cells.name!r} holds dates or times; choose it as x")
+    values = [read_numbers(cells, decimal, usual, notes) for cells in rest]
+    if not is_time(firsts[0]):
+        return [read_numbers(x, decimal, usual, notes), *values], None
+    keep = np.isfinite(values).all(axis=0) & np.array([bool(plain(cell)) for cell in x.text])
+    if not keep.any():
+        return [np.full(len(keep), np.nan), *values], None
+    clock = re.fullmatch(CLOCK, firsts[0])
+    times, origin = read_clock(x, keep) if clock else read_dates(x, keep)
+    notes.append(f"x is {'seconds' if clock else 'days'} since {origin}")
+    return [times, *values], origin

@@ -1,4 +1,4 @@
-"""Read a column of cells as dates, with one order of day, month and year for all."""
+"""Read a column of cells as clock times, or as dates with one order of day, month and year."""
 
 import re
 from datetime import date, datetime, timedelta
@@ -23,12 +23,31 @@ CLOCK = (
 ADVICE = "write the dates as year-month-day, such as 2024-01-31 or 2024-01-31 14:30"
 
 
-def is_date(cell: str) -> bool:
-    """Whether `cell` has the shape of a date, and not that of a number."""
-    return bool(re.fullmatch(DATE, cell)) and not marks(cell)
+def is_time(cell: str) -> bool:
+    """Whether `cell` has the shape of a date or a clock time, and not that of a number."""
+    return bool(re.fullmatch(DATE, cell) or re.fullmatch(CLOCK, cell)) and not marks(cell)
 
 
-def read_dates(cells: Cells, keep: NDArray[np.bool_]) -> tuple[Vector, str | None]:
+def read_clock(cells: Cells, keep: NDArray[np.bool_]) -> tuple[Vector, str]:
+    """Convert a column to seconds since the earliest time in the rows to `keep`, and name it."""
+    rows = np.flatnonzero(keep)
+    ticks = np.zeros_like(rows)
+    for index, row in enumerate(rows.tolist()):
+        if not (time := _clock(plain(cells.text[row]))):
+            raise cells.error(row, "is not a clock time; write it as 14:30 or 14:30:05")
+        ticks[index] = time[0]
+    ticks[1:] += DAY * np.cumsum(np.diff(ticks) <= -DAY // 2)  # so long a step back is midnight
+    steps = np.diff(ticks)
+    if (steps < 0).any() and (steps > 0).any():
+        problem = "goes back in time, so its day is unclear; sort the rows or add the dates"
+        raise cells.error(rows[(steps < 0).argmax() + 1], problem)
+    seconds = np.full(len(keep), np.nan)
+    seconds[rows] = (ticks - ticks.min()) / 1e6
+    origin = datetime.min + timedelta(microseconds=int(ticks.min()) % DAY)
+    return seconds, origin.time().isoformat()
+
+
+def read_dates(cells: Cells, keep: NDArray[np.bool_]) -> tuple[Vector, str]:
     """Convert a column to days since the earliest date in the rows to `keep`, and name it."""
     split, clock = re.compile(DATE).fullmatch, cache(_clock)
     days: dict[tuple[str, ...], int] = {}  # each distinct day, and the first row that has it
@@ -48,9 +67,6 @@ def read_dates(cells: Cells, keep: NDArray[np.bool_]) -> tuple[Vector, str | Non
     ordinals = np.zeros_like(ticks)
     ordinals[list(days.values())] = _ordinals(days, cells)
     ticks += (ordinals[first] - 1) * DAY
-    keep = keep & (first >= 0)
-    if not keep.any():
-        return np.full(len(ticks), np.nan), None
     start = int(ticks[keep].min())
     origin = (datetime.min + timedelta(microseconds=max(start, 0))).isoformat()
     origin = origin + "+00:00" if zoned else origin.removesuffix("T00:00:00")

@@ -1,18 +1,17 @@
-"""Work out a table's separator, column names and first data line from the top of the file."""
+"""Find the table: it starts where the rows take on their usual shape, under the nearest names."""
 
 import re
 from collections import Counter
-from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from .dates import is_date
-from .numbers import marks, plain
+from .dates import is_time
+from .numbers import is_word, marks, plain
 from .rows import Row, split_rows
 
 SEPARATORS = "\t;,|，； "  # in order of preference; the space stands for any run of blanks
 SAMPLE_ROWS, SAMPLE_CHARACTERS = 1000, 250_000
-BRACKETED = r"[(\[（].*[)\]）]"
+UNIT = r"[(\[（].*[)\]）]|-*|%|°.?|℃|sec|min|([kMcmµμun]?(s|m|g|V|A|K|N|W|Hz|Pa|L|Ω))(/.*)?"
 
 
 class Layout(NamedTuple):
@@ -33,121 +32,119 @@ def key(name: str) -> str:
 def find_layout(text: str, separator: str | None, wanted: list[str], notes: list[str]) -> Layout:
     """Find the table in `text`. The `wanted` names help to tell the header from other lines."""
     top = text[:SAMPLE_CHARACTERS]
-    if len(text) > len(top):
-        top = top.rpartition("\n")[0]
-    trials = [_Trial(top, s) for s in separator or SEPARATORS if s in top or s == " "]
-    trials = [trial for trial in trials if trial.data]
-    if not trials:
-        raise ValueError(
-            "the file has no rows of data; it needs two columns of numbers, "
-            "separated by commas, semicolons, tabs or spaces"
-        )
+    lines = (top.rpartition("\n")[0] if len(text) > len(top) else top).split("\n")
+    trials = [_Trial(lines, s) for s in separator or SEPARATORS if s in top or s == " "]
+    if not (trials := [trial for trial in trials if trial.data]):
+        raise ValueError("the file has no rows of data; it needs two columns of numbers")
     most = max(trial.pairs for trial in trials)
     best = min((trial for trial in trials if 2 * trial.pairs >= most), key=_Trial.untidiness)
-    return best.layout(top, wanted, notes)
+    return best.layout(lines, wanted, notes)
 
 
 def _is_value(cell: str) -> bool:
-    return bool(marks(plain(cell))) or is_date(plain(cell))
+    return bool(marks(plain(cell))) or is_time(plain(cell))
 
 
 def _is_words(cells: list[str]) -> bool:
     """Whether a row may be names. One that has only cells like 'NA' or '5 kg' is data."""
-    named = any(re.match(r"[^-+$€£¥.\d]|--", plain(cell)) for cell in cells)
-    return named and not any(map(_is_value, cells))
+    return any(map(is_word, cells)) and not any(map(_is_value, cells))
 
 
-def _filled(cells: list[str]) -> int:
+def filled(cells: list[str]) -> int:
     """Count the cells up to the last that is not empty."""
     return max((place for place, cell in enumerate(cells, 1) if cell.strip()), default=0)
+
+
+def _shape(cells: list[str]) -> tuple[int, ...]:
+    """List the places that hold values."""
+    return tuple(place for place, cell in enumerate(cells) if _is_value(cell))
 
 
 class _Trial:
     """The top of the file, split at one candidate separator."""
 
-    def __init__(self, top: str, separator: str) -> None:
+    def __init__(self, lines: list[str], separator: str) -> None:
         self.separator = separator
-        self.rows: list[Row] = []
-        with suppress(ValueError):  # broken quoting is reported when the data are read
-            self.rows.extend(islice(split_rows(top, separator, strict=False), SAMPLE_ROWS))
-        values = [sum(map(_is_value, cells)) * (len(cells) > 1) for _, cells in self.rows]
-        self.pairs = sum(count > 1 for count in values)
-        self.data = [i for i, count in enumerate(values) if count > bool(self.pairs)]
+        self.rows: list[Row] = list(islice(split_rows(lines, separator), SAMPLE_ROWS))
+        shapes = {i: _shape(cells) for i, (_, cells) in enumerate(self.rows) if len(cells) > 1}
+        self.pairs = sum(len(shape) > 1 for shape in shapes.values())
+        self.data = [i for i, shape in shapes.items() if len(shape) > bool(self.pairs)]
         if not self.data:  # cells such as "5 kg" deserve an error that points at them
             digits = [sum(bool(re.search(r"\d", c)) for c in cells) for _, cells in self.rows]
             self.data = [i for i, count in enumerate(digits) if count > 1]
         if self.data:
-            widths = {i: _filled(self.rows[i][1]) for i in self.data}
-            self.width = Counter(widths.values()).most_common(1)[0][0]
-            self.first = next(i for i in self.data if widths[i] == self.width)
+            uses = Counter(shapes[i] for i in self.data)
+            self.first = max(self.data, key=lambda i: (uses[shapes[i]], len(shapes[i])))
+            self.width = filled(self.rows[self.first][1])
 
     def untidiness(self) -> tuple[int, int]:
         """Count the rows of odd width from the header on, then the words in a data row."""
         above = self.rows[self.first - 1][1] if self.first else []
-        headed = _is_words(above) and _filled(above) == self.width
-        odd = sum(_filled(cells) != self.width for _, cells in self.rows[self.first :])
+        headed = _is_words(above) and filled(above) >= self.width
+        widths = Counter(len(cells) for _, cells in self.rows[self.data[0] :])
         words = sum(bool(plain(cell)) and not _is_value(cell) for cell in self.rows[self.first][1])
-        return odd + (not headed), words
+        return widths.total() - max(widths.values()) + (not headed), words
 
     def is_data(self, cells: list[str]) -> bool:
-        """Tell a row of data, even one with a gap or a bad cell, from a title."""
-        return not _is_words(cells) and (_filled(cells) == self.width or not _is_words(cells[:1]))
+        """Tell a row of data, even one with a gap or a bad cell, from a title or a setting."""
+        return not _is_words(cells) and (filled(cells) == self.width or not _is_words(cells[:1]))
 
     def names(self, cells: list[str]) -> list[str]:
         """Return a row as column names, or nothing if it does not fit the data."""
         names = [" ".join(cell.split()) for cell in cells]
         if self.separator == " " and len(names) > self.width:
             names = re.findall(r"\S+(?: [(\[][^()\[\]]*[)\]])?", " ".join(names))  # "time (s)"
-            if len(names) != self.width:
-                return []
+            return names if len(names) == self.width else []
         if self.separator in " \t;" and len(names) == self.width - 1 > 1:
             below = [self.rows[i][1][0].strip() for i in self.data[:2]]
             if below in (["0", "1"], ["1", "2"]):
                 return ["", *names]  # R's write.table gives its row numbers no header cell
-        return names if _filled(names) > 1 else []
+        return names if filled(names) > 1 else []
 
-    def header(self, wanted: list[str], notes: list[str]) -> int | None:
-        """Find the header among the rows."""
-        if any(not _is_value(name) for name in wanted):
-            for i in [*range(self.first, -1, -1), *range(self.first + 1, len(self.rows) - 1)]:
-                if set(map(key, wanted)) <= set(map(key, self.names(self.rows[i][1]))):
+    def header(self, wanted: list[str]) -> int | None:
+        """Find the row with the wanted names, or else the last row of words that are not units."""
+        rows = [cells for _, cells in self.rows]
+        if words := {key(name) for name in wanted if not _is_value(name)}:
+            for i in [*range(self.first, -1, -1), *range(self.first + 1, len(rows))]:
+                if words <= set(map(key, self.names(rows[i]))) and i + 1 < len(rows):
                     return i
-        rows = [cells for _, cells in self.rows[: self.first]]
-        above = [i for i, cells in enumerate(rows) if _is_words(cells) and self.names(cells)]
-        if len(above) > 1 and all(re.fullmatch(f"{BRACKETED}|-*", c) for c in rows[above[-1]]):
-            return above[-2]
-        if len(above) > 1 and (line := self.rows[above[-1]][0]) == self.rows[above[-2]][0] + 1:
-            notes.append(f"took line {line} as the header, not line {line - 1}")
+        named = [i for i, cells in enumerate(rows) if _is_words(cells) and self.names(cells)]
+        above = [i for i in named if i < self.first]
+        top = rows[self.first - 1] if self.first else []
+        if not above and filled(top) == len(_shape(rows[self.first])) > 2 and is_word(top[0]):
+            return self.first - 1  # names that are numbers, as in "dose,450,600"
+        above = above or [i for i in named if i < self.data[len(self.data) // 2]]
+        while len(above) > 1 and above[-2] == above[-1] - 1:
+            if not all(re.fullmatch(UNIT, cell.strip()) for cell in rows[above[-1]]):
+                break
+            above.pop()
         return above[-1] if above else None
 
-    def layout(self, top: str, wanted: list[str], notes: list[str]) -> Layout:
+    def layout(self, lines: list[str], wanted: list[str], notes: list[str]) -> Layout:
         """Split the rows into what comes before the table, its header and its data."""
-        rows, at = self.rows, self.header(wanted, notes)
-        if at is not None and at + 1 < len(rows):
-            header, first = self.names(rows[at][1]), at + 1
-            line, cells = rows[first]
-            if _is_words(cells) and len(cells) > 1 and first + 1 < len(rows):
-                notes.append(f"skipped line {line}, below the header, as a row of units")
-                first += 1
-        else:
+        rows, at = self.rows, self.header(wanted)
+        if at is None:
             first = next(i for i, row in enumerate(rows) if i == self.first or self.is_data(row[1]))
-            header = self.commented_header(top, rows[first][0])
+            header = self.commented_header(lines, rows[first][0])
+        else:
+            header, first = self.names(rows[at][1]), at + 1
+            if at > self.first:
+                notes.append(f"skipped the numbers above the header on line {rows[at][0]}")
+            while first + 1 < len(rows) and _is_words(rows[first][1]):
+                notes.append(f"skipped line {rows[first][0]}, below the header, as units")
+                first += 1
         sample = [cells for _, cells in rows[first:]]
-        width = len(header) or max(self.width, 2)
-        return Layout(self.separator, header, width, rows[first][0], sample)
+        return Layout(self.separator, header, self.width, rows[first][0], sample)
 
-    def commented_header(self, top: str, start: int) -> list[str]:
+    def commented_header(self, lines: list[str], start: int) -> list[str]:
         """Read names from a comment just above the data, as `numpy.savetxt` writes them."""
-        above = top.split("\n")[start - 2].strip() if start > 1 else ""
-        if self.separator == "," and self.width == 2 and re.fullmatch(r"\w+", above):
-            cells = [cell for _, row in self.rows[self.first :] for cell in row]
-            if all(cell.lstrip("-").isdigit() for cell in cells):
-                raise ValueError(
-                    f"line {start - 1} has one name, so the commas below it may be decimal marks; "
-                    "if there are two columns, name both"
-                )
+        above = lines[start - 2].strip() if start > 1 else ""
+        whole = all(re.fullmatch(r"(-?\d+,\d+)?", line) for line in lines[start - 1 :])
+        if whole and re.fullmatch(r"\w+", above):
+            problem = "has one name, so the commas below it may be decimal marks; name two columns"
+            raise ValueError(f"line {start - 1} {problem}")
         if above.startswith("#"):
-            for _, cells in split_rows(above.lstrip("# "), self.separator, strict=False):
-                if _is_words(cells) and _filled(self.names(cells)) == self.width:
+            for _, cells in split_rows([above.lstrip("# ")], self.separator):
+                if _is_words(cells) and filled(self.names(cells)) == self.width:
                     return self.names(cells)
         return []

@@ -1,8 +1,6 @@
 """Read a column of cells as numbers, with one decimal mark for the whole column."""
 
 import re
-from collections.abc import Iterable
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -19,9 +17,10 @@ PLAIN = str.maketrans("−–‐‑\u00a0\u202f\u2009’。", "----   '.") | {
     code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)
 }
 # Keyed by the decimal mark. Thousands separators count only between groups of three digits.
+# Fortran writes its exponents with a D.
 NUMBER = {
     mark: rf"[+-]?(?:(?:\d+|[1-9]\d?\d?(?:[{group} ']\d\d\d)+)(?:[{mark}]\d*)?|[{mark}]\d+)"
-    r"(?:[eE][+-]?\d+)?"
+    r"(?:[eEdD][+-]?\d+)?"
     for mark, group in (".,", ",.")
 }
 
@@ -52,42 +51,34 @@ def marks(cell: str) -> list[str]:
     return [mark for mark, pattern in NUMBER.items() if re.fullmatch(pattern, cell)]
 
 
-def read_numbers(
-    cells: Cells, decimal: str | None, nearby: Iterable[str], separator: str, notes: list[str]
-) -> Vector:
-    """Convert a column, with NaN for missing values.
+def is_word(cell: str) -> bool:
+    """Whether a cell is neither missing nor starts as a number does, as '5 kg' and '$5' do."""
+    return bool(re.match(r"(?![-+$€£¥. ]*\d).", plain(cell)))
 
-    A column such as 1,234 and 5,678 does not show its decimal mark. The `nearby` cells of the
-    other columns may.
-    """
+
+def read_numbers(cells: Cells, decimal: str | None, usual: set[str], notes: list[str]) -> Vector:
+    """Convert a column, with NaN for gaps. The table's `usual` mark settles one like 1,234."""
     text = [plain(cell) for cell in cells.text]
     marked = [cell for cell in text if "." in cell or "," in cell]
     mark = decimal or next((fit[0] for fit in map(marks, marked) if len(fit) == 1), None)
     if not mark and (doubt := next((cell for cell in marked if marks(cell)), None)):
-        shown = {fit[0] for fit in map(marks, map(plain, nearby)) if len(fit) == 1}
-        if not shown and separator != ";" and not any("," in cell for cell in marked):
-            shown = {"."}
-        if len(shown) != 1:
-            own = "." if "." in doubt else ","
+        if len(usual) != 1:
             raise cells.error(
                 text.index(doubt),
-                f"is ambiguous, as {own!r} may mark decimals or thousands; "
+                "is ambiguous, as its mark may be for decimals or thousands; "
                 "say which mark is the decimal one with the decimal option, '.' or ','",
             )
-        mark = shown.pop()
+        (mark,) = usual
         if mark not in doubt:
             notes.append(f"in column {cells.name!r}, {doubt} is read with a thousands separator")
     mark = mark or "."
     group = "," if mark == "." else "."
-    if not re.search(rf"[^0-9eE+\-{mark}]", "".join(text)):
-        with suppress(ValueError):  # on these characters `float` agrees with NUMBER, and is faster
-            return np.fromiter((float(cell.replace(mark, ".") or "nan") for cell in text), float)
     is_number = re.compile(NUMBER[mark]).fullmatch
     values = np.full(len(text), np.nan)
     for index, cell in enumerate(text):
         if is_number(cell):
             digits = cell.replace(group, "").replace(" ", "").replace("'", "")
-            values[index] = float(digits.replace(mark, "."))
+            values[index] = float(digits.replace(mark, ".").lower().replace("d", "e"))
         elif marks(cell):
             raise cells.error(index, f"does not fit the decimal mark {mark!r}; use one throughout")
         elif cell:

@@ -7,13 +7,15 @@ import re
 import warnings
 from collections.abc import Iterable
 
+import numpy as np
+
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview
 
 MAX_BYTES = 200_000_000
 MAX_LINES = 5_000_000
 MAX_CELLS = 20_000_000
 # Two column names are too little evidence to choose among a hundred code pages.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "gb18030", "cp1252"]
 RESAVE = "save the table as CSV UTF-8 or as .xlsx without a password"
 
 
@@ -22,17 +24,18 @@ def load(source: Source, encoding: str | None, notes: list[str]) -> tuple[str, s
     if isinstance(source, bytes | bytearray | memoryview):
         data = bytes(source)
     else:
-        path = os.path.expanduser(source)
-        _limit(os.path.getsize(path), MAX_BYTES, "bytes")
-        with open(path, "rb") as file:
-            data = file.read(MAX_BYTES + 1)  # a pipe reports no size
+        with open(os.path.expanduser(source), "rb") as file:
+            data = file.read(MAX_BYTES + 1)
     _limit(len(data), MAX_BYTES, "bytes")
+    ends = np.frombuffer(data, np.uint8) == ord("\n" if b"\n" in data else "\r")
+    _limit(int(np.count_nonzero(ends)), MAX_LINES, "lines")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _sheet_as_csv(data, notes), ","
-    text = _decode(data, encoding).replace("\r\n", "\n").replace("\r", "\n")
+    text = _decode(data, encoding)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         raise ValueError(f"the file is not plain text; give its encoding (utf-16-le?), or {RESAVE}")
-    _limit(text.count("\n"), MAX_LINES, "lines")
     return text.lstrip("\ufeff").rstrip("\x1a"), None
 
 
@@ -42,24 +45,20 @@ def _limit(size: int, limit: int, unit: str) -> None:
 
 
 def _decode(data: bytes, encoding: str | None) -> str:
-    try:
-        if encoding:
-            return data.decode(encoding)
-        from charset_normalizer import from_bytes
+    import chardet
 
-        # Its scores suit prose: they take a table's "−2" for noise. With a one-byte sample
-        # to score, what counts is which encoding decodes the whole file, UTF-8 first.
-        match = from_bytes(
-            data, steps=1, chunk_size=1, threshold=100, cp_isolation=ENCODINGS
-        ).best()
+    if not encoding:
+        found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)
+        encoding = found["encoding"]
+    if not encoding:
+        raise ValueError(f"the file is not text in a usual encoding; give its own, or {RESAVE}")
+    try:
+        return data.decode(encoding)
     except LookupError:
         raise ValueError(f"unknown encoding {encoding!r}; try utf-8, utf-16 or gbk") from None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise ValueError(f"line {line} is not {encoding} text; give another encoding") from None
-    if match is None:
-        raise ValueError(f"the file is not text in a usual encoding; give its own, or {RESAVE}")
-    return str(match)
 
 
 def _sheet_as_csv(data: bytes, notes: list[str]) -> str:
@@ -69,10 +68,13 @@ def _sheet_as_csv(data: bytes, notes: list[str]) -> str:
 
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+    damaged = zipfile.BadZipFile, zlib.error, EOFError, OSError, UnicodeError
     unpacked = io.BytesIO()
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as packed, zipfile.ZipFile(unpacked, "w") as copy:
             _limit(sum(part.file_size for part in packed.infolist()), MAX_BYTES, "bytes unpacked")
+            if any(part.header_offset < 0 for part in packed.infolist()):
+                raise zipfile.BadZipFile
             packed.getinfo("xl/workbook.xml")
             for part in set(packed.namelist()):
                 xml = packed.read(part)
@@ -89,7 +91,7 @@ def _sheet_as_csv(data: bytes, notes: list[str]) -> str:
             warnings.simplefilter("ignore", DeprecationWarning)
             sheets = map(book.get_sheet_by_name, names)
             sheet = next((s for s in sheets if _has_data(s.to_python(nrows=1000))), None)
-    except (zipfile.BadZipFile, zlib.error, KeyError, RuntimeError, CalamineError):
+    except (*damaged, KeyError, RuntimeError, CalamineError):
         raise ValueError(f"the file is not a readable .xlsx workbook; {RESAVE}") from None
     if sheet is None:
         return ""
