@@ -56,7 +56,7 @@ headless Chromium. The peers are `interact` drawing a two-panel figure, and bqpl
 `auto_fit` against `RidgeCV` searched over degrees on standardised powers, on {curves} curves with
 N from 10 to 200. Error is the RMS distance from the true curve. Its mean error is **{means:.2f}**
 of the peer's (the mean of the ratios, case by case, is {ratios:.2f}). It is
-**{faster:.0f}x** as fast.
+**{faster:.1f}x** as fast, and its 95% interval holds {covered:.1%} of the true curve, on average.
 
 ## Large data
 
@@ -104,7 +104,7 @@ def main() -> None:
         sys.exit("the benchmark needs Chromium and LABKIT_REFERENCE_DATA; see CONTRIBUTING.md")
     warnings.simplefilter("ignore")  # the peers warn of their own conditioning
     rows = []
-    for row in chain(solvers.rows(), sliders.rows()):
+    for row in chain(solvers.rows(), [footprint.reading()], sliders.rows()):
         print(f"{row.ratio:8.2f}x  {row.work}: {row.case}", flush=True)
         rows.append(row)
     speed = [["Work", "Case", "labkit", "Peer", "Its time", "Ratio", "Goal"]]
@@ -112,7 +112,7 @@ def main() -> None:
         ratio = f"**{number(row.ratio)}**" if missed(row) else number(row.ratio)
         times = duration(row.ours), row.peer, duration(row.theirs)
         speed.append([row.work, row.case, *times, ratio, number(row.goal or "")])
-    means, ratios, faster = auto.summary(auto.compare())
+    means, ratios, faster, covered = auto.summary(auto.compare())
     page = PAGE.format(
         machine=machine(),
         accuracy=table(footprint.accuracy()),
@@ -123,6 +123,7 @@ def main() -> None:
         means=means,
         ratios=ratios,
         faster=faster,
+        covered=covered,
         memory=table(footprint.memory()),
         waiting=table(footprint.waiting()),
     )

@@ -1,6 +1,6 @@
 """Compare `auto_fit` with scikit-learn's RidgeCV searched over degrees, for error and for speed.
 
-Run `python benchmarks/auto.py [SEED]`. No setting of either method was tuned on these draws.
+Run `python benchmarks/auto.py [SEED]`. Give a new seed for draws on which nothing was tuned.
 """
 
 import itertools
@@ -48,6 +48,7 @@ class Record(NamedTuple):
     peer_error: float
     time: float
     peer_time: float
+    coverage: float  # the share of the true curve inside auto_fit's 95% interval
 
 
 def peer(x: Array, y: Array) -> Function:
@@ -64,13 +65,15 @@ def peer(x: Array, y: Array) -> Function:
     return lambda at: best.predict(((powers(at) - mean) / sd)[:, : best.n_features_in_])
 
 
-def _trial(method: Callable, x: Array, y: Array, truth: Function) -> tuple[float, float]:
-    """The RMS distance from the true curve across the range of x, and the time to fit."""
+def _trial(method: Callable, x: Array, y: Array, truth: Function) -> tuple[float, ...]:
+    """The RMS distance from the true curve, the time to fit, and the interval's coverage."""
     start = time.perf_counter()
     fit = method(x, y)
     seconds = time.perf_counter() - start
     grid = np.linspace(x.min(), x.max(), 400)
-    return float(np.sqrt(np.mean((fit(grid) - truth(grid)) ** 2))), seconds
+    gaps = abs(fit(grid) - truth(grid))
+    allowed = fit.interval(grid)[1] - fit(grid) if method is auto_fit else 0
+    return float(np.sqrt(np.mean(gaps**2))), seconds, float(np.mean(gaps <= allowed))
 
 
 def _standardised(f: Function) -> Function:
@@ -78,7 +81,7 @@ def _standardised(f: Function) -> Function:
     return lambda x: f(x) / sd
 
 
-def compare(seed: int = 0, draws: int = 7) -> list[Record]:
+def compare(seed: int = 2027, draws: int = 7) -> list[Record]:
     """A record for each curve and N, from `draws` data sets for each noise level and spacing."""
     rng, records = np.random.default_rng(seed), []
     with threadpool_limits(1):  # threads only slow down matrices this small
@@ -90,21 +93,21 @@ def compare(seed: int = 0, draws: int = 7) -> list[Record]:
                 x = np.linspace(0, 1, n) if even else rng.random(n)
                 y = truth(x) + noise * rng.standard_normal(n)
                 trials.append([_trial(method, x, y, truth) for method in (auto_fit, peer)])
-            records.append(Record(name, n, *np.mean(trials, axis=0).T.ravel().tolist()))
+            records.append(Record(name, n, *np.mean(trials, axis=0).T.ravel()[:5].tolist()))
     return records
 
 
-def summary(records: list[Record]) -> tuple[float, float, float]:
-    """The ratio of mean errors, the mean of the records' own ratios, and the speed-up."""
-    ours, theirs, our_time, their_time = np.array([record[2:] for record in records]).T
+def summary(records: list[Record]) -> tuple[float, ...]:
+    """The ratio of mean errors, the mean of the records' own ratios, the speed-up and coverage."""
+    ours, theirs, our_time, their_time, covered = np.array([record[2:] for record in records]).T
     speed = their_time.sum() / our_time.sum()
-    return float(ours.sum() / theirs.sum()), float(np.mean(ours / theirs)), float(speed)
+    return float(ours.sum() / theirs.sum()), float(np.mean(ours / theirs)), speed, covered.mean()
 
 
 if __name__ == "__main__":
     results = compare(*map(int, sys.argv[1:]))
     groups = {name: [r for r in results if r.curve == name] for name in CURVES}
     groups |= {f"N = {n}": [r for r in results if r.n == n] for n in SIZES}
-    print(f"{'':12} ratio of means  mean of ratios  speed-up")
+    print(f"{'':12} ratio of means  mean of ratios  speed-up  coverage")
     for label, group in (groups | {"all": results}).items():
-        print("{:12} {:14.3f} {:15.3f} {:8.1f}x".format(label, *summary(group)))
+        print("{:12} {:14.3f} {:15.3f} {:8.1f}x {:9.3f}".format(label, *summary(group)))

@@ -21,7 +21,7 @@ from labkit.report.execute import execute
 from labkit.report.notebook import Notebook
 from labkit.report.workspace import shipped_notebooks
 
-from .timing import once
+from .timing import Row, once, race
 
 Table = Iterator[list[str]]
 
@@ -77,6 +77,14 @@ def memory() -> Table:
             peak = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
             yield [name, *(f"{s:.2f} s" for s in seconds), f"{peak / 1e6:.1f} MB"]
+
+
+def reading() -> Row:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "million.csv")
+        np.savetxt(path, np.transpose(lk.make_data(10**6)), "%.8g", ",", header="x,y", comments="")
+        peers = {"np.loadtxt": partial(np.loadtxt, path, delimiter=",", skiprows=1)}
+        return race("`read_xy`", "A million rows", 0.5, partial(lk.read_xy, path), peers)
 
 
 def waiting() -> Table:

@@ -1,10 +1,11 @@
 """What a solver returns."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import numerics
@@ -36,6 +37,7 @@ class Fit:
     status: Status = "converged"
     note: str = ""
     arrival: tuple[int, int] | None = None  # it converged at a step in this range
+    outliers: Array = field(default_factory=lambda: np.empty(0, int))  # what auto_fit set aside
 
     @classmethod
     def of_run(cls, method: str, run: Run) -> "Fit":
@@ -84,6 +86,11 @@ class Fit:
         return math.sqrt(self._curve.rss / self._curve.problem.data.n)
 
     @property
+    def r2(self) -> float | None:
+        """R², the share of y's variance that the curve explains; None if y does not vary."""
+        return self._curve.r2()
+
+    @property
     def loss(self) -> float:
         """L(w), the quantity that was minimised."""
         if not self.lam:
@@ -127,6 +134,18 @@ class Fit:
         array = checks.numbers(x, "x")
         return sigma * self._best.curve_errors(array.reshape(-1)).reshape(array.shape)
 
+    def interval(self, x: ArrayLike, level: float = 0.95, new: bool = False) -> tuple[Any, Any]:
+        """The (low, high) that hold the true curve at x or, if `new`, a new measurement there."""
+        if self._best is None or not self.unique or self.residual_sd is None:
+            raise ValueError("an interval needs a unique, converged fit with points to spare")
+        array = checks.numbers(x, "x")
+        half = self._best.half_widths(array.reshape(-1), level, new).reshape(array.shape)
+        return self(x) - half, self(x) + half
+
+    def to_numpy(self) -> "np.polynomial.Chebyshev":
+        """The same curve as a NumPy series, which can be differentiated, solved and saved."""
+        return self._curve.series()
+
     @cached_property
     def formula(self) -> Equation:
         """The terms of `equation()`, which its `latex()` also typesets."""
@@ -145,6 +164,8 @@ class Fit:
             state = f"{self.status} after {counted(self.steps, 'step')}, {state}"
         elif not self.converged:
             state = f"stopped short of the minimiser, {state}"
+        if len(self.outliers):
+            state += f"; set aside the outliers at index {', '.join(map(str, self.outliers))}"
         if not self.unique:
             state += "; not unique, as there are more terms than distinct x"
         return f"Fit({self.method}, {settings}): {state}" + (f"; {self.note}" if self.note else "")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .fit import Fit
-from .numerics import Array, Problem, pose, run_foreign
+from .numerics import Array, Problem, Rescaled, checks, pose, run_foreign
 
 
 def normal_equations(X: Array, y: Array, lam: float | Array) -> Array:
@@ -28,19 +28,27 @@ def closed_form(problem: Problem) -> Fit:
     return Fit("ridge" if problem.lam else "ols", _curve=solution, _best=solution, note=note)
 
 
-def ols(x: ArrayLike, y: ArrayLike, degree: int) -> Fit:
+def ols(x: ArrayLike, y: ArrayLike, degree: int, *, sigma: ArrayLike | None = None) -> Fit:
     """Minimise ½‖Xw − y‖². If many curves do, return the one of smallest ‖w‖.
+
+    `sigma` gives each y's error bar, by which its residual is then divided.
 
     Examples
     --------
     >>> ols([0, 1, 2, 3], [1, 4, 7, 10], degree=1).coef
     array([1., 3.])
     """
-    return closed_form(pose(x, y, degree))
+    return closed_form(pose(x, y, degree, sigma=sigma))
 
 
 def ridge(
-    x: ArrayLike, y: ArrayLike, degree: int, lam: float, *, penalize_intercept: bool = True
+    x: ArrayLike,
+    y: ArrayLike,
+    degree: int,
+    lam: float,
+    *,
+    penalize_intercept: bool = True,
+    sigma: ArrayLike | None = None,
 ) -> Fit:
     """Minimise ½‖Xw − y‖² + ½λ‖w‖².
 
@@ -49,7 +57,15 @@ def ridge(
     >>> ridge([-1, 0, 1], [7, 10, 13], degree=1, lam=2).equation()
     'y = 6 + 1.5*x'
     """
-    return closed_form(pose(x, y, degree, lam, penalize_intercept))
+    return closed_form(pose(x, y, degree, lam, penalize_intercept, sigma))
+
+
+def scaled_ridge(data: Rescaled, degree: int, lam: float) -> Fit:
+    """Ridge on x mapped to [−1, 1], with a free intercept, so that λ does not depend on units."""
+    if not checks.amount(lam, "lam"):
+        return closed_form(data.original.but(degree=degree))
+    solution = data.in_x(data.problem.but(degree=degree, lam=lam).solve(normal_equations))
+    return Fit("scaled_ridge", solution, solution, note="lam acts on x rescaled to [-1, 1]")
 
 
 def fit_with(

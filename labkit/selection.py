@@ -3,7 +3,7 @@
 The leave-one-out error is the RMS by which each point is missed by a fit to all the others.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from .fit import Fit
 from .least_squares import closed_form
-from .numerics import Array, Problem, checks, choose, leave_one_out, pose
+from .numerics import Array, Problem, checks, choose, leave_one_out, outliers, pose
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -48,7 +48,9 @@ class Sweep:
         return "\n".join([f"{self.over:>9} {'train_rms':>11} {'loo_rms':>11}", *lines])
 
 
-def degree_sweep(x: ArrayLike, y: ArrayLike, max_degree: int) -> Sweep:
+def degree_sweep(
+    x: ArrayLike, y: ArrayLike, max_degree: int, *, sigma: ArrayLike | None = None
+) -> Sweep:
     """Fit every degree from 0 to `max_degree` by least squares.
 
     Examples
@@ -56,14 +58,20 @@ def degree_sweep(x: ArrayLike, y: ArrayLike, max_degree: int) -> Sweep:
     >>> degree_sweep([0, 1, 2, 3, 4, 5], [1, 2, 5, 10, 17, 26], max_degree=4).best.degree
     2
     """
-    problem = pose(x, y, max_degree)
+    problem = pose(x, y, max_degree, sigma=sigma)
     degrees = checks.frozen(np.arange(problem.degree + 1))
-    train, loo = leave_one_out(problem, x, y, "degree", degrees)
+    train, loo = leave_one_out(problem, checks.points(x, y, sigma), "degree", degrees)
     return Sweep("degree", degrees, train, loo, problem)
 
 
 def ridge_path(
-    x: ArrayLike, y: ArrayLike, degree: int, lams: ArrayLike, *, penalize_intercept: bool = True
+    x: ArrayLike,
+    y: ArrayLike,
+    degree: int,
+    lams: ArrayLike,
+    *,
+    penalize_intercept: bool = True,
+    sigma: ArrayLike | None = None,
 ) -> Sweep:
     """Fit one degree with each λ in `lams`, kept in the order given.
 
@@ -73,25 +81,28 @@ def ridge_path(
     'y = 6 + 1.5*x'
     """
     values = checks.lams(lams)
-    problem = pose(x, y, degree, 0, penalize_intercept)
-    train, loo = leave_one_out(problem, x, y, "lam", values)
+    problem = pose(x, y, degree, 0, penalize_intercept, sigma)
+    train, loo = leave_one_out(problem, checks.points(x, y, sigma), "lam", values)
     return Sweep("lam", values, train, loo, problem)
 
 
-def auto_fit(x: ArrayLike, y: ArrayLike) -> Fit:
+def auto_fit(x: ArrayLike, y: ArrayLike, *, sigma: ArrayLike | None = None) -> Fit:
     """Fit a polynomial whose complexity is chosen from the data.
 
     It averages many smooth curves, each weighted by how probable it makes the data. If `ols` at
     some degree is about as good, you get the lowest such fit. If not, you get the average itself,
-    which has a `band` but no `stderr`, and says "smoothed" in its `note`.
+    which has a `band` but no `stderr`, and says "smoothed" in its `note`. A few gross
+    outliers are set aside first, and listed in `outliers`.
 
     Examples
     --------
     >>> auto_fit(range(8), [k**3 - 2 * k for k in range(8)]).equation()
     'y = -2*x + 1*x**3'
     """
-    choice = choose(x, y)  # the problem at the chosen degree, or else the average curve
+    points, aside = checks.points(x, y, sigma), outliers(x, y, sigma)
+    kept = points.without(aside) if len(aside) else points
+    choice = choose(kept.x, kept.y, kept.sigma)  # the problem at some degree, or the average curve
     if isinstance(choice, Problem):
-        return closed_form(choice)
+        return replace(closed_form(choice), outliers=aside)
     note = "smoothed, so the coefficients are not the least-squares ones"
-    return Fit("auto_fit", choice, choice, note=note)
+    return Fit("auto_fit", choice, choice, note=note, outliers=aside)

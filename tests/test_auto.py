@@ -1,9 +1,11 @@
+import itertools
 import tracemalloc
 
 import numpy as np
 import pytest
 
 import labkit as lk
+from benchmarks.auto import CURVES
 from labkit import auto_fit, numerics
 from labkit.summary import loo_rms
 
@@ -28,13 +30,52 @@ def rms(values):
     return np.sqrt(np.mean(np.square(values)))
 
 
-@pytest.mark.parametrize("n", [10, 100])
-@pytest.mark.parametrize(("f", "degree"), [(np.zeros_like, 0), (lambda x: 1 + 2 * x, 1)])
-def test_simple_data_usually_get_their_own_degree(f, degree, n):
-    fits = [auto_fit(*sample(f, n, 0.2, seed)) for seed in range(100)]
-    assert sum(fit.degree == degree and fit.stderr is not None for fit in fits) >= (
-        60 if n == 10 else 85
-    )
+@pytest.mark.parametrize("n", [5, 7, 10, 100])
+@pytest.mark.parametrize("f", [np.zeros_like, lambda x: 1 + 2 * x])
+@pytest.mark.parametrize("digits", [1, 15])
+def test_a_noisy_line_comes_back_as_a_line_with_an_honest_interval(f, n, digits):
+    lines, covered = [], []
+    for seed in range(300):
+        x, y = sample(f, n, 0.2, seed)
+        fit = auto_fit(x, y.round(digits))
+        low, high = fit.interval(GRID)
+        lines.append(fit.degree <= 1)
+        covered.append((low <= f(GRID)) & (f(GRID) <= high))
+    assert np.mean(lines) >= 0.9 and np.mean(covered) >= 0.9
+
+
+def test_rounded_readings_are_not_an_exact_law():
+    assert auto_fit(range(1, 7), [2.1, 3.9, 6.1, 8.1, 9.9, 12.1]).degree == 1
+    assert auto_fit(range(5), [0, 1, 4, 9, 16]).degree == 2
+    assert auto_fit(range(12), np.arange(12) ** 7).degree == 7
+
+
+@pytest.mark.parametrize("typos", [{12: 250}, {29: 590}, {0: -90}, {3: 70, 4: 90, 20: 4.1}])
+@pytest.mark.parametrize("noise", [0, 0.5])
+def test_a_typo_is_set_aside_and_named(typos, noise):
+    x = np.arange(30.0)
+    y = 1 + 2 * x + noise * np.random.default_rng(0).normal(size=30)
+    y[[*typos]] = [*typos.values()]
+    fit = auto_fit(x, y)
+    assert fit.outliers.tolist() == [*typos] and f"index {min(typos)}" in repr(fit)
+    assert fit.coef == pytest.approx([1, 2], abs=noise + 1e-9)
+    assert lk.ols(x, y, 1).outliers.size == 0
+
+
+@pytest.mark.parametrize("n", [8, 40, 5000])
+def test_outliers_on_a_curve(n):
+    x, y = sample(np.exp if n < 10 else sine, n, 0.02)
+    wrong = [2] if n < 10 else [2, 5, 11]
+    y[wrong] += 20
+    assert auto_fit(x, y).outliers.tolist() == wrong
+
+
+def test_clean_data_seldom_lose_a_point():
+    rng, lost = np.random.default_rng(1), []
+    for f, n, noise in itertools.product(CURVES.values(), (10, 20, 50, 300), (0, 0.01, 0.1)):
+        for x in (np.linspace(0, 1, n), *rng.random((3, n))):
+            lost.append(auto_fit(x, f(x) + noise * rng.normal(size=n)).outliers.size > 0)
+    assert np.mean(lost) < 0.01
 
 
 def test_a_plain_answer_is_exactly_least_squares():

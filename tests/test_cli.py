@@ -9,7 +9,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import labkit as lk
 from labkit.cli import main
+from labkit.report.notebook import Notebook
+from labkit.report.workspace import shipped_notebooks
 
 YEARS = "year,sales\n2000,10\n2005,12\n2010,17\n2015,23\n2020,32\n"
 
@@ -78,6 +81,55 @@ def test_dates_gaps_and_dropped_rows_are_reported(fit):
     assert "too sparse" in out
 
 
+def test_lam_does_not_depend_on_units(fit):
+    text = "".join(f"{year},{100 + 5 * (year - 2000)}\n" for year in range(2000, 2021))
+    result = json.loads(fit(text, "--degree", "1", "--lam", "0.01", "--json")[1])
+    assert result["coef"][1] == pytest.approx(5 * 7.7 / 7.71)  # Σu² is 7.7
+    x = np.arange(2000, 2021)
+    same = lk.explore(x, 100 + 5 * (x - 2000), degree=1, lam=0.01)
+    assert f"training RMS {result['train_rms']:.4g}" in same.text
+    u, y = (x - 2010) / 10, 5.0 * x
+    path = lk.ridge_path(u, y, 1, [0.01], penalize_intercept=False)
+    assert result["loo_rms"] == pytest.approx(path.loo_rms[0])
+
+
+@pytest.mark.parametrize("options", [[], ["--degree", "20"], ["--degree", "20", "--lam", "1e-6"]])
+def test_the_json_redraws_any_fit(fit, options):
+    x, y = lk.make_data(60, 0.05, lambda year: np.sin(year / 4), (1960, 2020))
+    text = "".join(f"{a},{b}\n" for a, b in zip(x, y))
+    result = json.loads(fit(text, *options, "--json", "--at", "1999.5")[1])
+    curve = np.polynomial.Chebyshev(**result["series"])
+    assert np.sqrt(np.mean((curve(x) - y) ** 2)) == pytest.approx(result["train_rms"], rel=1e-9)
+    assert curve(1999.5) == pytest.approx(result["predictions"][0]["y"], rel=1e-9)
+
+
+def test_error_bars_predictions_and_extrapolation(fit, tmp_path):
+    text = "x,y,s\n0,0.1,0.1\n1,1.9,0.1\n2,4.2,0.2\n4,7.6,0.4\n8,17,1\n"
+    out = fit(text, "--sigma", "s", "--at", "3", "-1", "--plot", str(tmp_path / "p.png"))[1]
+    assert "weighted least squares, degree 1" in out and "0.994401" in out and "1.97835" in out
+    inside, outside = (line for line in out.splitlines() if line.startswith("at x"))
+    assert "extrapolation" in outside and "extrapolation" not in inside
+
+
+def test_a_typo_is_named_by_its_line(fit, tmp_path):
+    text = "x,y\n" + "".join(f"{k},{250 if k == 12 else 1 + 2 * k}\n" for k in range(30))
+    out = fit(text, "--plot", str(tmp_path / "p.png"))[1]
+    assert "y = 1 + 2*x" in out and "set aside line 14 (x = 12, y = 250)" in out
+    out = fit(text, "--degree", "1")[1]
+    assert "30 points" in out and "line 14 (x = 12, y = 250) looks like a mistake" in out
+
+
+def test_a_plain_degree_that_is_nearly_as_good_is_named(fit):
+    census = {"np": np}
+    cells = Notebook.read(shipped_notebooks()[-1]).cells
+    exec(next(cell.source for cell in cells if cell.source.startswith("years =")), census)
+    result = json.loads(fit(census["example"], "--json")[1])
+    assert (result["method"], result["plain_degree"]) == ("smoothed", 2)
+    assert "least squares of degree 2 predicts nearly as well" in fit(census["example"])[1]
+    plain = lk.degree_sweep(census["years"], census["millions"], 2).loo_rms
+    assert plain[2] < 1.2 * result["loo_rms"] < plain[1]
+
+
 @pytest.mark.parametrize(
     "text, options, words",
     [
@@ -85,6 +137,7 @@ def test_dates_gaps_and_dropped_rows_are_reported(fit):
         ("x,y\n1,2\n2,oops\n3,4\n", [], "line 3"),
         (YEARS, ["--degree", "-1"], "whole number"),
         (YEARS, ["--degree", "two"], "--degree"),
+        (YEARS, ["--at", "nan"], "no finite value"),
         (YEARS, ["--lam", "1"], "needs --degree"),
         (YEARS, ["--plot", "data.csv"], ".png"),
         (YEARS, ["--plot", "no/such/folder.png"], "folder.png"),

@@ -1,6 +1,7 @@
 """The last step, in real JupyterLab: the form, the terminal, the preview, and a phone."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -8,6 +9,8 @@ import pytest
 from folders import read, text, write
 from playwright.sync_api import expect
 
+from labkit.report.build import build
+from labkit.report.workspace import shipped_notebooks
 from scripts import browser
 
 pytestmark = pytest.mark.skipif(
@@ -36,13 +39,13 @@ def test_building_and_reading_the_report_without_leaving_the_lab(tmp_path):
         expect(page.locator(".jp-OutputArea").last).to_contain_text("labkit 0.")
         page.get_by_role("textbox", name="Name", exact=True).fill("-Ada <b>")
         page.get_by_role("checkbox", name="Web page").check()
-        build = page.get_by_role("button", name="Build the report")
-        build.click()
+        button = page.get_by_role("button", name="Build the report")
+        button.click()
         expect(page.locator(".labkit-live")).to_contain_text("Not saved: 01_data.ipynb")
         assert not (tmp_path / "report.md").exists()
         browser.menu(page, "File", "Save All")
         expect(page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0)
-        build.click()
+        button.click()
         with page.expect_popup() as opened:
             page.get_by_role("link", name="report.html").click()
         phone = opened.value
@@ -68,11 +71,44 @@ def test_building_and_reading_the_report_without_leaving_the_lab(tmp_path):
 
         if sys.platform != "win32":
             (tmp_path / "report.md").unlink()
-            page.goto(address + "&reset")
+            browser.visit(page, address + "&reset")
             browser.menu(page, "File", "New")
-            page.locator(".lm-Menu-itemLabel").get_by_text("Terminal").click()
+            with page.expect_websocket(lambda socket: "terminals" in socket.url) as terminal:
+                page.locator(".lm-Menu-itemLabel").get_by_text("Terminal").click()
+            terminal.value.wait_for_event("framereceived", lambda frame: "stdout" in frame)
             page.locator(".xterm-screen").click()
-            page.wait_for_timeout(1000)
-            page.keyboard.type("cd notebooks; labkit report; touch ~+/done.txt\n")
-            expect(page.locator(".jp-DirListing")).to_contain_text("done.txt")
+            page.keyboard.type("labkit report\n")  # the terminal opens in notebooks/
+            for _ in range(120):
+                if not (tmp_path / "report.md").exists():
+                    page.wait_for_timeout(500)
             assert "Ada" in read(tmp_path / "report.md")
+
+
+def test_an_upload_is_kept_and_reaches_the_report(tmp_path):
+    expect.set_options(timeout=60_000)
+    (notebooks := tmp_path / "notebooks").mkdir()
+    shutil.copy(shipped_notebooks()[-1], notebooks)
+    rows = "".join(f"{k},ok,{2 * k + k % 3:20}\n" for k in range(400_000))  # over 11 MB
+    good = {"name": "mine.csv", "mimeType": "text/csv", "buffer": f"t,note,$v\n{rows}".encode()}
+    with browser.lab(tmp_path) as address, browser.window() as page:
+        browser.visit(page, address)
+        browser.menu(page, "Run", "Run All Cells")
+        status, upload = (
+            page.locator(".labkit-live [role=status]").first,
+            page.get_by_label("Upload a file"),
+        )
+        expect(status).to_contain_text("24 points")
+        upload.set_input_files(good | {"buffer": b"not a table"})
+        expect(status).to_contain_text("Cannot use mine.csv: the file has no")
+        with pytest.raises(ValueError, match="Cannot use mine.csv"):
+            build(tmp_path)
+        upload.set_input_files(good)
+        expect(status).to_contain_text("400,000 points: $v against t")
+        page.get_by_role("combobox", name="x", exact=True).select_option("$v")
+        page.get_by_role("combobox", name="y", exact=True).select_option("t")
+        expect(status).to_contain_text("t against $v")
+    assert read(notebooks / "data/mine.csv") == "not a table"
+    assert (notebooks / "data/mine-2.csv").read_bytes() == good["buffer"]
+    build(tmp_path)
+    report = read(tmp_path / "report.md")
+    assert r"t ($y$) against \$v" in report and "$y = " in report and "Census" not in report

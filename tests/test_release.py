@@ -48,6 +48,7 @@ def test_a_released_students_folder_builds_with_no_edit(released):
 
 
 def test_the_wheel_installs_and_holds_everything(tmp_path):
+    pytest.importorskip("pip")
     run("-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT)
     site, [wheel] = tmp_path / "site", tmp_path.glob("*.whl")
     run("-m", "pip", "install", "--no-deps", "--no-index", "--target", site, wheel)

@@ -4,10 +4,8 @@ import argparse
 from pathlib import Path
 
 from ..files import read_columns
-from ..least_squares import ridge
 from ..report.writing import write_all
-from ..selection import auto_fit
-from ..summary import summarise
+from ..summary import fit_columns, summarise
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,9 +13,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("file", type=Path, metavar="FILE", help="CSV, TSV, whitespace-separated text or .xlsx")
     add("--x", metavar="NAME", help="the column of x; needed if there are more than two")
     add("--y", metavar="NAME", help="the column of y")
+    add("--sigma", metavar="NAME", help="a column of error bars: each y's standard deviation")
     add("--degree", type=int, metavar="M", help="the degree (default: chosen from the data)")
-    add("--lam", type=float, default=0.0, help="a ridge penalty; needs --degree")
-    add("--plot", type=Path, metavar="OUT.png", help="draw the fit, its band and the residuals")
+    add("--lam", type=float, default=0.0, help="a penalty, on x scaled to [-1, 1]; needs --degree")
+    add("--at", type=float, nargs="+", default=[], metavar="X", help="predict y at these x")
+    add("--plot", type=Path, metavar="OUT.png", help="draw the fit, its interval and the residuals")
     add("--json", action="store_true", help="print JSON, with every digit")
     add("--encoding", help="the file's encoding, such as gbk or cp1252 (default: detected)")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or ,")
@@ -29,13 +29,13 @@ def run(arguments: argparse.Namespace) -> None:
         raise ValueError("--lam needs --degree; leave out both to have them chosen from the data")
     if plot and plot.suffix.lower() != ".png":
         raise ValueError(f"--plot writes a PNG, so its name must end in .png; got {plot}")
-    options = {"encoding": arguments.encoding, "decimal": arguments.decimal}
+    options = {name: getattr(arguments, name) for name in ("sigma", "encoding", "decimal")}
     data = read_columns(arguments.file, arguments.x, arguments.y, **options)
-    fit = auto_fit(data.x, data.y) if degree is None else ridge(data.x, data.y, degree, lam)
-    summary = summarise(data, fit)
+    fit = fit_columns(data, degree, lam)
+    summary = summarise(data, fit, arguments.at, chosen=degree is None)
     print(summary.as_json() if arguments.json else summary)
     if plot:
         from ..plots import own_data
 
-        x_name = f"{data.x_name} (days since {data.origin})" if data.origin else data.x_name
-        write_all({plot: own_data(data.x, data.y, fit, x_name, data.y_name).png})
+        picture = own_data(data.x, data.y, fit, data.x_label, data.y_name, data.sigma)
+        write_all({plot: picture.png})

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..least_squares import closed_form
-from ..numerics import checks, pose
+from ..least_squares import scaled_ridge
+from ..numerics import Rescaled, checks
 from ..plots.curves import padded, shown
 from ..plots.style import DATA, ROLES
 from ..selection import degree_sweep
@@ -25,17 +25,20 @@ def own_data(
     *,
     degree: int = 1,
     lam: float = 0,
+    sigma: ArrayLike | None = None,
 ) -> Explorer:
     """The degree and λ on your data: the fit, beside the errors of least squares at each degree.
 
     So that λ means the same in any units, it penalises the weights of x rescaled to [−1, 1], and
     leaves the intercept free.
     """
-    xs, ys, low, high = checks.points(x, y)
-    at, some = grid(low, high), shown(len(xs), MOST_DOTS)
-    u, u_at = (2 * (v - low) / (high - low) - 1 if low < high else v for v in (xs, at))
-    problem = pose(u, ys, MOST_DEGREE, penalize_intercept=False)
-    sweep = degree_sweep(u, ys, MOST_DEGREE if low < high else 0)
+    xs, ys, low, high, _ = checks.points(x, y)
+    at, some, rescaled = (
+        grid(low, high),
+        shown(len(xs), MOST_DOTS),
+        Rescaled(xs, ys, MOST_DEGREE, sigma),
+    )
+    sweep = degree_sweep(xs, ys, MOST_DEGREE if low < high else 0, sigma=sigma)
     axes = Axis(x_name, *padded(xs, 0.03)), Axis(y_name, *padded(ys, 0.2))
     label = "data" if len(xs) <= MOST_DOTS else f"{MOST_DOTS:,} of {len(xs):,} points"
     points = Line(
@@ -47,8 +50,8 @@ def own_data(
     errors = {"training": sweep.train_rms, "leave-one-out": sweep.loo_rms}
 
     def scene(_: Draw, degree: int, lam: float) -> Frame:
-        fit = closed_form(problem.but(degree=degree, lam=lam))
-        left = Panel(*axes, [points, Line(at, fit(u_at), ROLES[fit.method], "fit")])
+        fit = scaled_ridge(rescaled, degree, lam)
+        left = Panel(*axes, [points, Line(at, fit(at), ROLES[fit.method], "fit")])
         now, status = [fit.rms], f"training RMS {fit.rms:.4g}"
         if not lam and np.isfinite(loo := sweep.loo_rms[degree]):
             now, status = [fit.rms, loo], f"{status}{GAP}leave-one-out RMS {loo:.4g}"

@@ -13,7 +13,9 @@ from .equation import Equation, describe
 from .exact import solve_precisely
 from .foreign import NotWritten, correct_digits, run_foreign
 from .leverage import leave_one_out
+from .outliers import outliers
 from .problem import Problem, System, pose
+from .rescaled import Rescaled
 from .runs import History, Judge, Run, Status, numbered
 from .smoothing import choose
 from .solution import Solution
@@ -26,6 +28,7 @@ __all__ = [
     "Judge",
     "NotWritten",
     "Problem",
+    "Rescaled",
     "Run",
     "Solution",
     "Status",
@@ -37,6 +40,7 @@ __all__ = [
     "describe",
     "leave_one_out",
     "numbered",
+    "outliers",
     "pose",
     "run_foreign",
     "solve_precisely",

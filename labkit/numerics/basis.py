@@ -62,11 +62,12 @@ def rescaling(size: float) -> float:
     return 1.0 if abs(bits) < SAFE_BITS else 2.0**-bits
 
 
-def spread_over(x: Array, count: int) -> Basis:
+def spread_over(x: Array, count: int, weights: Array | float = 1.0) -> Basis:
     """The basis on `count` well-spread values of x, or on all that are distinct, if fewer."""
     nodes: list[float] = []
     scales = []
-    values, peak = np.ones(len(x)), len(x) // 2
+    values = np.ones(len(x)) * weights
+    peak = len(x) // 2 if np.isscalar(weights) else int(values.argmax())
     while len(nodes) < count and values[peak]:
         nodes.append(float(x[peak]))
         values *= x - nodes[-1]

@@ -30,6 +30,16 @@ class Data(NamedTuple):
     y: Array
     low: float
     high: float
+    sigma: Array | None = None  # each y's standard deviation
+
+    def weights(self, which: Any) -> Any:
+        """1/σ for some of the points."""
+        return 1.0 if self.sigma is None else np.divide(1, self.sigma[which], dtype=float)
+
+    def without(self, indexes: Any) -> "Data":
+        """A copy of the other points."""
+        sigma = None if self.sigma is None else np.delete(self.sigma, indexes)
+        return points(np.delete(self.x, indexes), np.delete(self.y, indexes), sigma)
 
 
 def blocks(n: int, size: int = BLOCK) -> Iterable[slice]:
@@ -93,7 +103,7 @@ def column(values: ArrayLike, name: str) -> tuple[Array, float, float]:
     return array, low, high
 
 
-def points(x: ArrayLike, y: ArrayLike) -> Data:
+def points(x: ArrayLike, y: ArrayLike, sigma: ArrayLike | None = None) -> Data:
     """Check that x and y are columns of finite numbers that belong together."""
     (xs, low, high), (ys, least, most) = column(x, "x"), column(y, "y")
     if len(xs) != len(ys):
@@ -105,7 +115,18 @@ def points(x: ArrayLike, y: ArrayLike) -> Data:
             raise ValueError(f"{name} is of size {size:.0e}, too extreme to square; rescale it")
     if xs.itemsize > 8 or xs.dtype.kind in "iu" and max(-low, high) > 2**53:
         _separable(low, high, "x")
-    return Data(xs, ys, low, high)
+    if sigma is None:
+        return Data(xs, ys, low, high)
+    errors, smallest, largest = column(np.atleast_1d(numbers(sigma, "sigma")), "sigma")
+    if len(errors) not in (1, len(ys)):
+        raise ValueError(f"sigma has {len(errors)} values and y has {len(ys)}; they must pair up")
+    if hasattr(sigma, "iloc") and hasattr(y, "iloc") and not sigma.index.equals(y.index):  # type: ignore
+        raise ValueError("sigma and y have different pandas indexes; align them")
+    if smallest <= 0:
+        raise ValueError(f"sigma must be above zero, but index {errors.argmin()} is {smallest:g}")
+    if max(largest, 1 / smallest, largest / smallest, max(-least, most) / smallest) > LARGEST_START:
+        raise ValueError("sigma is too extreme to square; rescale it, and y with it")
+    return Data(xs, ys, low, high, np.broadcast_to(errors, ys.shape))
 
 
 def weights(values: ArrayLike, name: str, terms: int) -> Array:

@@ -47,6 +47,8 @@ def _refined(solution: Solution) -> Array | None:
     data = problem.data
     if solution.smoothing or (data.n > FEW and not problem.lam):
         return _raw(basis, c, 0 * c)
+    if data.points is not None and len(data.points) > 2 and not problem.lam:
+        return None  # the refinement knows nothing of error bars
     V, C = problem.whitened.V, basis.to_raw()
     if problem.lam:
         w, allowed = _raw(basis, c, 0 * c), RIDGE_ERROR

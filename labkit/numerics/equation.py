@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-from numpy.polynomial import Chebyshev, Polynomial, chebyshev
+from numpy.polynomial import Chebyshev, Polynomial
 
 from .basis import across
 from .checks import EPS, TOLERANCE, Array
@@ -114,8 +114,7 @@ def describe(solution: Solution) -> Equation:
             if found := shortest(coefficients(solution), x, READABLE_DIGITS):
                 return found
         mid, half = sum(data.domain) / 2, np.ptp(data.domain).item() / 2
-        c = np.linalg.lstsq(chebyshev.chebvander((x - mid) / half, degree), y - y[0])[0]
-        c[0] += y[0]
+        c = np.array(solution.series().coef, float)
         places = -math.floor(math.log10(half))
         origin, unit = round(mid, places + 1), round(half, places)
         weights = Chebyshev(c)(Polynomial([(origin - mid) / half, unit / half])).coef

@@ -69,25 +69,26 @@ def whiten_smallest(problem: "Problem") -> Whitened:
     return Whitened(basis, V, np.eye(V.shape[1]), problem.data.rounding)
 
 
-def left_out(problem: "Problem", x: Array, y: Array, others: "Reduced | None") -> list[Array]:
-    """How far each of these points is missed by the fit without it, and how that varies with λ.
+def left_out(problem: "Problem", points: Array, others: "Reduced | None") -> list[Array]:
+    """How far each of the points (x, y, σ) is missed by the fit without it, and at nearby λ.
 
     With H the Hessian, P the penalty and p a point's powers, the results are: the misses;
     reach = 1/√(1 − h); a column reach·√P·H⁻¹p for each point; √P·w; and √P·H⁻¹√P.
     """
-    data, m = problem.data, problem.degree + 1
+    data, m, x = problem.data, problem.degree + 1, points[0]
 
     def attempt() -> list[Array] | None:
-        p, roots = _powers(x, m), np.sqrt(_balls(problem.penalty))[:, None]
+        sigma, roots = _balls(points[2]), np.sqrt(_balls(problem.penalty))[:, None]
+        p, y = _geometric(_balls(x), m) / sigma, _balls(points[1]) / sigma
         A, b, _ = _equations(others or data, m, from_points=not others)
         if others:
-            A, b = A + p * p.transpose(), b + p * arb_mat(y[:, None].tolist())
-        p = np.array(p.tolist())
+            rows = arb_mat(p.tolist())
+            A, b = A + rows * rows.transpose(), b + rows * arb_mat(y[:, None].tolist())
         sides = np.hstack([p, b.tolist(), roots * np.eye(m, m if problem.lam else 0)])
         found = np.array(_solved(_penalised(A, problem), arb_mat(sides.tolist())).tolist())
         a, w, G = np.split(found, [len(x), len(x) + 1], axis=1)
         spare = 1 - np.sum(a * p, axis=0)
-        misses, reach = (w[:, 0] @ p - _balls(y)) / spare, 1 / np.sqrt(spare)
+        misses, reach = (w[:, 0] @ p - y) / spare, 1 / np.sqrt(spare)
         if not all(_known(miss, data.y_size * NEGLIGIBLE) for miss in misses):
             return None
         return [_floats(part) for part in (misses, reach, roots * a * reach, roots * w, roots * G)]
@@ -166,12 +167,14 @@ def _sums(data: "Reduced", terms: int, bits: int) -> tuple[list[Any], list[Any],
     sums, squares = arb_mat(3 * count, step), 0
     with ctx.workprec(bits):
         for block in blocks(data.n, FEW):
-            x, y = map(_balls, data.points[:, block])
+            x, y, *sigma = map(_balls, data.points[:, block])
             low = _geometric(x, step + 1)
             high = _geometric(low[-1], 2 * count)
+            if sigma:
+                high = high / sigma[0] ** 2
             rows = [*high.tolist(), *(high[:count] * y).tolist()]
             sums += arb_mat(rows) * arb_mat(low[:-1].T.tolist())
-            squares += y @ y
+            squares += (high[0] * y) @ y
     return sums.entries(), sums.entries()[2 * count * step :], squares
 
 
@@ -192,8 +195,9 @@ def _means(data: "Reduced") -> Array:
     """The mean y at each node, when every point lies on one."""
     if data.points is None:
         return np.linalg.solve(data.B, data.z) + data.level
-    x, y = data.points
-    return np.array([y[x == node].mean() for node in data.nodes])
+    x, y, *sigma = data.points
+    weights = (sigma[0].min() / sigma[0]) ** 2 if sigma else np.ones(len(x))
+    return np.array([np.average(y[x == node], weights=weights[x == node]) for node in data.nodes])
 
 
 def _smallest(problem: "Problem", values: Array) -> tuple[Basis, Array, Array]:

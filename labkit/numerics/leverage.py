@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from . import checks, exact
 from .basis import lengths
@@ -29,16 +28,17 @@ class Family(NamedTuple):
     q: Array
     level: float
 
-    def misses(self, x: Array, y: Array) -> tuple[Array, Array]:
-        """Each fit's errors at these points, and the points' leverages."""
-        phi = self.whitened.at(x)
+    def misses(self, points: checks.Data, block: slice) -> tuple[Array, Array]:
+        """Each fit's errors at some points, in units of their σ, and the points' leverages."""
+        weights = points.weights(block)
+        phi = self.whitened.at(points.x[block]) * weights
         errors = (self.gains * self.q) @ phi
-        errors -= np.subtract(y, self.level, dtype=float)
+        errors -= np.subtract(points.y[block], self.level, dtype=float) * weights
         return errors, self.gains @ phi**2
 
 
 def leave_one_out(
-    problem: Problem, x: ArrayLike, y: ArrayLike, over: str, values: Array
+    problem: Problem, points: checks.Data, over: str, values: Array
 ) -> tuple[Array, Array]:
     """The training and leave-one-out RMS at each of the `values` of the "degree" or of "lam".
 
@@ -48,7 +48,6 @@ def leave_one_out(
     if over == "degree" and len(problem.data.nodes) > 1:  # more terms cannot fit the points better
         reached = np.minimum(values, len(problem.data.nodes) - 1)
     rising, order = np.unique(reached, return_inverse=True)
-    points = checks.points(x, y)
     train, loo, doubtful = _by_leverage(list(_families(problem, over, rising)), points)
     unique = np.array([problem.but(**{over: value}).unique for value in rising.tolist()])
     if doubtful:
@@ -89,7 +88,7 @@ def _by_leverage(
     train, loo = np.zeros(len(least)), np.zeros(len(least))
     doubtful: dict[int, Array] = {}
     for block in blocks(len(points.x), min(BLOCK, max(CELLS // len(least), 256))):
-        parts = [family.misses(points.x[block], points.y[block]) for family in families]
+        parts = [family.misses(points, block) for family in families]
         errors, leverages = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
         train += np.vecdot(errors, errors)
         spare = np.subtract(1, leverages, leverages)
@@ -107,27 +106,29 @@ def _exactly(
 ) -> Array:
     """The length of each fit's misses at its doubtful points."""
     where, lost = list(doubtful), np.array([*doubtful.values()]).T
-    x, y = points.x[where].astype(float), points.y[where].astype(float)
+    sigma = np.ones(len(where)) if points.sigma is None else points.sigma[where]
+    some = np.array([points.x[where], points.y[where], sigma], float)
     counts = np.unique(points.x, return_counts=True)[1]
     left = len(counts) - (counts.min() == 1)  # distinct x that remain, whichever is left out
     others = None
     if len(points.x) > FEW:  # reduced without these points, so that rounding cannot hide them
-        others = pose(np.delete(points.x, where), np.delete(points.y, where), problem.degree).data
+        rest = points.without(where)
+        others = pose(rest.x, rest.y, problem.degree, sigma=rest.sigma).data
     misses = np.full(lost.shape, np.inf)
     penalised = lost.any(axis=1) & (values > 0) & (over == "lam")
     if penalised.any() and left:
-        misses[penalised] = _along_path(problem, values[penalised], x, y, others)
+        misses[penalised] = _along_path(problem, values[penalised], some, others)
     for j in np.flatnonzero(lost.any(axis=1) & ~penalised):
         one = problem.but(**{over: values[j].item()})
         if one.degree < left:
-            misses[j] = exact.left_out(one, x, y, others)[0]
+            misses[j] = exact.left_out(one, some, others)[0]
     return lengths(np.where(lost, misses, 0))
 
 
-def _along_path(problem: Problem, lams: Array, x: Array, y: Array, others: Reduced | None) -> Array:
+def _along_path(problem: Problem, lams: Array, some: Array, others: Reduced | None) -> Array:
     """These points' misses at each λ: exact at the least, and from there by Woodbury's identity."""
     if lams[-1] / WIDEST < lams[0]:
-        first, reach, a, w, G = exact.left_out(problem.but(lam=lams[0].item()), x, y, others)
+        first, reach, a, w, G = exact.left_out(problem.but(lam=lams[0].item()), some, others)
         if len(lams) == 1:
             return first[None]
         more = lams[:, None] / lams[0] - 1
@@ -141,4 +142,4 @@ def _along_path(problem: Problem, lams: Array, x: Array, y: Array, others: Reduc
         allowed = TOLERANCE * lengths(misses) + problem.data.y_rounding
         if np.isfinite(allowed).all() and (lengths(doubt) <= allowed).all():
             return misses
-    return np.vstack([_along_path(problem, part, x, y, others) for part in np.array_split(lams, 2)])
+    return np.vstack([_along_path(problem, part, some, others) for part in np.array_split(lams, 2)])

@@ -37,18 +37,19 @@ class Reduced:
     y_size: float  # the RMS of y
     rounding: float  # the relative error of B and z
     n: int
+    total: float  # the sum of 1/σ², which is n unless there are error bars
     domain: tuple[float, float]
-    points: Array | None  # a private copy of x and y, unless there are too many
+    points: Array | None  # a private copy of x, y and any σ, unless there are too many
 
     @property
     def y_rounding(self) -> float:
         """An RMS error below this may be nothing but rounding."""
-        return 10 * EPS * self.y_size + 10_000 * EPS * self.y_spread
+        return EPS * (10 * self.y_size + 10_000 * self.y_spread) * math.sqrt(self.total / self.n)
 
     @property
     def y_spread(self) -> float:
         """The standard deviation of y. Only the first row of B sees a constant."""
-        return math.sqrt((self.z[1:] @ self.z[1:] + self.rss) / self.n)
+        return math.sqrt((self.z[1:] @ self.z[1:] + self.rss) / self.total)
 
 
 class System(NamedTuple):
@@ -172,25 +173,34 @@ class Problem:
 
 
 def pose(
-    x: ArrayLike, y: ArrayLike, degree: int, lam: float = 0, penalize_intercept: bool = True
+    x: ArrayLike,
+    y: ArrayLike,
+    degree: int,
+    lam: float = 0,
+    penalize_intercept: bool = True,
+    sigma: ArrayLike | None = None,
 ) -> Problem:
     """Check the input, and reduce it to one row for each term."""
-    xs, ys, low, high = checks.points(x, y)
+    xs, ys, low, high, errors = given = checks.points(x, y, sigma)
     degree, lam = checks.whole(degree, "degree", most=MAX_DEGREE), checks.amount(lam, "lam")
     n, level, points = len(xs), float(ys[len(ys) // 2]), None
     if n <= MOST_KEPT:
-        points = np.empty((2, n))
-        points[:] = xs, ys
+        points = np.empty((2 if errors is None else 3, n))
+        points[:] = (xs, ys, errors)[: len(points)]
     if points is not None and n <= FEW:
-        basis, growth = spread_over(points[0], degree + 1), 1.0
+        weights = 1.0 if errors is None else 1 / points[2]
+        basis, growth = spread_over(points[0], degree + 1, weights), 1.0
         A = basis.at(points[0])
         A[-1] = points[1] - level
-        U = np.asarray(np.linalg.qr(A.T, "r"))
+        U = np.asarray(np.linalg.qr((A * weights).T, "r"))
     else:
-        basis, U, growth = reduction.reduce(xs, ys, level, degree + 1)
+        basis, U, growth = reduction.reduce(given, level, degree + 1)
     nodes, m = np.array(basis.nodes), len(basis.nodes)
     B, z = U[:m, :m] @ np.linalg.inv(basis.at(nodes)[:m]).T, U[:m, m]
     whole, rss = z + level * B.sum(axis=1), float(U[m:, m] @ U[m:, m])
-    size, rounding = math.sqrt((whole @ whole + rss) / n), EPS * (growth + m)
-    data = Reduced(basis, nodes, B, z, rss, level, whole, size, rounding, n, (low, high), points)
+    total = float(U[0, 0] ** 2)
+    size, rounding = math.sqrt((whole @ whole + rss) / total), EPS * (growth + m)
+    data = Reduced(
+        basis, nodes, B, z, rss, level, whole, size, rounding, n, total, (low, high), points
+    )
     return Problem(data, degree, lam, bool(penalize_intercept))

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from .basis import Basis, spread_over
-from .checks import BLOCK, IN_CACHE, Array, blocks
+from .checks import BLOCK, IN_CACHE, Array, Data, blocks
 
 SAMPLE = 1000  # the nodes are chosen from this many points, unless that proves too few
 TILE = 512  # BLAS multiplies this many columns without first copying them
@@ -18,22 +18,27 @@ ONE_PASS = 3000  # the condition number up to which one pass keeps twelve digits
 FAINT = 1e-4  # an rss below this fraction of Σy² has lost too many digits to cancellation
 
 
-def reduce(x: Array, y: Array, level: float, terms: int) -> tuple[Basis, Array, float]:
+def reduce(points: Data, level: float, terms: int) -> tuple[Basis, Array, float]:
     """The basis; the triangle [[R, z], [0, √rss]]; and how much the sums magnified rounding."""
+    x = points.x
     # Sorted x has its tails at the ends, so the sample is densest there.
     sample = (np.sin(np.linspace(0, np.pi / 2, SAMPLE)) ** 2 * (len(x) - 1)).astype(int)
-    basis = spread_over(x[sample].astype(float), terms)
+    basis = spread_over(x[sample].astype(float), terms, points.weights(sample))
     condition = np.inf
     if len(basis.nodes) == terms:
-        U, condition = _factor(_sums(x, y, level, basis))
+        U, condition = _factor(_sums(points, level, basis))
     if not condition < ONE_PASS:  # the sample missed a stray x, a long tail or a rare level
+        chosen = sample[:0]
         for block in blocks(len(x)):
-            basis = spread_over(np.append(x[block].astype(float), basis.nodes), terms)
-        U, condition = _factor(_sums(x, y, level, basis))
+            rivals = np.append(np.arange(*block.indices(len(x))), chosen)
+            values = np.append(x[block], x[chosen]).astype(float)
+            basis = spread_over(values, terms, points.weights(rivals))
+            chosen = rivals[[np.argmax(values == node) for node in basis.nodes]]
+        U, condition = _factor(_sums(points, level, basis))
     if condition < ONE_PASS and U[-1, -1] ** 2 >= FAINT * (U[:, -1] @ U[:, -1]):
         return basis, U, condition
     U[-1, -1] = 1  # so that its inverse turns the last column into the residuals
-    again, condition = _factor(_sums(x, y, level, basis, np.linalg.inv(U).T))
+    again, condition = _factor(_sums(points, level, basis, np.linalg.inv(U).T))
     return basis, again @ U, condition
 
 
@@ -50,21 +55,26 @@ def _factor(sums: Array) -> tuple[Array, float]:
     return U, float(sums.diagonal()[:-1] @ np.vecdot(inverse, inverse))
 
 
-def _sums(x: Array, y: Array, level: float, basis: Basis, mix: Array | None = None) -> Array:
+def _sums(points: Data, level: float, basis: Basis, mix: Array | None = None) -> Array:
     """AAᵀ, where A has a row for each polynomial and one for y − level; or that for `mix`·A."""
-    rows = len(basis.nodes) + 1
+    x, y, rows = points.x, points.y, len(basis.nodes) + 1
     width = TILE * math.ceil(min(len(x), max(BLOCK, IN_CACHE / rows)) / TILE)
     memory = np.ones(rows * (width + CACHE_LINE) + CACHE_LINE)
     start = -(memory.ctypes.data // memory.itemsize) % CACHE_LINE
     A = memory[start : start - CACHE_LINE].reshape(rows, -1)[:, :width]
     tiles = A.reshape(rows, -1, TILE).transpose(1, 0, 2)
     basis, sums = basis.up_to(rows - 2), np.zeros((rows, rows))
+    total = 0.0  # of the squared weights
     with np.errstate(all="ignore"):  # an overflow fails the test of the condition number
         for block in blocks(len(x), width):
             if (count := min(width, len(x) - block.start)) < width:
                 A[:, count:] = 0
             basis.at(x[block], A[:, :count])
             np.subtract(y[block], level, A[-1, :count], dtype=float)
+            if points.sigma is not None:
+                A[0, :count] = 1
+                A[:, :count] *= points.weights(block)
+            total += count if points.sigma is None else A[0] @ A[0]
             if mix is None:
                 # Leaving out the row of 1s keeps NumPy from a slower routine for AAᵀ.
                 sums[1:] += (tiles[:, 1:] @ tiles.mT).sum(axis=0)
@@ -72,5 +82,5 @@ def _sums(x: Array, y: Array, level: float, basis: Basis, mix: Array | None = No
                 for part in np.array_split(tiles, min(len(tiles), 4)):  # to save memory
                     mixed = mix @ part
                     sums[1:] += (mixed[:, 1:] @ mixed.mT).sum(axis=0)
-    sums[0] = np.append(len(x) * (1 if mix is None else mix[0, 0] ** 2), sums[1:, 0])
+    sums[0] = np.append(total * (1 if mix is None else mix[0, 0] ** 2), sums[1:, 0])
     return sums

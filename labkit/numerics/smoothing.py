@@ -9,6 +9,7 @@ Steps 1 and 2 are Bayesian model averaging: see PRML, sections 3.4, 3.5 and 6.4.
 """
 
 import math
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -17,7 +18,7 @@ from numpy.typing import ArrayLike
 
 from . import checks
 from .basis import across, spread_over
-from .checks import EPS, Array
+from .checks import EPS, FEW, Array
 from .problem import Problem, pose
 from .solution import Solution, Whitened
 
@@ -35,43 +36,56 @@ SMOOTH_SLACK = 0.03  # for a smoothed fit with fewer terms
 
 RESOLVED = 1e-7  # a degree that x tells from the lower ones by less than this is not tried
 NOISE_FREE = 1e-6  # residuals below this fraction of y's spread leave nothing to smooth
+FLUKE = 1e-4  # the chance below which rounded y did not fall on a polynomial by luck
+LINE = 0.045  # a line is the answer unless the data leave it less probability than this
+MOST_DIGITS = 9  # y that varies by more digits than this is not taken as rounded
 TRACE = 1e-12  # added to a covariance, to keep it invertible
 
 
-def choose(x: ArrayLike, y: ArrayLike) -> Problem | Solution:
+def choose(x: ArrayLike, y: ArrayLike, sigma: ArrayLike | None = None) -> Problem | Solution:
     """The problem at a degree where least squares will do, or else a smoothed curve."""
-    n = len(checks.points(x, y).x)
-    problem = pose(x, y, min(n - 1, max(20, n // 8), TOP))
+    points = checks.points(x, y)
+    n = len(points.x)
+    problem = pose(x, y, min(n - 1, max(20, n // 8), TOP), sigma=sigma)
     data = problem.data
     # Reduce the problem again, to Chebyshev polynomials, which are what the guesses are about.
-    Q, R = np.linalg.qr(data.B @ _chebyshev(data.nodes, data.domain, len(data.nodes) - 1))
+    scale = math.sqrt(n / data.total)  # so that error bars count only by their ratios
+    Q, R = np.linalg.qr(scale * data.B @ _chebyshev(data.nodes, data.domain, len(data.nodes) - 1))
     m = _resolved(R)
     if n < 3 or m == 1:  # nothing to choose between
         return problem.but(degree=m - 1)
-    R, (z, rest) = R[:m, :m], np.split(data.z @ Q, [m])
-    rss = data.rss + float(rest @ rest)
-    if (degree := _noise_free_degree(z, rss, n, data.y_size)) is not None:
+    R, (z, rest) = R[:m, :m], np.split(scale * data.z @ Q, [m])
+    rss = scale**2 * data.rss + float(rest @ rest)
+    misfits = rss + np.append(np.cumsum(z[:0:-1] ** 2)[::-1], 0)[: n - 1]  # at each degree
+    step = _last_digit(points.y[:: n // FEW + 1])
+    if (degree := _noise_free_degree(misfits, n, data.y_size, step)) is not None:
         return problem.but(degree=degree)
 
-    V = _average(R, z, rss, n)
+    hidden = max(n * step**2 / 12 - rss, 0)  # noise that rounding must have added
+    V, straight, disagreement = _average(R, z, rss + hidden, n)
+    if straight > LINE:
+        return problem.but(degree=1)
     q = np.append(z[0], z[1:] @ R[1:] @ V[:, 1:])  # VᵀRᵀz
     spare = max(n - np.sum((R @ V) ** 2), TRACE)
-    noise = math.sqrt((rss + np.sum((R @ V @ q - z) ** 2)) / spare)
+    noise = math.sqrt((rss + hidden + np.sum((R @ V @ q - z) ** 2)) / spare)
 
     # Both matrices are triangular, so column d of a running sum is the fit of degree d.
     gaps = np.cumsum(np.linalg.inv(R) * z, axis=1) - (V @ q)[:, None]
     close = _excess(gaps / noise, R, V) <= PLAIN_SLACK[:m]
     if close[: n - 1].any():  # degree n − 1 would leave no residual to estimate the noise from
-        return problem.but(degree=int(close.argmax()))
+        return problem.but(degree=max(int(close.argmax()), 1))
 
     gaps = np.cumsum(V * q, axis=1) - (V @ q)[:, None]
     close = _excess(gaps / noise, R, V) <= SMOOTH_SLACK
     m = int(close.argmax()) + 1 if close.any() else m
     if m <= min(3, n - 1):  # people expect a line or a parabola to be the least-squares one
-        return problem.but(degree=m - 1)
+        return problem.but(degree=max(m - 1, 1))
     X = R[:, :m] @ V[:m, :m]
     rss += float(np.sum((X @ q[:m] - z) ** 2))
-    return _smoothed(problem.but(degree=m - 1), V[:m, :m], X, q[:m], rss)
+    curve = _smoothed(
+        problem.but(degree=m - 1), scale * V[:m, :m], X, q[:m] / scale, rss / scale**2
+    )
+    return replace(curve, widening=math.sqrt(1 + disagreement / (noise**2 * (n - spare))))
 
 
 def _chebyshev(x: Array, domain: tuple[float, float], degree: int) -> Array:
@@ -99,16 +113,30 @@ def _resolved(R: Array) -> int:
     return int(np.cumprod(growth < 1 / RESOLVED).sum())
 
 
-def _noise_free_degree(z: Array, rss: float, n: int, y_size: float) -> int | None:
+def _last_digit(y: Array) -> float:
+    """The power of ten to which y was rounded, or 0. A whole number may be exact, or rounded."""
+    values = y.astype(float)
+    top = math.ceil(math.log10(np.ptp(values) or 1))
+    for step in 10.0 ** np.arange(min(top, 0), top - MOST_DIGITS, -1):
+        if (abs(values / step - np.round(values / step)) < 1e-3).all():
+            return float(step)
+    return 0.0
+
+
+def _noise_free_degree(misfits: Array, n: int, y_size: float, step: float) -> int | None:
     """If a polynomial matches y to six digits there is nothing to smooth: return its degree."""
-    misfits = rss + np.append(np.cumsum(z[:0:-1] ** 2)[::-1], 0)[: n - 1]
     degrees = np.arange(len(misfits))
     noise = np.sqrt(misfits / (n - 1 - degrees))
     rounding = 100 * EPS * (y_size or 1)
     if noise.min() > NOISE_FREE * noise[0] + rounding:
         return None
     # Schwarz's criterion, with twice its usual price for a term.
-    return int(np.argmin(n * np.log(np.maximum(noise, rounding)) + degrees * math.log(n)))
+    degree = int(np.argmin(n * np.log(np.maximum(noise, rounding)) + degrees * math.log(n)))
+    if degree <= 1 or step <= noise[degree]:
+        return degree
+    # Rounded y may be on the curve by luck: for each spare point, once in so many steps of noise.
+    luck = min(step / noise[degree - 1], 1 / 2) ** (n - 1 - degree)
+    return degree if luck < FLUKE else None
 
 
 @cache
@@ -136,11 +164,13 @@ def _guesses() -> Array:
     return np.array(guesses)
 
 
-def _average(R: Array, z: Array, rss: float, n: int) -> Array:
+def _average(R: Array, z: Array, rss: float, n: int) -> tuple[Array, float, float]:
     """A triangular V such that σ²·VVᵀ is the weights' posterior covariance, averaged over guesses.
 
     Each guess's fit is its own covariance times Rᵀz/σ², so the average fit is VVᵀRᵀz. That is
     a ridge fit with a matrix in place of λ, so it has leverages and a band like any other.
+    Also return the probability of the first two guesses (a constant and a line), and the sum of
+    squares by which the guesses' fits differ at the points.
     """
     m = len(z) - 1
     F = _guesses()[:, :m, :m]
@@ -159,7 +189,9 @@ def _average(R: Array, z: Array, rss: float, n: int) -> Array:
     flipped = np.asarray(np.linalg.qr(spreads[::-1].T, "r"))
     V[1:, 1:] = flipped.T[::-1, ::-1]  # flipping before and after makes V upper triangular
     V[0] = (V[0] - R[0, 1:] @ V[1:]) / R[0, 0]  # the level that makes the residuals sum to zero
-    return V
+    misses = (left * (z[1:] @ U)[:, None]) @ U.mT
+    gaps = misses - np.tensordot(shares, misses)
+    return V, float(shares[:2].sum()), float(np.sum(shares * np.vecdot(gaps, gaps)))
 
 
 def _excess(gaps: Array, R: Array, V: Array) -> Array:

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from .basis import Basis, lengths
+from .basis import Basis, across, lengths
 from .checks import Array, blocks
+from .inference import t_width
 
 if TYPE_CHECKING:
     from .problem import Problem
@@ -39,6 +40,7 @@ class Solution:
     w: Array | None = None  # its raw weights, if they are known
     error: float = 0.0  # how far rounding may have moved its whitened weights from the minimiser's
     smoothing: Whitened | None = None  # for a fit that has a penalty of its own, in place of λ
+    widening: float = 1.0  # of its intervals, for the doubt about which penalty is right
 
     def __call__(self, x: Array) -> Array:
         return self.basis.evaluate(self.c, x)
@@ -59,6 +61,32 @@ class Solution:
         with np.errstate(all="ignore"):
             errors = lengths(self.whitened.basis.to_raw() @ self.whitened.V)
         return errors if np.isfinite(errors).all() and errors.all() else None
+
+    def r2(self) -> float | None:
+        """The share of y's variance that the curve explains; None if y does not vary."""
+        data = self.problem.data
+        return 1 - self.rss / (data.total * data.y_spread**2) if data.y_spread else None
+
+    def half_widths(self, x: Array, level: float, new: bool) -> Array:
+        """Half of each interval, by Student's t. A new point has the data's typical error bar."""
+        data = self.problem.data
+        spare, errors = data.n - self.points_used(), self.widening * self.curve_errors(x)
+        errors = np.hypot(errors, np.sqrt(data.n / data.total)) if new else errors
+        return t_width(level, round(spare, 9)) * np.sqrt(self.rss / spare) * errors
+
+    def series(self) -> "np.polynomial.Chebyshev":
+        """The same curve in Chebyshev polynomials, which hold it at any degree and on any x."""
+        (low, high), degree = self.problem.data.domain, self.problem.degree
+        if low == high:
+            low, high = low - (abs(low) or 1), high + (abs(low) or 1)
+        x = across(low, high, degree)
+        T, y = (
+            np.polynomial.chebyshev.chebvander((x - (low + high) / 2) * 2 / (high - low), degree),
+            self(x),
+        )
+        c = np.linalg.lstsq(T, y - y[0])[0]
+        c[0] += y[0]
+        return np.polynomial.Chebyshev(c, (low, high))
 
     def points_used(self) -> float:
         """The degrees of freedom that the fit spends: the sum of its leverages."""

@@ -16,7 +16,7 @@ from .picture import Panel, Picture, figure
 
 Span = tuple[float, float]
 
-MOST_POINTS = 5000  # more would only blacken the picture
+MOST_POINTS, MOST_BARS = 5000, 500  # more would only blacken the picture
 
 
 def shown(n: int, most: int = MOST_POINTS) -> Array | slice:
@@ -134,19 +134,38 @@ def label(ax: Axes, x_name: str, y_name: str) -> None:
         axis.set_label_text(text, fontfamily=fonts.families_for(text))
 
 
-def own_data(x: Array, y: Array, fit: Fit, x_name: str = "x", y_name: str = "y") -> Picture:
-    """A user's points, the fit with its band, and the residuals."""
+def own_data(
+    x: Array, y: Array, fit: Fit, x_name: str = "x", y_name: str = "y", sigma: Array | None = None
+) -> Picture:
+    """A user's points with any error bars, the fit with its interval, and the residuals."""
     banded = fit.unique and fit.residual_sd is not None
-    title = f"Degree {fit.degree}" + (", with ± 2 standard errors of the curve" if banded else "")
-    band = (lambda at: 2 * fit.band(at)) if banded else None
+    title = f"Degree {fit.degree}" + (", with the curve's 95% interval" if banded else "")
+    band = (lambda at: fit.interval(at)[1] - fit(at)) if banded else None
+    kept_x, kept_y = np.delete(x, fit.outliers), np.delete(y, fit.outliers)
+
+    def bars(ax: Axes, heights: Array) -> None:
+        if sigma is not None and len(kept_x) <= MOST_BARS:
+            errors = np.delete(sigma, fit.outliers)
+            ax.errorbar(kept_x, heights, errors, fmt="none", color=style.DATA, lw=1)
+            ax.set(ylim=padded(np.r_[heights - errors, heights + errors], 0.1))
 
     def left(ax: Axes) -> None:
-        curves(x, y, {"fit": fit}, title=title, band=band, legend=False)(ax)
+        curves(kept_x, kept_y, {"_fit": fit}, title=title, band=band, legend=False)(ax)
+        bars(ax, kept_y)
+        if len(fit.outliers):  # at the edge if need be, so that they do not flatten the rest
+            heights = y[fit.outliers].clip(*ax.get_ylim())
+            look: Any = {"color": style.ALARM, "mew": 2, "clip_on": False}
+            ax.plot(
+                x[fit.outliers], heights, "x", label="set aside (at the edge: beyond it)", **look
+            )
+            ax.set(xlim=padded(x, 0.03))
+            ax.legend()
         label(ax, x_name, y_name)
 
     def right(ax: Axes) -> None:
         sample = f" ({MOST_POINTS:,} of {len(x):,} points drawn)" if len(x) > MOST_POINTS else ""
-        residuals(x, y, fit, "Residuals" + sample)(ax)
+        residuals(kept_x, kept_y, fit, "Residuals" + sample)(ax)
+        bars(ax, kept_y - fit(kept_x))
         label(ax, x_name, "residual")
 
     caption = f"The data with a fit of degree {fit.degree}, and the residuals that it leaves."

@@ -28,7 +28,7 @@ ROLES = {
     "predicted": DATA,
 }
 ROLES |= {"gd": ROLES["gradient_descent"], "cg": ROLES["conjugate_gradient"]}
-ROLES["auto_fit"] = ROLES["ridge"]  # when it is not least squares, it is penalised
+ROLES |= dict.fromkeys(["auto_fit", "scaled_ridge"], ROLES["ridge"])  # both are penalised
 DASHES: list[Any] = ["-", (0, (5, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5))]
 
 _SETTINGS: Any = {

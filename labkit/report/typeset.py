@@ -11,9 +11,9 @@ from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
-import matplotlib
 import pypandoc
 import typst
+from matplotlib import font_manager
 
 from ..plots import fonts
 from .cells import NUMBER, Report
@@ -80,7 +80,9 @@ def check_fonts(texts: Mapping[str, str]) -> None:
 
 @cache
 def _font_book() -> typst.Fonts:
-    return typst.Fonts(font_paths=[Path(matplotlib.get_data_path(), "fonts", "ttf")])
+    """The system's fonts, with matplotlib's own, and the Chinese one wherever it found that."""
+    files = (font_manager.findfont(family) for family in (fonts.DEFAULT, *fonts.chinese()))
+    return typst.Fonts(font_paths=[Path(file).parent for file in files])
 
 
 def _families(text: str) -> list[str]:

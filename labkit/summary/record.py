@@ -1,0 +1,95 @@
+"""A fit's summary, and its three forms: text, JSON and Markdown."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ..report.markdown import plain
+from ..text import number, printable
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The curve at x, with 95% intervals for the curve and for a new measurement."""
+
+    x: float
+    y: float
+    curve_interval: tuple[float, float] | None
+    new_interval: tuple[float, float] | None
+    extrapolated: bool
+
+    def __str__(self) -> str:
+        text = f"at x = {self.x:.12g}: y = {self.y:.6g}"
+        if self.curve_interval and self.new_interval:
+            curve, new = (high - self.y for _, high in (self.curve_interval, self.new_interval))
+            text += f" +/- {curve:.3g} (95%; for a new measurement, +/- {new:.3g})"
+        return text + ("; extrapolation, so it may be far worse" if self.extrapolated else "")
+
+
+@dataclass(frozen=True)
+class Summary:
+    """None stands for a number that does not exist; `notes` then says why."""
+
+    x: str
+    y: str
+    x_origin: str | None  # if x is dates or times, it counts from this one
+    points: int
+    dropped: int
+    outlier_lines: list[int]
+    method: str
+    degree: int
+    lam: float
+    weighted: bool
+    plain_degree: int | None  # of least squares that predicts nearly as well as a smoothed fit
+    equation: str
+    latex: str
+    series: dict[str, Any]
+    coef: list[float] | None
+    stderr: list[float] | None
+    r2: float | None
+    residual_sd: float | None
+    train_rms: float
+    loo_rms: float | None
+    x_range: tuple[float, float]
+    predictions: list[Prediction]
+    notes: list[str]
+
+    def as_json(self) -> str:
+        return json.dumps(asdict(self), indent=2, allow_nan=False)
+
+    def _how(self) -> str:
+        how = f"{'weighted ' if self.weighted else ''}{self.method}, degree {self.degree}"
+        return how + (f", lam {self.lam:g}" if self.lam else "")
+
+    def __str__(self) -> str:
+        lines = [f"{self.y} (y) against {self.x} (x), {self.points:,} points: {self._how()}", ""]
+        lines += [self.equation, ""]
+        if self.coef:
+            lines.append("term     coefficient" + ("  standard error" if self.stderr else ""))
+            for k, value in enumerate(self.coef):
+                error = f"{self.stderr[k]:>16.3g}" if self.stderr else ""
+                lines.append(f"{('1', 'x', f'x^{k}')[min(k, 2)]:<6}{value:>14.6g}{error}")
+            lines.append("")
+        figures = {
+            "R^2": (self.r2, ".6g"),
+            "residual SD": (self.residual_sd, ".4g"),
+            "training RMS": (self.train_rms, ".4g"),
+            "leave-one-out RMS": (self.loo_rms, ".4g"),
+        }
+        for name, (figure, form) in figures.items():
+            lines.append(f"{name:<19}{'none' if figure is None else format(figure, form)}")
+        lines.append("trust it only for  {:.12g} <= x <= {:.12g}".format(*self.x_range))
+        lines += [*map(str, self.predictions), *(f"note: {note}" for note in self.notes)]
+        return "\n".join(map(printable, lines))
+
+    def markdown(self) -> str:
+        """For a notebook and the report, with the equation typeset."""
+        low, high = self.x_range
+        figures = {"R²": self.r2, "training RMS": self.train_rms, "leave-one-out RMS": self.loo_rms}
+        known = (f"{name} {number(v, 4)}" for name, v in figures.items() if v is not None)
+        notes = "".join(f"\n- {plain(note[0].upper() + note[1:])}." for note in self.notes)
+        return (
+            f"We fitted {plain(self.y)} ($y$) against {plain(self.x)} ($x$), on {self.points:,} "
+            f"points ({self._how()}):\n\n{self.latex}\n\nIt has {', '.join(known)}. It should be "
+            f"trusted only for $x$ from {low:.10g} to {high:.10g}.\n{notes}"
+        )
