@@ -406,3 +406,40 @@ def test_a_summary_labelled_in_the_x_column():
 
 def test_a_new_group_in_the_last_rows_is_data():
     assert len(read("g,x,y\nold,1,2\nold,2,4\nold,3,7\nnew,4,9\n").x) == 4
+
+
+@pytest.mark.parametrize("labels", [[""] * 12, [f"S{n}" for n in range(12)], "AAAABBBBCCCC"])
+@pytest.mark.parametrize("word, statistic", [("Zwischensumme", np.sum), ("平均", np.mean)])
+def test_subtotals_in_the_middle_are_left_out(labels, word, statistic):
+    table = np.column_stack([range(1, 13), np.random.default_rng(0).normal(9, 3, 12).round(1)])
+    rows = [(label, *row) for label, row in zip(labels, table)]
+    rows.append(("Gesamt", *statistic(table, axis=0).round(2)))
+    for end in (12, 8, 4):
+        rows.insert(end, (word, *statistic(table[end - 4 : end], axis=0).round(2)))
+    columns = read("id,x,y\n" + "".join(f"{a},{b},{c}\n" for a, b, c in rows), "x", "y")
+    assert values(columns) == tuple(table.T.tolist())
+    assert columns.notes == ("left out subtotals, from line 6 on",)
+
+
+def test_a_remark_in_the_middle_is_data():
+    columns = read("x,y,remark\n1,2,\n2,5,\n3,6,\n4,9,lamp flickered\n5,11,\n")
+    assert len(columns.x) == 5 and not columns.notes
+
+
+@pytest.mark.parametrize("ys", [[2, 9, 4, 5, 5], [1.23457, 6.17285, 2.46914, 4.93828, 3.70371]])
+def test_a_last_row_that_may_be_a_mean_by_chance_is_kept_and_said(ys):
+    columns = read("x,y\n" + "".join(f"{x},{y}\n" for x, y in zip([1, 5, 2, 4, 3], ys)))
+    assert columns.y.tolist() == ys
+    assert columns.notes == ("kept line 6, which may be a summary; if so, delete it",)
+
+
+def test_a_remark_beside_a_chance_mean_is_kept_and_said():
+    columns = read("x,y,remark\n1,2,\n5,9,\n3,4,\n3,5,lamp flickered\n4,8,\n")
+    assert len(columns.x) == 5 and "kept line 5" in columns.notes[0]
+
+
+def test_small_tables_of_integers_keep_every_row():
+    rng = np.random.default_rng(0)
+    for _ in range(1000):
+        table = rng.integers(0, 6, (rng.integers(5, 9), 2))
+        assert len(read("".join(f"{x},{y}\n" for x, y in table)).x) == len(table)

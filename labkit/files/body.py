@@ -6,11 +6,10 @@ from itertools import chain, islice
 
 import numpy as np
 
-from .layout import SAMPLE_CHARACTERS, Layout, filled
+from .layout import SAMPLE_CHARACTERS, Layout, Row, filled, split_rows
 from .numbers import Cells, Vector, is_word, marks, plain
-from .rows import Row, split_rows
 
-TAIL_LINES = 200  # the longest trailer
+TAIL_LINES = 5000  # searched for a trailer and for labels; more would slow a long file
 
 
 def find_end(text: str, layout: Layout, x: int, notes: list[str]) -> tuple[int, list[Row]]:

@@ -12,7 +12,7 @@ from .body import collect, find_end, load_plain, usual_marks
 from .dates import CLOCK, is_time, read_clock, read_dates
 from .layout import Layout, find_layout, key
 from .numbers import Cells, Vector, is_word, plain, read_numbers
-from .screen import count_summaries, find_codes
+from .screen import find_codes, find_summaries
 from .source import Source, load
 
 SERIAL_DATE = 40_000  # a spreadsheet's number for a day in 2009
@@ -20,31 +20,15 @@ SERIAL_DATE = 40_000  # a spreadsheet's number for a day in 2009
 
 @dataclass(frozen=True, eq=False)
 class Columns:
-    """Two columns of a file, and what the user should know about them.
-
-    Attributes
-    ----------
-    x, y, sigma : ndarray of float64
-        The complete rows, in the file's order; `sigma` is None unless it was asked for.
-    x_name, y_name : str
-        The names in the header, or "1", "2", ... for columns without one.
-    notes : tuple of str
-        One line for each thing that was dropped, skipped or converted.
-    dropped : int
-        How many rows had a missing value.
-    origin : str or None
-        The ISO date from which x counts days, or the clock time from which it counts seconds.
-    lines : ndarray of int
-        The line of the file that each row is on.
-    """
+    """The complete rows of two columns, in the file's order, and what was done to them."""
 
     x: Vector
     y: Vector
     x_name: str
     y_name: str
     notes: tuple[str, ...] = ()
-    dropped: int = 0
-    origin: str | None = None
+    dropped: int = 0  # rows with a missing value
+    origin: str | None = None  # the ISO date or clock time from which x counts
     lines: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
     sigma: Vector | None = None
 
@@ -86,24 +70,7 @@ def read_columns(
     encoding: str | None = None,
     decimal: str | None = None,
 ) -> Columns:
-    """Read two columns of a CSV, TSV, whitespace-separated or .xlsx file.
-
-    Parameters
-    ----------
-    source : str, path or bytes
-        The file, or its content.
-    x, y, sigma : str, optional
-        Column names, or positions from "1"; `sigma` is error bars. Two columns need no names.
-    encoding : str, optional
-        The text encoding, such as "gbk". By default it is detected.
-    decimal : {".", ","}, optional
-        The decimal mark, for a file in which numbers such as 1,234 leave it open.
-
-    Raises
-    ------
-    ValueError
-        If the file is too large, ambiguous, or has a cell that is not a number.
-    """
+    """Read two columns of a text or .xlsx file; docs/files.md has the options and the errors."""
     if decimal not in (None, ".", ","):
         raise ValueError(f"the decimal mark must be '.' or ',', not {decimal!r}")
     notes: list[str] = []
@@ -141,9 +108,15 @@ def read_columns(
         rows, line = "row" if dropped == 1 else "rows", lines[keep.argmin()]
         notes.append(f"dropped {dropped} {rows} with a missing value (first on line {line})")
         lines, values = lines[keep], [column[keep] for column in values]
-    if count := count_summaries(values[0], values[1], lines, dict(tail), places):
-        notes.append(f"left out the summary of the rows above, from line {lines[-count]} on")
-        lines, values = lines[:-count], [column[:-count] for column in values]
+    spare = [place for place in range(len(names)) if place not in places]
+    labels = {line: [row[at] for at in spare if at < len(row)] for line, row in tail if spare}
+    sure, doubtful = find_summaries(values[0], values[1], lines, labels, min(places))
+    if doubtful:
+        notes.append(f"kept line {lines[doubtful[0]]}, which may be a summary; if so, delete it")
+    if sure:
+        what = "the summary of the rows above" if sure[0] + len(sure) == len(lines) else "subtotals"
+        notes.append(f"left out {what}, from line {lines[sure[0]]} on")
+        lines, values = np.delete(lines, sure), [np.delete(column, sure) for column in values]
     bars = None if sigma is None else values[2]
     if bars is not None and (bars <= 0).any():
         where = f"line {lines[bars <= 0][0]}, column {names[places[2]]!r}"

@@ -5,7 +5,6 @@ from itertools import zip_longest
 
 import numpy as np
 
-from .layout import key
 from .numbers import Vector, is_word
 
 NINES = {float("9" * whole + "." + "9" * part) for whole in range(3, 10) for part in range(5)}
@@ -13,11 +12,13 @@ LIMITS = {32767, 32768, 65535, 9.9e37, 9.91e37, 1e30, 1e38, 1e99}  # of integers
 CODES = [-99, -99.9, -99.99, -99.999, 99.99, -999.25, *NINES, *LIMITS]
 CODES += [-code for code in NINES | LIMITS]
 FAR = 5  # in steps between the nearest values: no trend jumps so far
-SUMMARY = r"(?:(?:grand )?totals?|sum|mean|average|合计|总计|平均值?) ?:?"
+SUMMARY = r"(?i)\s*((grand )?totals?|sum|mean|average|合计|总计|平均值?)[ :]*"
 SUMMARY_ROWS = 10
+UNLABELLED = range(4, 100_000)  # fewer rows add up by chance; more are not summed by hand
 ROUNDING = 0.02  # of the SD: any coarser, and ordinary rows would pass for a mean
-# How many rows a summary may stand under: fewer add up by chance; more are not summed by hand.
-LABELLED, UNLABELLED = range(3, 2_000_000), range(4, 100_000)
+HALF = 0.51  # of the last digit: the most that rounding moves a value, with room for float error
+CHANCE = 1e-5  # for each statistic tried, so under 1e-4 in all
+LABELLED_CHANCE = 1e-3  # beside a word that may be a mere remark
 
 
 @np.errstate(all="ignore")
@@ -36,43 +37,99 @@ def find_codes(values: Vector) -> list[float]:
 
 
 @np.errstate(all="ignore")
-def count_summaries(
-    x: Vector, y: Vector, lines: np.ndarray, tail: dict[int, list[str]], places: list[int]
-) -> int:
-    """Count the last rows that sum up those above. `tail` has their cells, by line."""
-    rows = [tail[line] for line in lines[-len(tail) :] if line in tail]
-    columns = [list(cells) for cells in zip_longest(*rows, fillvalue="")]
-    for count in range(min(SUMMARY_ROWS, len(rows) - 2), 0, -1):
-        labels = [cells for cells in columns if _is_new_word(cells[-count], cells[:-count])]
-        if any(re.fullmatch(SUMMARY, key(cells[-count])) for cells in labels):
-            return count
-        if any(_breaks_pattern(cells, count) for cells in columns[: min(places)]):
-            return count
-        if len(x) - count in (LABELLED if labels else UNLABELLED):
-            both = _matches(x, count) & _matches(y, count)
-            telling = both[0] if labels else both[0, :4]  # a minimum or a median is also a row
-            if telling.any() and both.any(axis=1).mean() > (0.5 if labels else 0.9):
-                return count
-    return 0
+def find_summaries(
+    x: Vector, y: Vector, lines: np.ndarray, labels: dict[int, list[str]], left: int
+) -> tuple[list[int], list[int]]:
+    """List the rows that sum up those above, and those that may.
+
+    `labels` are the cells of the other columns, by line. The first `left` precede the data, where
+    a word is a label; after the data it is more often a remark.
+    """
+    titled = _marked_rows(lines, {line: row[:left] for line, row in labels.items()})[0]
+    worded, marked, named = _marked_rows(lines, labels)
+    last = range(max(len(x) - SUMMARY_ROWS, 2), len(x))
+    sure: list[int] = []
+    doubtful, start = [], 0
+    for row in sorted(marked.union(last)):
+        labelled = row in marked or (row in worded and row - 1 in sure[-1:])
+        if row < start or not (labelled or row in UNLABELLED):
+            continue
+        adds_up = labelled and _adds_up(y[start:row], y[row])
+        if not adds_up and row not in last:
+            continue
+        run = _run(x, y, np.arange(start, row), row, labelled)
+        if sure and not run:  # a grand total
+            run = _run(x, y, np.delete(np.arange(row), sure), row, labelled)
+        ends = row + len(run) == len(x)
+        limit = LABELLED_CHANCE if labelled else CHANCE
+        if row in named or ((labelled or ends) and np.prod(run) < limit) or (run and row in titled):
+            start = row + 1
+            # In the middle of a table, only a label tells an SD from the next row of data.
+            while start < row + len(run) and (ends or start in worded):
+                start += 1
+            sure += range(row, start)
+        elif adds_up or ends or (labelled and row == last[-1]):
+            doubtful.append(row)
+            start = row + 1
+    return sure, doubtful
 
 
-def _is_new_word(cell: str, above: list[str]) -> bool:
-    return is_word(cell) and not re.search(r"\d", cell) and cell not in above
+def _marked_rows(lines: np.ndarray, labels: dict[int, list[str]]) -> tuple[set[int], ...]:
+    """Find rows with a lone word, those of them under a run of like labels, and last 'Total's."""
+    first = int(np.searchsorted(lines, min(labels, default=lines[-1] + 1)))
+    rows = [labels.get(line, []) for line in lines[first:].tolist()]
+    worded, marked, named = set(), set(), set()
+    for cells in zip_longest(*rows, fillvalue=""):
+        kinds = [cell.strip("0123456789 ") for cell in cells] + [""]  # S1 is like S2
+        for at in range(2, len(cells)):
+            if kinds[at - 1] != kinds[at] != kinds[at + 1] and is_word(cells[at]):
+                worded.add(first + at)
+                if kinds[at - 2] == kinds[at - 1]:
+                    marked.add(first + at)
+        for at in range(2, len(cells))[-SUMMARY_ROWS:]:
+            if re.fullmatch(SUMMARY, cells[at]) and cells[at] not in cells[:at]:
+                named.add(first + at)
+    return worded, marked | named, named
 
 
-def _breaks_pattern(labels: list[str], count: int) -> bool:
-    """Whether labels that were numbered or empty end in `count` different words."""
-    above, last = labels[:-count], labels[-count:]
-    numbered = not any(_is_new_word(cell, []) for cell in above)
-    return numbered and _is_new_word(last[0], []) and len(set(last)) == count < len(above)
+def _last_digit(value: float) -> float:
+    decimals = len(np.format_float_positional(value).partition(".")[2])
+    return max(0.1**decimals, 1e-12 * abs(value))
 
 
-def _matches(values: Vector, count: int) -> np.ndarray:
-    """Tabulate which statistics of the rows above each of the last values is, to its digits."""
-    above, last = values[:-count], values[-count:, None]
-    sd, n = above.std(ddof=1), len(above)
-    statistics = [above.mean(), above.sum(), sd, above.std(), sd / n**0.5, sd**2, n]
-    statistics += [above.min(), above.max(), np.median(above), np.ptp(above)]
-    decimals = [[len(np.format_float_positional(v).partition(".")[2])] for v in values[-count:]]
-    digit = np.maximum(0.51 * 0.1 ** np.array(decimals), 1e-12 * abs(last))
-    return abs(last - statistics) <= np.minimum(digit, ROUNDING * sd)
+def _adds_up(above: Vector, value: float) -> bool:
+    """Whether `value` is the sum or the mean of those `above`, to its digits."""
+    misses = abs(value - above.sum() / np.array([1, len(above)]))
+    return len(above) > 1 and misses.min() <= HALF * _last_digit(value)
+
+
+def _run(x: Vector, y: Vector, block: np.ndarray, row: int, labelled: bool) -> list[float]:
+    """For each row from `row` on that is a statistic of `block`, give the chance of a fluke."""
+    if len(block) < (2 if labelled else UNLABELLED.start):
+        return []
+    above = np.array([x[block], y[block]])
+    mean, sd, n = above.mean(axis=1), above.std(axis=1, ddof=1), len(block)
+    telling = [mean, n * mean, sd, above.std(axis=1), sd / n**0.5, sd**2]
+    # These are also ordinary rows, so they can follow a summary but are no evidence of one.
+    others = [*np.percentile(above, [0, 50, 100], axis=1), np.ptp(above, axis=1), [n, n]]
+    slope = np.cov(above)[0, 1] / sd[0] ** 2 if sd[0] else 0
+    scatter = np.array([sd[0], (above[1] - slope * above[0]).std(ddof=1)])
+    chances: list[float] = []
+    for cells in zip(x[row : row + SUMMARY_ROWS], y[row:]):
+        digit = np.array([_last_digit(cell) for cell in cells])
+        rounded = labelled & (digit < 1)  # whole numbers are too often near a mean
+        tolerance = np.minimum(HALF * digit, np.where(rounded, np.inf, ROUNDING * sd))
+        matches = abs(np.array(telling + others) - cells) <= tolerance
+        found = matches[: len(telling)].all(axis=1).any()
+        if labelled and not chances:  # the mean or total of y may stand beside the mean or last x
+            found = matches[:2, 1].any() and (matches[:2, 0].any() or cells[0] == above[0, -1])
+        if found:
+            # On a straight line the mean x brings the mean y, so y is judged by its residual.
+            offset = cells - mean - [0, slope * (cells[0] - mean[0])]
+            spread = np.sqrt(2 * np.pi) * np.maximum(scatter, abs(offset))
+            chances.append(np.minimum(digit / spread, 1).prod())
+        elif chances and matches.all(axis=1).any():
+            chances.append(1)
+        else:
+            break
+    return chances
