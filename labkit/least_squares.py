@@ -64,7 +64,7 @@ def scaled_ridge(data: Rescaled, degree: int, lam: float) -> Fit:
     """Ridge on x mapped to [−1, 1], with a free intercept, so that λ does not depend on units."""
     if not checks.amount(lam, "lam"):
         return closed_form(data.original.but(degree=degree))
-    solution = data.in_x(data.problem.but(degree=degree, lam=lam).solve(normal_equations))
+    solution = data.solve(normal_equations, degree, lam)
     return Fit("scaled_ridge", solution, solution, note="lam acts on x rescaled to [-1, 1]")
 
 

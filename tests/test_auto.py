@@ -70,6 +70,36 @@ def test_outliers_on_a_curve(n):
     assert auto_fit(x, y).outliers.tolist() == wrong
 
 
+@pytest.mark.parametrize("n, count", [(50, 4), (100, 5), (100, 15), (201, 10), (3000, 40)])
+def test_outliers_do_not_hide_one_another(n, count):
+    x, y = sample(lambda x: 2 * x, n, 0.05)
+    wrong = np.sort(np.random.default_rng(n).choice(n, count, replace=False))
+    y[wrong] += 1000
+    assert auto_fit(x, y).outliers.tolist() == wrong.tolist()
+
+
+def test_a_typo_among_repeats_or_at_a_curves_end():
+    x = np.repeat(np.arange(5.0), 4)
+    y = x**2 + 0.05 * np.sin(np.arange(20)) + 8 * (np.arange(20) == 9)
+    assert auto_fit(x, y).outliers.tolist() == [9]
+    assert auto_fit(GRID, sine(GRID) + 50 * (GRID == 1)).outliers.tolist() == [100]
+
+
+@pytest.mark.parametrize(
+    "f",
+    [
+        lambda x: 100 / x**2,
+        lambda x: 1e3 * np.exp(-x),
+        lambda x: 9 / (x - 0.98),
+        lambda x: 20.1 + (x == 8) / 10,
+    ],
+)
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_steep_end_or_a_last_digit_is_no_mistake(f, sign):
+    x = np.arange(1.0, 21)
+    assert auto_fit(sign * x, f(x).round(1)).outliers.size == 0
+
+
 def test_clean_data_seldom_lose_a_point():
     rng, lost = np.random.default_rng(1), []
     for f, n, noise in itertools.product(CURVES.values(), (10, 20, 50, 300), (0, 0.01, 0.1)):

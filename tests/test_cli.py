@@ -111,6 +111,21 @@ def test_error_bars_predictions_and_extrapolation(fit, tmp_path):
     assert "extrapolation" in outside and "extrapolation" not in inside
 
 
+def test_a_prediction_has_the_digits_of_its_interval_and_takes_dates(fit):
+    text = "".join(f"2024-01-0{k},{1e6 + v}\n" for k, v in enumerate([0.1, 0.22, 0.29, 0.41], 1))
+    assert "at x = 1.5: y = 1000000.255 +/-" in fit(text, "--at", "2024-01-02T12:00")[1]
+    assert "at x = 90: y = 5 " in fit("10:00:00,2\n10:01:00,4\n10:02:00,6\n", "--at", "10:01:30")[1]
+
+
+def test_lam_with_error_bars_does_not_depend_on_the_units_of_y(fit):
+    slopes = []
+    for unit in (1, 1000):
+        rows = (f"{k},{unit * y},{unit / 10}\n" for k, y in enumerate([1, 2.1, 2.9, 4.2, 5]))
+        options = "--sigma", "3", "--degree", "1", "--lam", "1", "--json"
+        slopes.append(json.loads(fit("".join(rows), *options)[1])["coef"][1] / unit)
+    assert slopes == pytest.approx([1.01 * 2.5 / 3.5] * 2)
+
+
 def test_a_typo_is_named_by_its_line(fit, tmp_path):
     text = "x,y\n" + "".join(f"{k},{250 if k == 12 else 1 + 2 * k}\n" for k in range(30))
     out = fit(text, "--plot", str(tmp_path / "p.png"))[1]

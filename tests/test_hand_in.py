@@ -16,7 +16,7 @@ import nbformat
 import pypandoc
 import pytest
 from bs4 import BeautifulSoup
-from folders import code, exercise, figure, png, read, snapshot, text, write
+from folders import TEMPLATE, code, exercise, figure, png, read, snapshot, text, write
 from PIL import Image
 from pypdf import PdfReader
 
@@ -147,12 +147,15 @@ def test_a_changed_document_is_refused_then_backed_up(home, no_kernel, name):
     assert kept == [b"from an earlier release", b"mine"]
 
 
-def test_a_changed_figure_is_backed_up(home, no_kernel):
+@pytest.mark.parametrize("report_too", [False, True])
+def test_a_changed_figure_is_backed_up(home, no_kernel, report_too):
     write(home, "01_a", figure("A"))
     build.build(home)
     os.utime(home / "report.md", (0, 0))
     (home / "figures/labkit-first-1.png").write_bytes(b"mine")
-    build.build(home)
+    if report_too:
+        (home / "report.md").write_bytes(b"mine")
+    build.build(home, force=report_too)
     assert (home / "figures/labkit-first-1.backup-1.png").read_bytes() == b"mine"
     assert (home / "figures/labkit-first-1.png").read_bytes() == base64.b64decode(png())
 
@@ -201,12 +204,15 @@ def test_a_template_in_the_folder_replaces_ours(home, no_kernel, monkeypatch):
     own = (
         read(home / "template.md").replace("Title", "实验一").replace("cover", "cover 校，课，姓名")
     )
-    (home / "template.md").write_text(own + "\n{{ environment }}\n", encoding="utf-8-sig")
+    (home / "template.md").write_text(
+        own + "\n{{ environment }} {{ slip }}\n", encoding="utf-8-sig"
+    )
     build.build(home)
     assert "Python 3" not in read(home / "report.md")
     build.build(home, cover={"name": "Ada"})
     assert all(
-        part in read(home / "report.md") for part in ("# 实验一", "**姓名:** Ada", "Python 3")
+        part in read(home / "report.md")
+        for part in ("# 实验一", "**姓名:** Ada", "Python 3", "{{ slip }}")
     )
 
 
@@ -215,9 +221,12 @@ def test_a_teachers_changes_are_not_the_students_work(home, no_kernel, monkeypat
     extra = [text("Mine", "report"), text("Answer", "exercise-solution")]
     write(home, "01_a", reworded, *extra, *exercise("1.1", "pass  # a hint"))
     monkeypatch.chdir(home)
+    Image.new("RGB", (9, 9)).save(home / "logo.png")
+    (home / "template.md").write_text(TEMPLATE + "\n![](logo.png)", encoding="utf-8")
     assert main(["handout", "class", "--no-solutions"]) == 0 and main(["handout", "class"]) == 1
     build.build(home / "class")
     report = read(home / "class/report.md")
+    assert "labkit-template-1.png" in report
     assert "Mine" in report and "**My" not in report and "Explain it" not in report
     assert "0 of 1 exercises, and 0 of 1 analyses" in capsys.readouterr().out
     assert "Answer" not in nbformat.writes(nbformat.read(home / "class/notebooks/01_a.ipynb", 4))

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -100,8 +101,9 @@ def test_an_upload_is_kept_and_reaches_the_report(tmp_path):
         expect(status).to_contain_text("24 points")
         upload.set_input_files(good | {"buffer": b"not a table"})
         expect(status).to_contain_text("Cannot use mine.csv: the file has no")
-        with pytest.raises(ValueError, match="Cannot use mine.csv"):
-            build(tmp_path)
+        command = [sys.executable, "-m", "labkit", "report"]
+        refused = subprocess.run(command, cwd=tmp_path, capture_output=True)
+        assert b"Cannot use mine.csv" in refused.stderr and not (tmp_path / "report.md").exists()
         upload.set_input_files(good)
         expect(status).to_contain_text("400,000 points: $v against t")
         page.get_by_role("combobox", name="x", exact=True).select_option("$v")

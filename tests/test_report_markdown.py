@@ -41,6 +41,11 @@ def test_sound_markdown_is_left_alone(source):
         (r"$\|w\|^2$", r"$\lVert w\rVert ^2$"),
         ("so $$a\n+ b % why\n= c$$ then", "so\n\n$$\na + b = c\n$$\n\nthen"),
         (r"$$a \tag{1}$$", "$$\n" r"a \qquad\text{(1)}" "\n$$"),
+        (
+            r"$\begin{array}{c||c||c}a\\[x]\end{array}$",
+            r"$\begin{array}{c||c||c}a\cr [x]\end{array}$",
+        ),
+        ("$||r||^2$", r"$\lVert r\rVert ^2$"),
         ("- a $$b$$", "- a\n\n  $$\n  b\n  $$"),
         ("| $|x|$ |", r"| $\vert x\vert$ |"),
         ("```\nnever closed", "```\nnever closed\n```"),

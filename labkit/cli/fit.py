@@ -1,6 +1,8 @@
 """Fit a polynomial to two columns of a file."""
 
 import argparse
+from contextlib import suppress
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from ..files import read_columns
@@ -16,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sigma", metavar="NAME", help="a column of error bars: each y's standard deviation")
     add("--degree", type=int, metavar="M", help="the degree (default: chosen from the data)")
     add("--lam", type=float, default=0.0, help="a penalty, on x scaled to [-1, 1]; needs --degree")
-    add("--at", type=float, nargs="+", default=[], metavar="X", help="predict y at these x")
+    add("--at", nargs="+", default=[], metavar="X", help="predict y at these x, dates or times")
     add("--plot", type=Path, metavar="OUT.png", help="draw the fit, its interval and the residuals")
     add("--json", action="store_true", help="print JSON, with every digit")
     add("--encoding", help="the file's encoding, such as gbk or cp1252 (default: detected)")
@@ -32,10 +34,27 @@ def run(arguments: argparse.Namespace) -> None:
     options = {name: getattr(arguments, name) for name in ("sigma", "encoding", "decimal")}
     data = read_columns(arguments.file, arguments.x, arguments.y, **options)
     fit = fit_columns(data, degree, lam)
-    summary = summarise(data, fit, arguments.at, chosen=degree is None)
+    summary = summarise(
+        data, fit, [_place(at, data.origin) for at in arguments.at], chosen=degree is None
+    )
     print(summary.as_json() if arguments.json else summary)
     if plot:
         from ..plots import own_data
 
         picture = own_data(data.x, data.y, fit, data.x_label, data.y_name, data.sigma)
         write_all({plot: picture.png})
+
+
+def _place(text: str, origin: str | None) -> float:
+    """A number; or an ISO date or a clock time, counted from the origin as the file's are."""
+    with suppress(ValueError):
+        return float(text)
+    day, unit = "", timedelta(days=1)
+    if origin and "-" not in origin:
+        day, unit = "2000-01-01T", timedelta(seconds=1)
+    with suppress(ValueError, TypeError):
+        then, start = (datetime.fromisoformat(f"{day}{when}") for when in (text, origin))
+        return (then - start) / unit
+    raise ValueError(
+        f"--at needs a number{f', or a value like {origin}' if origin else ''}: {text!r}"
+    )

@@ -17,6 +17,7 @@ from .showing import show
 
 UPLOADS, CHOICE = Path("data"), Path("my_data.json")  # beside the notebook
 EXAMPLE, GUESS, NONE = "the example", "(automatic)", "(none)"
+OPTIONS = ("x", "y", "sigma", "decimal")  # of read_columns, with a menu each
 ADVICE = "To choose a file and its columns, choose Run ▸ Run All Cells in JupyterLab."
 
 
@@ -51,7 +52,7 @@ class Picker:
         self.example, self._received = example.encode(), bytearray()
         self.upload, self.status = Upload(), ipywidgets.HTML()
         self.file = ipywidgets.Dropdown(description="file")
-        self.columns = {key: ipywidgets.Dropdown(description=key) for key in ("x", "y", "sigma")}
+        self.columns = {key: ipywidgets.Dropdown(description=key) for key in OPTIONS}
         self._filling = False
         self.upload.on_msg(self._receive)
         self.file.observe(self._file_chosen, "value")
@@ -62,7 +63,10 @@ class Picker:
     @property
     def choice(self) -> dict[str, Any]:
         """The file's name and its columns; or why there are none. Empty for the example."""
-        return json.loads(CHOICE.read_bytes()) if CHOICE.exists() else {}
+        try:
+            return dict(json.loads(CHOICE.read_bytes())) if CHOICE.exists() else {}
+        except (ValueError, TypeError):
+            return {"file": CHOICE.name, "problem": "it is damaged; choose your file again"}
 
     def read(self) -> Columns:
         """The chosen data. If they cannot be read, nothing else takes their place."""
@@ -70,7 +74,7 @@ class Picker:
         try:
             if "problem" in choice:
                 raise ValueError(choice["problem"])
-            return read_columns(self._source(), *map(choice.get, "xy"), sigma=choice.get("sigma"))
+            return read_columns(self._source(), **{key: choice.get(key) for key in OPTIONS})
         except (ValueError, OSError) as error:
             name = choice.get("file", EXAMPLE)
             raise DataError(printable(f"Cannot use {name}: {error}.")) from None
@@ -120,8 +124,11 @@ class Picker:
         except (ValueError, OSError):
             names = []  # reading it says why
         for key, menu in self.columns.items():
-            menu.options = [NONE if key == "sigma" else GUESS, *names]
-            menu.value = choice[key] if choice.get(key) in names else menu.options[0]
+            menu.options = [
+                NONE if key == "sigma" else GUESS,
+                *(".," if key == "decimal" else names),
+            ]
+            menu.value = choice[key] if choice.get(key) in menu.options else menu.options[0]
         self._filling = False
         try:
             data = self.read()

@@ -4,6 +4,8 @@ Suspects are screened by least squares. Each must then be far from the curve tha
 choose, and far beyond how those points vary near it, which a sharp feature is not.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -11,60 +13,75 @@ from . import checks
 from .checks import Array, Data, blocks
 from .inference import f_tail
 from .problem import Problem, pose
-from .smoothing import choose
+from .smoothing import choose, last_digit
 from .solution import Solution
 
 SUSPECT, GROSS = 6, 8  # in standard errors
 CHANCE = 1e-3  # that clean data have any point so far out, by Student's t
 SHARE, MOST = 0.2, 50  # of the points; more than that are not "a few"
-MASKED, ROUNDS = 200, 3  # in up to so many points, so many outliers may hide one another
+MASKED = 2000  # among up to so many points, outliers may hide one another
+ROUNDS = 3  # so at least this many are tried, one by one
+MEDIAN_SQUARE = 0.455  # of a standard normal number
 POINTS_A_TERM, SCREEN_DEGREE = 4, 12
 NEIGHBOURS, ROUGH = 3, 3  # a miss must be so many times the steps among so many on each side
 DENSE = 16  # that test needs so many points
-FAR = 2  # otherwise a miss must be this many times the range of the other y
+FAR = 2  # without it, a miss must be this many times the range of the other y
+STEEPENING = 1.3  # steps that grow by this factor towards an end may be heading for a pole
 
 
 def outliers(x: ArrayLike, y: ArrayLike, sigma: ArrayLike | None = None) -> Array:
     """The indexes of the gross outliers, in rising order."""
     points = checks.points(x, y, sigma)
-    suspects = _suspects(points)
-    if not len(suspects):
-        return checks.frozen(suspects)
-    others = points.without(suspects)
-    choice = choose(others.x, others.y, others.sigma)
-    curve = choice.solve(_least_squares) if isinstance(choice, Problem) else choice
-    gross = [i for i in suspects if _is_gross(points, i, others, curve)]
-    return checks.frozen(np.array(sorted(gross), int))
+    suspects = sorted(_suspects(points))
+    while suspects:  # a suspect that is cleared may go on to vouch for another
+        others = _in_order(points.without(suspects))
+        choice = choose(others.x, others.y, others.sigma)
+        curve = choice.solve(_least_squares) if isinstance(choice, Problem) else choice
+        gross = [i for i in suspects if _is_gross(points, i, others, curve)]
+        if gross == suspects:
+            break
+        suspects = gross
+    return checks.frozen(np.array(suspects, int))
+
+
+def _in_order(points: Data) -> Data:
+    order = np.argsort(points.x)
+    sigma = None if points.sigma is None else points.sigma[order]
+    return checks.points(points.x[order].astype(float), points.y[order].astype(float), sigma)
 
 
 def _least_squares(X: Array, y: Array, _: Array) -> Array:
     return np.linalg.lstsq(X, y)[0]
 
 
-def _suspects(points: Data) -> Array:
+def _suspects(points: Data) -> list[int]:
     """Take out the worst points round by round, and keep those up to the last that stood out."""
     n = len(points.x)
-    most, out, count = min(int(SHARE * n), MOST), np.empty(0, int), 0
-    for _ in range(min(ROUNDS, most)):
-        worst, stand_out = _worst(points.without(out) if len(out) else points)
-        if len(out) + len(worst) > most or not stand_out and n > MASKED:
+    most, count = min(int(SHARE * n), MOST), 0
+    out: list[int] = []
+    while len(out) < most:
+        worst, stand_out, odd = _worst(points.without(out) if out else points)
+        worth_trying = n <= MASKED and (odd or len(out) < ROUNDS)
+        if len(out) + len(worst) > most or not (stand_out or worth_trying):
             break
-        out = np.append(out, np.delete(np.arange(n), out)[worst] if len(out) else worst)
+        out += np.delete(np.arange(n), out)[worst].tolist()
         count = len(out) if stand_out else count
     return out[:count]
 
 
-def _worst(points: Data) -> tuple[Array, bool]:
-    """The points that a fit to the others would miss by far, if any; or else the worst one."""
+def _worst(points: Data) -> tuple[list[int], bool, bool]:
+    """The worst points; whether a fit to the others misses them by far; and whether they are odd.
+
+    Odd means large beside the median miss, which other outliers do not inflate.
+    """
     n = len(points.x)
-    problem = pose(
-        points.x, points.y, min(max(n // POINTS_A_TERM, 1), SCREEN_DEGREE), sigma=points.sigma
-    )
+    degree = min(max(n // POINTS_A_TERM, 1), SCREEN_DEGREE)
+    problem = pose(points.x, points.y, degree, sigma=points.sigma)
     problem = problem.but(degree=len(problem.data.nodes) - 1)
     data, whitened = problem.data, problem.whitened
     q, freedom = data.z @ whitened.X, max(n - problem.degree - 2, 1)
     floor = n * data.y_rounding**2 + np.finfo(float).tiny
-    found, best = [], (0.0, 0)
+    found: list[int] = []
     for block in blocks(n):
         phi, weights = whitened.at(points.x[block]), points.weights(block)
         gaps = weights * (q @ phi + data.level - points.y[block])
@@ -72,34 +89,36 @@ def _worst(points: Data) -> tuple[Array, bool]:
         drops = gaps**2 / spare  # how far rss would fall without each point
         far = drops * freedom > SUSPECT**2 * (np.maximum(data.rss - drops, 0) + floor)
         found += (block.start + np.flatnonzero(far)[: MOST + 1]).tolist()
-        best = max(best, (drops.max(), block.start + drops.argmax()))
+    if n > MASKED:
+        return found, bool(found), False
     # A gross point drags its neighbours' fits along, so in a small set trust only the worst.
-    return np.array(found if found and n > MASKED else [best[1]]), bool(found)
+    odd = drops.max() > 2 * math.log(n) * np.median(drops) / MEDIAN_SQUARE + floor
+    return [int(drops.argmax())], bool(found), bool(odd)
 
 
 def _is_gross(points: Data, i: int, others: Data, curve: Solution) -> bool:
-    x, data = points.x[i : i + 1].astype(float), curve.problem.data
-    miss, freedom = abs(points.y[i] - curve(x)[0]), data.n - curve.points_used()
+    """Judge point i by the `others`, which are in order of x, and by their `curve`."""
+    x, y, n = np.array([points.x[i]], float), float(points.y[i]), len(others.x)
+    miss, freedom = abs(y - curve(x)[0]), n - curve.points_used()
     if freedom < 1:
         return False
-    noise = max(np.sqrt(curve.rss / freedom), data.y_rounding, np.finfo(float).tiny ** 0.25)
-    error = noise * np.hypot(1 / points.weights(i), curve.curve_errors(x)[0])
-    if miss < GROSS * error or f_tail((miss / error) ** 2, 1, freedom) * data.n > CHANCE:
+    noise = math.sqrt(curve.rss / freedom) + curve.problem.data.y_rounding
+    error = noise * math.hypot(1 / points.weights(i), curve.curve_errors(x)[0])
+    error = max(error, last_digit(points.y) / math.sqrt(12), math.ulp(y))
+    if miss < GROSS * error or f_tail((miss / error) ** 2, 1, freedom) * n > CHANCE:
         return False
-    ys = others.y.astype(float)
-    if min(miss, abs(points.y[i] - np.median(ys))) > FAR * np.ptp(ys):
-        return True
-    inside, dense = others.low <= x[0] <= others.high, data.n >= DENSE
+
+    first, last = np.searchsorted(others.x, x[0]), np.searchsorted(others.x, x[0], "right")
+    if last - first > 1:  # it was measured again
+        return bool(miss > ROUGH * np.ptp(others.y[first:last]))
+    inside = others.low <= x[0] <= others.high
+    near = slice(max(first - NEIGHBOURS, 0), first + NEIGHBOURS)
+    gaps, steps = np.diff(others.x[near]), abs(np.diff(others.y[near]))
+    is_far = min(miss, abs(y - np.median(others.y))) > FAR * np.ptp(others.y)
     if curve.problem.degree <= 1:  # a line vouches for itself, but two points past its end may bend
-        return bool(inside or dense and data.n == len(points.x) - 1)
-    return bool(inside and dense and miss > ROUGH * _local_step(others, x[0]))
-
-
-def _local_step(points: Data, x: float) -> float:
-    """The most that y changes from point to point around x, and more if x lies in a gap."""
-    order = np.argsort(points.x)
-    place = int(np.searchsorted(points.x[order], x))
-    near = order[max(place - NEIGHBOURS, 0) : place + NEIGHBOURS]
-    gaps, steps = (np.diff(column[near].astype(float)) for column in (points.x, points.y))
-    widest = abs(points.x[near] - x).min() / (np.median(gaps) or np.inf)
-    return float(abs(steps).max() * max(widest, 1))
+        return bool(is_far or inside or n >= DENSE and n == len(points.x) - 1)
+    if not inside:
+        outer, inner = steps[:2] if first == 0 else steps[:-3:-1]
+        return bool(is_far and outer < STEEPENING * inner)
+    in_gap = max(abs(others.x[near] - x[0]).min() / (np.median(gaps) or np.inf), 1)
+    return bool(is_far or n >= DENSE and miss > ROUGH * in_gap * steps.max())

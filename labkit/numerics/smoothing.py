@@ -57,7 +57,7 @@ def choose(x: ArrayLike, y: ArrayLike, sigma: ArrayLike | None = None) -> Proble
     R, (z, rest) = R[:m, :m], np.split(scale * data.z @ Q, [m])
     rss = scale**2 * data.rss + float(rest @ rest)
     misfits = rss + np.append(np.cumsum(z[:0:-1] ** 2)[::-1], 0)[: n - 1]  # at each degree
-    step = _last_digit(points.y[:: n // FEW + 1])
+    step = last_digit(points.y)
     if (degree := _noise_free_degree(misfits, n, data.y_size, step)) is not None:
         return problem.but(degree=degree)
 
@@ -113,9 +113,9 @@ def _resolved(R: Array) -> int:
     return int(np.cumprod(growth < 1 / RESOLVED).sum())
 
 
-def _last_digit(y: Array) -> float:
+def last_digit(y: Array) -> float:
     """The power of ten to which y was rounded, or 0. A whole number may be exact, or rounded."""
-    values = y.astype(float)
+    values = y[:: len(y) // FEW + 1].astype(float)
     top = math.ceil(math.log10(np.ptp(values) or 1))
     for step in 10.0 ** np.arange(min(top, 0), top - MOST_DIGITS, -1):
         if (abs(values / step - np.round(values / step)) < 1e-3).all():

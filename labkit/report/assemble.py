@@ -60,6 +60,9 @@ def assemble(
     template = writer.template(read_template(folder, notebooks), folder) + "\n"
     hand_in = any(cover.values()) or any(map(progress.has_work, notebooks))
 
+    known = {slot for slot, _ in SLOT.findall(TEMPLATE.read_text(encoding="utf-8"))}
+    known |= {*BUILT_IN, *(slot for notebook in notebooks for slot, _ in notebook.report_cells())}
+
     def fill(slot: str, words: str, level: int) -> str:
         if slot == "cover":
             return _cover(cover, words)
@@ -79,6 +82,8 @@ def assemble(
         """An empty slot takes its blank line with it, and a heading that has nothing else."""
         level = len(re.findall(r"^(#+) ", template[: match.start("slot")], re.MULTILINE)[-1]) + 1
         heading, after = match["heading"] or "", match["after"] or ""
+        if match["slot"] not in known:  # a slip, or braces in a formula: leave it to be seen
+            return match[0]
         if text := fill(match["slot"], match["words"], level):
             return heading + text + after
         return "" if re.match(r"#|\Z", template[match.end() :]) else heading

@@ -1,10 +1,13 @@
 """A teacher's copy of the lab, made ready for students."""
 
+import os
 from pathlib import Path
+from urllib.parse import unquote
 
 import nbformat
 
 from . import progress
+from .markdown import Picture, portable
 from .notebook import Notebook, starter, tags
 from .workspace import LAB_NOTEBOOKS
 from .writing import write_all
@@ -19,6 +22,7 @@ def hand_out(folder: Path, target: Path, *, solutions: bool) -> None:
         raise ValueError(f"{target} exists already; name a new folder")
     found = [*folder.glob("template.md"), *(p for p in sources.rglob("*") if p.is_file())]
     files = {}
+    found += _pictures(folder / "template.md")
     for path in found:
         name = path.relative_to(folder)
         if not any(part.startswith((".", "__")) for part in name.parts):
@@ -28,6 +32,19 @@ def hand_out(folder: Path, target: Path, *, solutions: bool) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
     write_all(files)
     print(f"Wrote {len(files)} files to {target}; students run `labkit lab` in that folder")
+
+
+def _pictures(template: Path) -> list[Path]:
+    """The pictures that a template shows, from its own folder."""
+    named = []
+
+    def note(picture: Picture) -> str:
+        named.append(template.parent / unquote(picture.target))
+        return ""
+
+    if template.exists():
+        portable(template.read_text(encoding="utf-8-sig"), 1, note)
+    return [path for path in named if path.is_relative_to(template.parent) and os.path.isfile(path)]
 
 
 def _reset(path: Path, solutions: bool) -> bytes:

@@ -100,4 +100,4 @@ def _is_edited(folder: Path, name: str) -> bool:
         return False
     # Figures also arrive with report.md from git, which knows nothing of these checksums.
     came_together = report.exists() and path.stat().st_mtime < report.stat().st_mtime + SAME_TIME
-    return not (name.startswith("figures/") and came_together)
+    return not (name.startswith("figures/") and came_together) or _is_edited(folder, "report.md")

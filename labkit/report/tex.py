@@ -34,7 +34,7 @@ def unmarked(tex: str) -> str:
             return re.sub(r"\\[%#&_$]", lambda sign: UNMARKED[sign[0]], match[0]).translate(IN_TEXT)
         return " _ " if match[0] == "_" else UNMARKED.get(match[0], match[0])
 
-    tex = re.sub(r"\\\\\[[^\]]*\]", r"\\\\", tex)  # \cr takes no extra space
+    tex = re.sub(r"\\\\\[-?[\d.]+ ?[a-z]{2}\]", r"\\\\", tex)  # \cr takes no extra space
     tex = re.sub(r"(\\(?:begin|end)\{(?:align|gather|equation|eqnarray))\*", r"\1", tex)
     tex = re.sub(r"\\operatorname\*(\{[^{}]*\})", r"\\mathop{\\mathrm\1}", tex)
     # An underscore can open emphasis only if it follows a sign.
@@ -49,7 +49,9 @@ def modern(tex: str) -> str:
     tex = re.sub(r"\\label\{[^{}]*\}|\\nonumber|\\notag", "", tex)
     # Pandoc takes these bars for "is parallel to", and sets an exponent on top of them.
     tex = re.sub(r"(\\left|\\right|\\[Bb]igg?[lr]?)\\\|", r"\1\\Vert ", tex)
-    tex = re.sub(r"(\\\||\|\|)(.+?)\1", r"\\lVert \2\\rVert ", tex)
+    if "{array}" not in tex:  # whose columns may be ruled with ||
+        tex = re.sub(r"\|\|(.+?)\|\|", r"\\lVert \1\\rVert ", tex)
+    tex = re.sub(r"\\\|(.+?)\\\|", r"\\lVert \1\\rVert ", tex)
     tex = tex.replace(r"\|", r"\Vert ").strip()
     while switch := re.search(r"\\(rm|bf|it|cal|sf|tt)(?![A-Za-z]) ?", tex):
         rest = tex[switch.end() :]

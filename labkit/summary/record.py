@@ -1,6 +1,7 @@
 """A fit's summary, and its three forms: text, JSON and Markdown."""
 
 import json
+import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -19,10 +20,12 @@ class Prediction:
     extrapolated: bool
 
     def __str__(self) -> str:
-        text = f"at x = {self.x:.12g}: y = {self.y:.6g}"
+        text = f"at x = {self.x:.12g}: y = {self.y:.12g}"
         if self.curve_interval and self.new_interval:
             curve, new = (high - self.y for _, high in (self.curve_interval, self.new_interval))
-            text += f" +/- {curve:.3g} (95%; for a new measurement, +/- {new:.3g})"
+            y = round(self.y, 2 - math.floor(math.log10(curve))) if curve > 0 else self.y
+            text = f"at x = {self.x:.12g}: y = {y:.15g} +/- {curve:.3g}"
+            text += f" (95%; for a new measurement, +/- {new:.3g})"
         return text + ("; extrapolation, so it may be far worse" if self.extrapolated else "")
 
 
