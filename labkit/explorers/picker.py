@@ -132,7 +132,8 @@ class Picker:
         self._filling = False
         try:
             data = self.read()
-            words = f"{len(data.x):,} points: {data.y_name} against {data.x_label}. Run on below."
+            found = f"{len(data.x):,} points: {data.y_name} against {data.x_label}."
+            words = f"{found} Now run the cells below."
         except DataError as error:
             words = str(error)
         self.status.value = (

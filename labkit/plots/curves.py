@@ -155,9 +155,8 @@ def own_data(
         if len(fit.outliers):  # at the edge if need be, so that they do not flatten the rest
             heights = y[fit.outliers].clip(*ax.get_ylim())
             look: Any = {"color": style.ALARM, "mew": 2, "clip_on": False}
-            ax.plot(
-                x[fit.outliers], heights, "x", label="set aside (at the edge: beyond it)", **look
-            )
+            beyond = "" if np.array_equal(heights, y[fit.outliers]) else " (off the scale)"
+            ax.plot(x[fit.outliers], heights, "x", label="set aside" + beyond, **look)
             ax.set(xlim=padded(x, 0.03))
             ax.legend()
         label(ax, x_name, y_name)

@@ -45,10 +45,9 @@ class HandIn:
             key: ipywidgets.Text(known.get(key, ""), description=label)
             for key, label in COVER.items()
         }
+        spaced = {"width": "auto", "margin": "2px 1.5em 2px 2px"}
         self.choices = {
-            key: ipywidgets.Checkbox(
-                key == "pdf", description=label, indent=False, layout={"width": "auto"}
-            )
+            key: ipywidgets.Checkbox(key == "pdf", description=label, indent=False, layout=spaced)
             for key, label in CHOICES.items()
         }
         self.button, self.log = BuildButton(), ipywidgets.HTML()
