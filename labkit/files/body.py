@@ -10,6 +10,7 @@ from .layout import SAMPLE_CHARACTERS, Layout, Row, filled, split_rows
 from .numbers import Cells, Vector, is_word, marks, plain
 
 TAIL_LINES = 5000  # searched for a trailer and for labels; more would slow a long file
+BLOCK_CHARACTERS = 65_536
 
 
 def find_end(text: str, layout: Layout, x: int, notes: list[str]) -> tuple[int, list[Row]]:
@@ -40,8 +41,17 @@ def usual_marks(layout: Layout) -> set[str]:
     return {"."}
 
 
-def _lines(text: str, start: int, end: int) -> Iterator[bytes]:
-    return islice(io.BytesIO(text.encode()), start - 1, end)  # StringIO takes four times the room
+def _blocks(text: str) -> Iterator[io.StringIO]:
+    """Cut `text` at line ends. As one stream it would take four times the room, and be slower."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + BLOCK_CHARACTERS) + 1 or len(text)
+        yield io.StringIO(text[start:end])
+        start = end
+
+
+def _lines(text: str, start: int, end: int) -> Iterator[str]:
+    return islice(chain.from_iterable(_blocks(text)), start - 1, end)
 
 
 def load_plain(text: str, layout: Layout, end: int, width: int, places: list[int]) -> list[Vector]:
@@ -49,7 +59,7 @@ def load_plain(text: str, layout: Layout, end: int, width: int, places: list[int
     types = [(str(place), float if place in places else "U1") for place in range(width)]
     lines, delimiter = _lines(text, layout.start, end), layout.separator.strip(" ") or None
     try:
-        table = np.loadtxt(lines, types, None, delimiter, ndmin=1, quotechar='"', encoding="utf-8")
+        table = np.loadtxt(lines, types, None, delimiter, ndmin=1, quotechar='"')
     except ValueError:
         return []
     commented = 0 not in places and (table["0"] == "#").any()
@@ -64,7 +74,7 @@ def collect(
     """Gather the named columns as text, checking that each row lines up with the header."""
     columns: dict[int, list[str]] = {place: [] for place in places}
     width = len(names)
-    lines, body = [], map(bytes.decode, _lines(text, layout.start, end))
+    lines, body = [], _lines(text, layout.start, end)
     for line, row in split_rows(body, layout.separator, layout.start, strict=True):
         # Between blanks, an empty cell leaves no trace of which column it was in.
         gap = layout.separator == " " and len(row) < width and width > 2
