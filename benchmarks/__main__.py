@@ -34,7 +34,7 @@ columns are labkit's standard errors and residual standard deviation. NIST certi
 
 ## Speed
 
-The ratio is the fastest peer's time over labkit's. Of {goals} rows, {misses} miss their goal, in bold.
+The ratio is the fastest peer's time over labkit's. Of {goals} rows, {misses} miss, in bold.
 Each time is the best of up to seven turns, taken alternately. Both sides start from x and y, and
 coefficients are read. Unless the row says otherwise, x is evenly spread, y is noisy and λ is 0.001.
 
