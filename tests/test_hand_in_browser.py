@@ -1,6 +1,7 @@
 """The last step, in real JupyterLab: the form, the terminal, the preview, and a phone."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -70,19 +71,28 @@ def test_building_and_reading_the_report_without_leaving_the_lab(tmp_path):
             prose = preview.locator("p").all_inner_texts()
             assert not [p for p in prose if any(sign in p.replace("$5", "") for sign in "$`\\*")]
 
-        if sys.platform != "win32":
-            (tmp_path / "report.md").unlink()
-            browser.visit(page, address + "&reset")
-            browser.menu(page, "File", "New")
-            with page.expect_websocket(lambda socket: "terminals" in socket.url) as terminal:
-                page.locator(".lm-Menu-itemLabel").get_by_text("Terminal").click()
-            terminal.value.wait_for_event("framereceived", lambda frame: "stdout" in frame)
-            page.locator(".xterm-screen").click()
-            page.keyboard.type("labkit report\n")  # the terminal opens in notebooks/
-            for _ in range(120):
-                if not (tmp_path / "report.md").exists():
-                    page.wait_for_timeout(500)
-            assert "Ada" in read(tmp_path / "report.md")
+
+@pytest.mark.skipif(sys.platform == "win32", reason="these are POSIX shells")
+@pytest.mark.parametrize("shell", ["/bin/bash", "", None])
+def test_labkit_works_in_the_terminal_whatever_the_shell(tmp_path, monkeypatch, shell):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("SHELL", shell or "")
+    if shell is None:
+        monkeypatch.delenv("SHELL")
+    browser.first_notebook(tmp_path, "")
+    write(tmp_path, "02_b", text("My own words.", "report:ols"))
+    with browser.lab(tmp_path) as address, browser.window() as page:
+        browser.visit(page, address)
+        browser.menu(page, "File", "New")
+        with page.expect_websocket(lambda socket: "terminals" in socket.url) as opened:
+            page.locator(".lm-Menu-itemLabel").get_by_text("Terminal").click()
+        terminal, printed = opened.value, []
+        terminal.on("framereceived", lambda frame: printed.append(frame))
+        page.locator(".xterm-screen").click()
+        with terminal.expect_event("framereceived", lambda frame: re.search(r"exit=\d", frame)):
+            page.keyboard.type("labkit report; echo exit=$?\n")  # the terminal opens in notebooks/
+    assert "exit=0" in "".join(printed)
+    assert "My own words." in read(tmp_path / "report.md")
 
 
 def test_an_upload_is_kept_and_reaches_the_report(tmp_path):

@@ -57,7 +57,8 @@ def run(arguments: argparse.Namespace) -> None:
         options += [f"--port={arguments.port}", "--port-retries=0"]
     if zmq.has("curve"):  # without this, each kernel warns that its traffic is not encrypted
         options.append("--MappingKernelManager.transport_encryption=auto")
-    if shell := os.environ.get("SHELL"):  # not as a login shell, which would reset the PATH
+    if os.name != "nt":  # left to itself, Jupyter may start a login shell, which resets the PATH
+        shell = os.environ.get("SHELL") or "sh"
         options.append(f"--ServerApp.terminado_settings={dict(shell_command=[shell])!r}")
     if arguments.no_browser:
         options.append("--no-browser")
