@@ -127,6 +127,18 @@ def test_controls_and_picture_agree_whatever_happens_to_the_kernel(name, tmp_pat
         is_still(page)  # the lab has stopped, under an open tab
 
 
+def test_the_controls_survive_a_reload_in_a_browser_whose_timers_run_late(name):
+    late = """const onTime = setTimeout;
+        setTimeout = (call, ms, ...rest) => onTime(call, ms > 50 ? ms + 3000 : ms, ...rest)"""
+    with browser.scratch_notebook(name) as page:
+        browser.run(page, EXPLORE)
+        browser.menu(page, "File", "Save Notebook")
+        page.get_by_text("Saving completed").wait_for()
+        page.add_init_script(late)  # as in a background tab, or on a busy laptop
+        page.reload()
+        shows(page)
+
+
 def test_a_busy_kernel_is_owned_up_to_and_a_finger_can_drag():
     if not browser.chromium() and not os.environ.get("CI"):
         pytest.skip("chromium is not on the PATH (see CONTRIBUTING.md)")
