@@ -30,6 +30,7 @@ from .least_squares import fit_with, ols, ridge
 from .selection import Sweep, auto_fit, degree_sweep, ridge_path
 from .sparse import lasso
 
+__version__ = "0.2.0"
 __all__ = [
     "Fit",
     "Sweep",

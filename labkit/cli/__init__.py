@@ -4,9 +4,9 @@ import argparse
 import io
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
 from typing import NoReturn
 
+from .. import __version__
 from . import fit, handout, lab, report, template
 
 
@@ -21,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # a legacy code page cannot spell every name
             stream.reconfigure(errors="backslashreplace")
     parser = _Parser(prog="labkit", description="The polynomial curve-fitting lab.")
-    parser.add_argument("--version", action="version", version=f"labkit {version('labkit')}")
+    parser.add_argument("--version", action="version", version=f"labkit {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (lab, report, fit, template, handout):
         name = module.__name__.rpartition(".")[2]

@@ -2,8 +2,7 @@
 
 import argparse
 
-COVER = ("school", "course", "name", "student_id")
-FORMATS = ("html", "pdf", "docx")
+from ..report import COVER, FORMATS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,10 +9,11 @@ from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
+from .. import __version__
 from ..conjugate import careful_steps, conjugate_steps
 from ..descent import descent_leaps, descent_steps, sgd_steps
 from ..least_squares import normal_equations
-from . import progress
+from . import COVER, progress
 from .cells import NUMBER, Report, Writer, join
 from .markdown import code_block, plain
 from .notebook import Notebook
@@ -26,7 +27,6 @@ SOURCE: tuple[Callable, ...] = (
     careful_steps,
 )
 TEMPLATE = Path(__file__).with_name("template.md")
-COVER = {"school": "School", "course": "Course", "name": "Name", "student_id": "Student ID"}
 SLOT = re.compile(r"\{\{ *(?P<slot>[\w-]+)(?P<words>[^{}\n]*)\}\}")
 BUILT_IN = ("cover", "seed", "work", "environment", "exercises", "source")
 
@@ -118,6 +118,7 @@ def _seeds(notebooks: Sequence[Notebook]) -> str:
 
 
 def _environment() -> str:
-    packages = (f"{name} {version(name)}" for name in ("NumPy", "matplotlib", "labkit"))
+    packages = [f"{name} {version(name)}" for name in ("NumPy", "matplotlib")]
+    packages.append(f"labkit {__version__}")
     system = platform.platform(terse=True).partition("-with-")[0]
     return plain(f"{system}; Python {platform.python_version()}, {', '.join(packages)}.")

@@ -8,14 +8,13 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
-from . import progress
+from . import FORMATS, progress
 from .assemble import assemble, read_template
 from .execute import execute
 from .notebook import Notebook
 from .publish import check_unedited, check_writable, publish, recall, seal
 from .workspace import copy_notebooks
 
-FORMATS = ("html", "pdf", "docx")
 EXPLORER = """# The explorer in report.html
 import IPython.display, labkit.explorers.replay
 IPython.display.HTML(labkit.explorers.replay.replay(SEED, globals().get("UNIT")))"""

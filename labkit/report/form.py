@@ -11,7 +11,7 @@ import ipywidgets
 import traitlets
 
 from ..explorers.showing import show
-from .assemble import COVER
+from . import COVER
 from .publish import recall
 from .workspace import student_folder
 
