@@ -117,6 +117,23 @@ def test_a_prediction_has_the_digits_of_its_interval_and_takes_dates(fit):
     assert "at x = 90: y = 5 " in fit("10:00:00,2\n10:01:00,4\n10:02:00,6\n", "--at", "10:01:30")[1]
 
 
+@pytest.mark.parametrize(
+    "xs, at, place",
+    [
+        ("1 2 3", "-1e3", -1000),
+        ("27.02.2024 28.02.2024 01.03.2024", "02.03.2024", 4),
+        ("2024-02-27 2024-02-28 2024-03-01", "26 Feb 2024", -1),
+        ("23:50 23:55 00:20", "0:10", 1200),
+        ("10:00 19:00 04:00", "03:00", 17 * 3600),
+        ("10:00 10:05 10:10", "9:30", -1800),
+        ("10:00 10:05 10:10", "1:00 PM", 3 * 3600),
+    ],
+)
+def test_a_prediction_is_placed_as_the_file_would_place_it(fit, xs, at, place):
+    text = "".join(f"{x},{y}\n" for x, y in zip(xs.split(), (2, 4, 7)))
+    assert json.loads(fit(text, "--json", "--at", at)[1])["predictions"][0]["x"] == place
+
+
 def test_lam_with_error_bars_does_not_depend_on_the_units_of_y(fit):
     slopes = []
     for unit in (1, 1000):
@@ -153,6 +170,8 @@ def test_a_plain_degree_that_is_nearly_as_good_is_named(fit):
         (YEARS, ["--degree", "-1"], "whole number"),
         (YEARS, ["--degree", "two"], "--degree"),
         (YEARS, ["--at", "nan"], "no finite value"),
+        (YEARS, ["--at", "2024-01-31"], "give a number"),
+        ("2024-01-30,1\n2024-01-31,2\n", ["--at", "01/02/2024"], "like 2024-01-30"),
         (YEARS, ["--lam", "1"], "needs --degree"),
         (YEARS, ["--plot", "data.csv"], ".png"),
         (YEARS, ["--plot", "no/such/folder.png"], "folder.png"),

@@ -1,8 +1,6 @@
 """Fit a polynomial to two columns of a file."""
 
 import argparse
-from contextlib import suppress
-from datetime import datetime, timedelta
 from pathlib import Path
 
 from ..files import read_columns
@@ -34,27 +32,10 @@ def run(arguments: argparse.Namespace) -> None:
     options = {name: getattr(arguments, name) for name in ("sigma", "encoding", "decimal")}
     data = read_columns(arguments.file, arguments.x, arguments.y, **options)
     fit = fit_columns(data, degree, lam)
-    summary = summarise(
-        data, fit, [_place(at, data.origin) for at in arguments.at], chosen=degree is None
-    )
+    summary = summarise(data, fit, [*map(data.place, arguments.at)], chosen=degree is None)
     print(summary.as_json() if arguments.json else summary)
     if plot:
         from ..plots import own_data
 
         picture = own_data(data.x, data.y, fit, data.x_label, data.y_name, data.sigma)
         write_all({plot: picture.png})
-
-
-def _place(text: str, origin: str | None) -> float:
-    """A number; or an ISO date or a clock time, counted from the origin as the file's are."""
-    with suppress(ValueError):
-        return float(text)
-    day, unit = "", timedelta(days=1)
-    if origin and "-" not in origin:
-        day, unit = "2000-01-01T", timedelta(seconds=1)
-    with suppress(ValueError, TypeError):
-        then, start = (datetime.fromisoformat(f"{day}{when}") for when in (text, origin))
-        return (then - start) / unit
-    raise ValueError(
-        f"--at needs a number{f', or a value like {origin}' if origin else ''}: {text!r}"
-    )

@@ -3,13 +3,14 @@
 import re
 import warnings
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .body import collect, find_end, load_plain, usual_marks
-from .dates import CLOCK, is_time, read_clock, read_dates
+from .dates import CLOCK, is_time, read_clock, read_dates, since
 from .layout import Layout, find_layout, key
 from .numbers import Cells, Vector, is_word, plain, read_numbers
 from .screen import find_codes, find_summaries
@@ -38,6 +39,16 @@ class Columns:
         if self.origin is None:
             return self.x_name
         return f"{self.x_name} ({'days' if '-' in self.origin else 'seconds'} since {self.origin})"
+
+    def place(self, text: str) -> float:
+        """The x of a number; or of a date or a clock time, written as a file may write it."""
+        with suppress(ValueError):
+            return float(text)
+        if self.origin and is_time(plain(text)):
+            with suppress(ValueError):
+                return since(self.origin, text, float(self.x.max()))
+        example = f", or a value like {self.origin}" if self.origin else ""
+        raise ValueError(f"cannot take {text!r} as an x; give a number{example}")
 
 
 def read_xy(

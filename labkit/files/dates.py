@@ -73,6 +73,17 @@ def read_dates(cells: Cells, keep: NDArray[np.bool_]) -> tuple[Vector, str]:
     return np.where(keep, (ticks - start) / DAY, np.nan), origin
 
 
+def since(origin: str, text: str, last: float) -> float:
+    """One more time, counted from `origin`. A clock time falls before `last` if it can."""
+    both, lines = np.ones(2, bool), np.arange(2)
+    if "-" in origin:
+        days = read_dates(Cells("", [text, origin], lines), both)[0]
+        return float(days[0] - days[1])
+    seconds = float(np.diff(read_clock(Cells("", [origin, text], lines), both)[0])[0])
+    next_day = seconds + DAY / 1e6
+    return next_day if seconds < 0 and next_day <= last else seconds
+
+
 def _ordinals(days: dict[tuple[str, ...], int], cells: Cells) -> list[int]:
     """Number the days in the one order that fits them all."""
     rows = list(days.values())
