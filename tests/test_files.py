@@ -10,7 +10,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from labkit.files import column_names, read_columns, read_xy, source
+from labkit.files import body, column_names, read_columns, read_xy, source
 
 X, Y = [0.5, 2, 3], [2.25, -3.5, 1400]
 CLEAN = "t,v\n0.5,2.25\n2,-3.5\n3,1400\n"
@@ -251,7 +251,7 @@ def test_size_limits(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="limit of 20,000,000 cells"):
         read(workbook([[1, 2], *[[]] * 2000, {"XFD": 3}]))
     monkeypatch.setattr(source, "MAX_BYTES", 1000)
-    monkeypatch.setattr(source, "MAX_LINES", 10)
+    monkeypatch.setattr(body, "MAX_LINES", 10)
     with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/workbook.xml", " " * 1001)
     (tmp_path / "big.csv").write_bytes(b"1,2\n" * 251)

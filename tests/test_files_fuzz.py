@@ -1,6 +1,7 @@
-"""Any damaged file gives columns or a one-line ValueError."""
+"""Any damaged file gives columns or a one-line ValueError, whichever parser reads it."""
 
 import random
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -45,3 +46,27 @@ def test_a_damaged_file_gives_columns_or_one_line(seed):
         else:
             assert len(columns.x) == len(columns.y) == len(columns.lines) > 0, content
             assert np.isfinite([columns.x, columns.y]).all(), content
+
+
+def outcome(content):
+    with suppress(ValueError):
+        found = read_columns(content)
+        return found.x.tolist(), found.y.tolist(), found.lines.tolist(), found.notes
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_what_the_careful_parser_reads_numpy_reads_alike(seed, monkeypatch):
+    rng = random.Random(seed)
+    files = [damage(rng.choice(SEEDS), rng) for _ in range(400)]
+    quick = {content: outcome(content) for content in files}
+    monkeypatch.setattr("labkit.files.columns.load_plain", lambda *_: ([], None))
+    careful = {content: found for content in files if (found := outcome(content))}
+    assert len(careful) > 50 and careful == {content: quick[content] for content in careful}
+
+
+@pytest.mark.parametrize("row", ["", ",", "7,NA", "7,"])
+@pytest.mark.parametrize("marks", [",.", ";,"])
+def test_gaps_and_decimal_commas_do_not_need_the_slow_parser(row, marks, monkeypatch):
+    monkeypatch.delattr("labkit.files.columns.collect")
+    text = f"x,y\n1,2.5\n{row}\n3,4.5\n\n".translate(str.maketrans(",.", marks))
+    assert outcome(text.encode())[:3] == ([1, 3], [2.5, 4.5], [2, 4])

@@ -1,14 +1,16 @@
 """Read the chosen columns from the first row of the table to its last."""
 
-import io
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, compress, islice
+from typing import Any
 
 import numpy as np
 
 from .layout import SAMPLE_CHARACTERS, Layout, Row, filled, split_rows
 from .numbers import Cells, Vector, is_word, marks, plain
+from .source import limit
 
+MAX_LINES = 5_000_000
 TAIL_LINES = 5000  # searched for a trailer and for labels; more would slow a long file
 BLOCK_CHARACTERS = 65_536
 
@@ -16,6 +18,7 @@ BLOCK_CHARACTERS = 65_536
 def find_end(text: str, layout: Layout, x: int, notes: list[str]) -> tuple[int, list[Row]]:
     """Return the table's last line and last rows. Words under the last x are a trailer."""
     end = text.count("\n") + 1
+    limit(end - 1, MAX_LINES, "lines")
     lines = text[-SAMPLE_CHARACTERS:].split("\n")[-min(TAIL_LINES, end - layout.start + 1) :]
     rows = list(split_rows(lines, layout.separator, end - len(lines) + 1))
     trailer = None
@@ -41,31 +44,62 @@ def usual_marks(layout: Layout) -> set[str]:
     return {"."}
 
 
-def _blocks(text: str) -> Iterator[io.StringIO]:
-    """Cut `text` at line ends. As one stream it would take four times the room, and be slower."""
-    start = 0
-    while start < len(text):
-        end = text.find("\n", start + BLOCK_CHARACTERS) + 1 or len(text)
-        yield io.StringIO(text[start:end])
-        start = end
-
-
 def _lines(text: str, start: int, end: int) -> Iterator[str]:
-    return islice(chain.from_iterable(_blocks(text)), start - 1, end)
+    """The lines from `start` to `end`, split a block at a time to save room."""
+
+    def blocks() -> Iterator[list[str]]:
+        left = 0
+        while left <= len(text):
+            right = text.find("\n", left + BLOCK_CHARACTERS)
+            right = len(text) if right < 0 else right
+            yield text[left:right].split("\n")
+            left = right + 1
+
+    return islice(chain.from_iterable(blocks()), start - 1, end)
 
 
-def load_plain(text: str, layout: Layout, end: int, width: int, places: list[int]) -> list[Vector]:
-    """Let NumPy parse a table that has plain numbers on every line; for any other, return []."""
+def load_plain(
+    text: str, layout: Layout, end: int, width: int, places: list[int], usual: set[str]
+) -> tuple[list[Vector], np.ndarray]:
+    """Let NumPy parse a table of plain numbers, gaps and empty rows, and give each row's line.
+
+    For any other table there are no columns.
+    """
+    numbers = np.arange(layout.start, end + 1)
+    if '"' in text and text.count('"') % 2:  # NumPy would close the last quote without a word
+        return [], numbers
+    if usual == {","} and layout.separator != ",":
+        text = text.replace(".", "?!").replace(",", ".")  # so that a point is no part of a number
+    elif usual != {"."}:
+        return [], numbers
     types = [(str(place), float if place in places else "U1") for place in range(width)]
-    lines, delimiter = _lines(text, layout.start, end), layout.separator.strip(" ") or None
+    delimiter = layout.separator.strip(" ") or None
+
+    def parse(lines: Iterator[str], count: int, convert: Any = None) -> list[Vector]:
+        try:
+            table = np.loadtxt(lines, types, None, delimiter, convert, ndmin=1, quotechar='"')
+        except ValueError:
+            return []
+        commented = 0 not in places and (table["0"] == "#").any()
+        if commented or len(table) != count:  # lines would be numbered wrongly
+            return []
+        return [table[str(place)].copy() for place in places]
+
+    if values := parse(_lines(text, layout.start, end), len(numbers)):
+        return values, numbers
+    blank = layout.separator + ' \t"'
+    used = [bool(line.strip(blank)) for line in _lines(text, layout.start, end)]
+    lines = compress(_lines(text, layout.start, end), used)
+    return parse(lines, sum(used), dict.fromkeys(places, _number_or_gap)), numbers[used]
+
+
+def _number_or_gap(cell: str) -> float:
     try:
-        table = np.loadtxt(lines, types, None, delimiter, ndmin=1, quotechar='"')
+        return float(cell.replace("_", "?"))  # Python alone takes 1_000 for a number
     except ValueError:
-        return []
-    commented = 0 not in places and (table["0"] == "#").any()
-    if commented or len(table) != end - layout.start + 1:  # lines would be numbered wrongly
-        return []
-    return [table[str(place)].copy() for place in places]
+        if plain(cell):
+            raise
+        return np.nan
 
 
 def collect(

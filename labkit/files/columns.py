@@ -97,8 +97,7 @@ def read_columns(
         notes.append(f"lines such as '#1 ...' are comments, not data; skipped {count}")
 
     usual, origin = {decimal} if decimal else usual_marks(layout), None
-    values = load_plain(text, layout, end, len(names), places) if usual == {"."} else []
-    lines = np.arange(layout.start, end + 1)
+    values, lines = load_plain(text, layout, end, len(names), places, usual)
     if not values:
         cells = collect(text, layout, end, names, places)
         values, origin = _convert(cells, decimal, usual, notes)

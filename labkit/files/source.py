@@ -7,12 +7,9 @@ import re
 import warnings
 from collections.abc import Iterable
 
-import numpy as np
-
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview
 
 MAX_BYTES = 200_000_000
-MAX_LINES = 5_000_000
 MAX_CELLS = 20_000_000
 # Two column names are too little evidence to choose among a hundred code pages.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "gb18030", "cp1252"]
@@ -26,9 +23,7 @@ def load(source: Source, encoding: str | None, notes: list[str]) -> tuple[str, s
     else:
         with open(os.path.expanduser(source), "rb") as file:
             data = file.read(MAX_BYTES + 1)
-    _limit(len(data), MAX_BYTES, "bytes")
-    ends = np.frombuffer(data, np.uint8) == ord("\n" if b"\n" in data else "\r")
-    _limit(int(np.count_nonzero(ends)), MAX_LINES, "lines")
+    limit(len(data), MAX_BYTES, "bytes")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _sheet_as_csv(data, notes), ","
     text = _decode(data, encoding)
@@ -39,9 +34,9 @@ def load(source: Source, encoding: str | None, notes: list[str]) -> tuple[str, s
     return text.lstrip("\ufeff").rstrip("\x1a"), None
 
 
-def _limit(size: int, limit: int, unit: str) -> None:
-    if size > limit:
-        raise ValueError(f"the file is over the limit of {limit:,} {unit}; save a part of it")
+def limit(size: int, most: int, unit: str) -> None:
+    if size > most:
+        raise ValueError(f"the file is over the limit of {most:,} {unit}; save a part of it")
 
 
 def _decode(data: bytes, encoding: str | None) -> str:
@@ -72,14 +67,14 @@ def _sheet_as_csv(data: bytes, notes: list[str]) -> str:
     unpacked = io.BytesIO()
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as packed, zipfile.ZipFile(unpacked, "w") as copy:
-            _limit(sum(part.file_size for part in packed.infolist()), MAX_BYTES, "bytes unpacked")
+            limit(sum(part.file_size for part in packed.infolist()), MAX_BYTES, "bytes unpacked")
             if any(part.header_offset < 0 for part in packed.infolist()):
                 raise zipfile.BadZipFile
             packed.getinfo("xl/workbook.xml")
             for part in set(packed.namelist()):
                 xml = packed.read(part)
                 if part.startswith("xl/worksheets/"):
-                    _limit(_area(xml), MAX_CELLS, "cells (rows times columns)")
+                    limit(_area(xml), MAX_CELLS, "cells (rows times columns)")
                     # As text, #DIV/0! is reported as it is in a CSV; as an error it reads as empty.
                     xml = xml.replace(b' t="e"', b' t="str"')
                 copy.writestr(part, xml)
