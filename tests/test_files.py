@@ -4,7 +4,7 @@ import subprocess
 import sys
 import warnings
 import zipfile
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 import numpy as np
 import openpyxl
@@ -37,6 +37,7 @@ def workbook(*sheets):
 SAVED = {
     "clean": CLEAN,
     "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "dos": CLEAN + "\x1a",
     "old mac": CLEAN.replace("\n", "\r"),
     "tabs": CLEAN.replace(",", "\t"),
     "unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
@@ -207,6 +208,11 @@ def test_months_times_and_zones(cells, days, origin):
         ("x;y\n1;1,234\n", {}, "line 2.*ambiguous.*decimal option"),
         ("x;y\n1;1.234\n", {}, "line 2.*ambiguous"),
         ("x\ty\n1\t1.234\n2\t5,678\n", {}, "line 2.*ambiguous"),
+        ("x\ty\n1\t990\n2\t1.020\n", {}, "line 3.*ambiguous.*decimal option"),
+        ("t,y\n0:00,1\n0:30,2\n1:00,3\n", {}, "line 4.*hours or minutes; put h:mm or m:ss"),
+        ("t,y\n20:00,1\n30:00,2\n", {}, "hours or minutes"),
+        ("t,y\n1:05.2,1\n2:10.4,2\n", {}, "hours or minutes"),
+        ("d,y\n2024-01-01 25:00,1\n", {}, "line 2.*not a date"),
         ("x;y\n1;1,5\n2;2.5\n", {}, "line 3.*decimal mark"),
         ("x,y\n1,2,5\n2,3,5\n", {}, "line 2 has 3 cells"),
         ("y\n1,5\n2,5\n", {}, "line 1.*decimal marks"),
@@ -354,11 +360,32 @@ def test_clock_times_become_seconds(cells, seconds, origin):
     assert columns.notes == (f"x is seconds since {origin}",)
 
 
+@pytest.mark.parametrize(
+    "name, cells, seconds",
+    [
+        ("time (mm:ss)", ["0:00", "0:30", "75:00"], [0, 30, 4500]),
+        ("t / min:s", ["1:05.2", "2:10", "1:00:00"], [0, 64.8, 3534.8]),
+        ("time (hh:mm)", ["0:00", "0:30", "30:00"], [0, 1800, 108_000]),
+        ("h:mm:ss", ["1:00", "1:30"], [0, 1800]),
+        ("t", ["00:00", "06:00", "18:00"], [0, 21_600, 64_800]),
+        ("t", ["12:00:00", "36:00:00", "120:00:00"], [0, 86_400, 388_800]),
+        ("t", [timedelta(hours=h, seconds=h) for h in (12, 36)], [0, 86_424]),
+    ],
+)
+def test_elapsed_times(name, cells, seconds):
+    assert read(workbook([[name, "y"], *([cell, 1] for cell in cells)])).x.tolist() == seconds
+
+
+def test_decimal_commas_between_blanks_need_no_header():
+    assert values(read("0,5   2,31\n1,0   4,42\n")) == ([0.5, 1], [2.31, 4.42])
+    assert values(read("0,5 231,5\n1,0 442,5\n", decimal=",")) == ([0.5, 1], [231.5, 442.5])
+
+
 def series(ys):
     return "x,y\n" + "".join(f"{x},{y}\n" for x, y in enumerate(ys))
 
 
-@pytest.mark.parametrize("code", ["-99.99", "-999", "9999", "9.9e37", "-9999.0"])
+@pytest.mark.parametrize("code", ["-99.99", "-999", "9999", "9.9e37", "-9999.0", "-7999"])
 def test_a_missing_value_code_is_dropped_and_said(code):
     columns = read(series([370.1, 372.2, code, 376.0, 378.3, code]))
     assert columns.x.tolist() == [0, 1, 3, 4] and columns.dropped == 2

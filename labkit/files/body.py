@@ -1,7 +1,8 @@
 """Read the chosen columns from the first row of the table to its last."""
 
-from collections.abc import Iterator
-from itertools import chain, compress, islice
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, compress, islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,14 @@ def usual_marks(layout: Layout) -> set[str]:
     shown = {fit[0] for fit in fits.values() if len(fit) == 1}
     if shown or layout.separator == ";" or any("," in cell and fits[cell] for cell in fits):
         return shown
-    return {"."}
+    columns = zip_longest(*layout.sample, fillvalue="")
+    return set() if layout.separator != "," and any(map(_passes_999, columns)) else {"."}
+
+
+def _passes_999(column: Sequence[str]) -> bool:
+    """Whether a column is like 950, 990, 1.020, in which the point may well mark thousands."""
+    shapes = {re.sub(r"\d", "9", plain(cell).lstrip("-")) for cell in column}
+    return {"999", "9.999"} <= shapes
 
 
 def _lines(text: str, start: int, end: int) -> Iterator[str]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .body import collect, find_end, load_plain, usual_marks
 from .dates import CLOCK, is_time, read_clock, read_dates, since
-from .layout import Layout, find_layout, key
+from .layout import SEPARATORS, Layout, find_layout, key
 from .numbers import Cells, Vector, is_word, plain, read_numbers
 from .screen import find_codes, find_summaries
 from .source import Source, load
@@ -46,7 +46,7 @@ class Columns:
             return float(text)
         if self.origin and is_time(plain(text)):
             with suppress(ValueError):
-                return since(self.origin, text, float(self.x.max()))
+                return since(self.origin, text, self.x_name, float(self.x.max()))
         example = f", or a value like {self.origin}" if self.origin else ""
         raise ValueError(f"cannot take {text!r} as an x; give a number{example}")
 
@@ -86,6 +86,8 @@ def read_columns(
         raise ValueError(f"the decimal mark must be '.' or ',', not {decimal!r}")
     notes: list[str] = []
     text, separator = load(source, encoding, notes)
+    if decimal == "," and not separator:
+        separator = SEPARATORS.replace(",", "") + ","  # the comma comes last
     asked = [None if name is None else str(name) for name in (x, y)]
     asked += [] if sigma is None else [str(sigma)]
     layout = find_layout(text, separator, [name for name in asked if name], notes)

@@ -9,17 +9,20 @@ from numpy.typing import NDArray
 
 from .numbers import Cells, Vector, marks, plain
 
-DAY = 86_400_000_000  # whole microseconds keep differences exact
+HOUR = 3_600_000_000  # whole microseconds keep differences exact
+DAY = 24 * HOUR
 MONTHS = "january february march april may june july august september october november december"
 NAME = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 DATE = (
-    rf"(?i)(\d{{1,4}}|{NAME})(?:st|nd|rd|th)?[-/. 年]{{1,3}}(\d{{1,4}}|{NAME})(?:st|nd|rd|th)?"
+    r"(?i)(?!\d+ +\d+$)"  # which is two numbers
+    rf"(\d{{1,4}}|{NAME})(?:st|nd|rd|th)?[-/. 年]{{1,3}}(\d{{1,4}}|{NAME})(?:st|nd|rd|th)?"
     r"(?:[-/., 月]{1,3}(\d{1,4})日?|月)?(?:(?:T|,? +)(\d\d?:.{2,30}))?"
 )
 CLOCK = (
-    r"(?i)(\d\d?):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?([ap]m)?"
+    r"(?i)(\d{1,3}):([0-5]\d(?:\.\d+)?)(?::([0-5]\d(?:[.,]\d+)?))? ?([ap]m)?"
     r" ?(z|utc|gmt|([+-])(\d\d):?(\d\d)?)?"
 )
+HOURS, MINUTES = r"(?i)\bh+:m", r"(?i)(?<!:)\b(m+|min):s"  # in a column's name
 ADVICE = "write the dates as year-month-day, such as 2024-01-31 or 2024-01-31 14:30"
 
 
@@ -31,11 +34,16 @@ def is_time(cell: str) -> bool:
 def read_clock(cells: Cells, keep: NDArray[np.bool_]) -> tuple[Vector, str]:
     """Convert a column to seconds since the earliest time in the rows to `keep`, and name it."""
     rows = np.flatnonzero(keep)
-    ticks = np.zeros_like(rows)
+    ticks, short = np.zeros_like(rows), np.zeros(len(rows), bool)
     for index, row in enumerate(rows.tolist()):
-        if not (time := _clock(plain(cells.text[row]))):
+        if not (time := _clock(cell := plain(cells.text[row]))):
             raise cells.error(row, "is not a clock time; write it as 14:30 or 14:30:05")
-        ticks[index] = time[0]
+        ticks[index], short[index] = time[0], bool(re.fullmatch(r"\d+:[\d.]+", cell))
+    if re.search(MINUTES, cells.name):
+        ticks[short] //= 60
+    elif short.all() and not re.search(HOURS, cells.name) and _may_be_a_stopwatch(ticks):
+        problem = "may count hours or minutes; put h:mm or m:ss in the column's name"
+        raise cells.error(rows[-1], problem)
     ticks[1:] += DAY * np.cumsum(np.diff(ticks) <= -DAY // 2)  # so long a step back is midnight
     steps = np.diff(ticks)
     if (steps < 0).any() and (steps > 0).any():
@@ -43,8 +51,15 @@ def read_clock(cells: Cells, keep: NDArray[np.bool_]) -> tuple[Vector, str]:
         raise cells.error(rows[(steps < 0).argmax() + 1], problem)
     seconds = np.full(len(keep), np.nan)
     seconds[rows] = (ticks - ticks.min()) / 1e6
-    origin = datetime.min + timedelta(microseconds=int(ticks.min()) % DAY)
-    return seconds, origin.time().isoformat()
+    hours, rest = divmod(int(ticks.min()), HOUR)
+    origin = (datetime.min + timedelta(microseconds=rest)).time().isoformat()
+    return seconds, f"{hours % 24 if hours < 0 else hours:02}{origin[2:]}"
+
+
+def _may_be_a_stopwatch(ticks: NDArray[np.int64]) -> bool:
+    """Whether times such as 1:30, read as hours and minutes, look unlike times of day."""
+    small_hours = ticks.min() < HOUR and ticks.max() < 12 * HOUR
+    return bool(small_hours or ticks.max() > DAY or (ticks % (HOUR // 60)).any())
 
 
 def read_dates(cells: Cells, keep: NDArray[np.bool_]) -> tuple[Vector, str]:
@@ -58,7 +73,7 @@ def read_dates(cells: Cells, keep: NDArray[np.bool_]) -> tuple[Vector, str]:
         if not cell:
             continue
         match = split(cell)
-        if not match or not (time := clock(match[4] or "0:00")):
+        if not match or not (time := clock(match[4] or "0:00")) or time[0] > DAY and not time[1]:
             raise cells.error(index, f"is not a date; {ADVICE}")
         if zoned is not None and zoned != time[1]:
             raise cells.error(index, "mixes times with and without a zone; give all or none one")
@@ -73,13 +88,13 @@ def read_dates(cells: Cells, keep: NDArray[np.bool_]) -> tuple[Vector, str]:
     return np.where(keep, (ticks - start) / DAY, np.nan), origin
 
 
-def since(origin: str, text: str, last: float) -> float:
-    """One more time, counted from `origin`. A clock time falls before `last` if it can."""
+def since(origin: str, text: str, name: str, last: float) -> float:
+    """One more time, for the column `name`. A clock time falls before the `last` x if it can."""
     both, lines = np.ones(2, bool), np.arange(2)
     if "-" in origin:
-        days = read_dates(Cells("", [text, origin], lines), both)[0]
+        days = read_dates(Cells(name, [text, origin], lines), both)[0]
         return float(days[0] - days[1])
-    seconds = float(np.diff(read_clock(Cells("", [origin, text], lines), both)[0])[0])
+    seconds = float(np.diff(read_clock(Cells(name, [origin, text], lines), both)[0])[0])
     next_day = seconds + DAY / 1e6
     return next_day if seconds < 0 and next_day <= last else seconds
 
@@ -132,10 +147,10 @@ def _ordinal(parts: tuple[str, ...], order: str) -> int | None:
 def _clock(text: str) -> tuple[int, bool] | None:
     """Return the microseconds since midnight (in UTC, given a zone), and whether it has a zone."""
     match = re.fullmatch(CLOCK, text)
-    if not match or int(match[1]) > (12 if match[4] else 24):
+    if not match or (match[4] and int(match[1]) > 12):
         return None
     hour, minute, second, half, zone, sign, zone_hour, zone_minute = match.groups("0")
     hours = int(hour) % 12 + 12 * (half.lower() == "pm") if match[4] else int(hour)
     offset = (60 * int(zone_hour) + int(zone_minute)) * (-1 if sign == "-" else 1)
-    seconds = 60 * (60 * hours + int(minute) - offset) + float(second.replace(",", "."))
+    seconds = 60 * (60 * hours + float(minute) - offset) + float(second.replace(",", "."))
     return round(seconds * 1e6), zone != "0"

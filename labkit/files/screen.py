@@ -8,7 +8,7 @@ import numpy as np
 from .numbers import Vector, is_word
 
 NINES = {float("9" * whole + "." + "9" * part) for whole in range(3, 10) for part in range(5)}
-LIMITS = {32767, 32768, 65535, 9.9e37, 9.91e37, 1e30, 1e38, 1e99}  # of integers and instruments
+LIMITS = {6999, 7999, 32767, 32768, 65535, 9.9e37, 9.91e37, 1e30, 1e38, 1e99}  # of devices
 CODES = [-99, -99.9, -99.99, -99.999, 99.99, -999.25, *NINES, *LIMITS]
 CODES += [-code for code in NINES | LIMITS]
 FAR = 5  # in steps between the nearest values: no trend jumps so far

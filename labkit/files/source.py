@@ -6,6 +6,7 @@ import os
 import re
 import warnings
 from collections.abc import Iterable
+from datetime import timedelta
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview
 
@@ -26,12 +27,12 @@ def load(source: Source, encoding: str | None, notes: list[str]) -> tuple[str, s
     limit(len(data), MAX_BYTES, "bytes")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _sheet_as_csv(data, notes), ","
-    text = _decode(data, encoding)
+    text = _decode(data.rstrip(b"\x1a"), encoding)  # DOS ends a file with Ctrl+Z
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         raise ValueError(f"the file is not plain text; give its encoding (utf-16-le?), or {RESAVE}")
-    return text.lstrip("\ufeff").rstrip("\x1a"), None
+    return text.lstrip("\ufeff"), None
 
 
 def limit(size: int, most: int, unit: str) -> None:
@@ -109,6 +110,9 @@ def _spell(cell: object) -> str:
     if isinstance(cell, float):
         text = repr(cell).removesuffix(".0")
         return text + "0" if text[-4:-3] == "." and "e" not in text else text
+    if isinstance(cell, timedelta):  # in hours, however many days they make
+        hours, rest = divmod(cell, timedelta(hours=1))
+        return f"{hours}{str(rest)[1:]}"
     return " ".join(str(cell).split())
 
 
