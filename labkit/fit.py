@@ -106,11 +106,7 @@ class Fit:
     @cached_property
     def residual_sd(self) -> float | None:
         """The noise σ, estimated from the residuals; None if the fit leaves none to go by."""
-        if self._best is None:
-            return None
-        # Each weight uses up one point, or less than one if it is penalised.
-        spare = self._best.problem.data.n - self._best.points_used()
-        return math.sqrt(self._best.rss / spare) if spare > LEAST_SPARE else None
+        return self._best.noise() if self._best and self._best.spare() > LEAST_SPARE else None
 
     @cached_property
     def stderr(self) -> Array | None:

@@ -3,14 +3,14 @@
 The leave-one-out error is the RMS by which each point is missed by a fit to all the others.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .fit import Fit
-from .least_squares import closed_form
+from .least_squares import closed_form, normal_equations
 from .numerics import Array, Problem, checks, choose, leave_one_out, outliers, pose
 
 
@@ -101,8 +101,8 @@ def auto_fit(x: ArrayLike, y: ArrayLike, *, sigma: ArrayLike | None = None) -> F
     """
     points, aside = checks.points(x, y, sigma), outliers(x, y, sigma)
     kept = points.without(aside) if len(aside) else points
-    choice = choose(kept.x, kept.y, kept.sigma)  # the problem at some degree, or the average curve
-    if isinstance(choice, Problem):
-        return replace(closed_form(choice), outliers=aside)
+    curve = choose(kept, normal_equations)
+    if not curve.smoothing:
+        return Fit("ols", curve, curve, outliers=aside)
     note = "smoothed, so the coefficients are not the least-squares ones"
-    return Fit("auto_fit", choice, choice, note=note, outliers=aside)
+    return Fit("auto_fit", curve, curve, note=note, outliers=aside)

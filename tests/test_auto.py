@@ -7,6 +7,7 @@ import pytest
 import labkit as lk
 from benchmarks.auto import CURVES
 from labkit import auto_fit, numerics
+from labkit.least_squares import normal_equations
 from labkit.summary import loo_rms
 
 GRID = np.linspace(0, 1, 101)
@@ -48,6 +49,86 @@ def test_rounded_readings_are_not_an_exact_law():
     assert auto_fit(range(1, 7), [2.1, 3.9, 6.1, 8.1, 9.9, 12.1]).degree == 1
     assert auto_fit(range(5), [0, 1, 4, 9, 16]).degree == 2
     assert auto_fit(range(12), np.arange(12) ** 7).degree == 7
+
+
+@pytest.mark.parametrize("offset, unit", [(0, 5 / 1023), (-160 / 9, 5 / 9), (273.15, np.pi)])
+def test_converted_readings_are_still_rounded(offset, unit):
+    assert auto_fit(range(6), offset + unit * np.array([21, 39, 61, 81, 99, 121])).degree == 1
+
+
+def test_a_bend_through_rounded_readings_has_the_noise_of_their_last_digit():
+    t = np.arange(1, 6) / 10
+    for g in np.linspace(9, 10.6, 60):
+        fit = auto_fit(t, (g / 2 * t**2).round(2))
+        low, high = fit.interval(1)
+        assert fit.degree == 2 and fit.residual_sd > 0.0028 and low < g / 2 < high
+    assert auto_fit(range(40), np.arange(40) ** 2).residual_sd < 1e-9
+
+
+@pytest.mark.parametrize("n, power", [(4, 2), (5, 2), (5, 3), (6, 3)])
+@pytest.mark.parametrize("unit", [1, 2, 2.54, np.pi])
+def test_a_few_squares_or_cubes(n, power, unit):
+    x = np.arange(1, n + 1)
+    assert auto_fit(x, unit * x**power).coef == pytest.approx([0] * power + [unit], abs=1e-10)
+
+
+@pytest.mark.parametrize("n, slope, noise", [(40, 0.03, 0), (200, 0.02, 0.05), (500, 0.01, 0.15)])
+def test_slow_coarse_readings_are_a_line_and_not_a_staircase(n, slope, noise):
+    x, rng = np.arange(n), np.random.default_rng(0)
+    for start in np.linspace(20, 21, 10):
+        assert auto_fit(x, np.round(start + slope * x + noise * rng.normal(size=n))).degree == 1
+
+
+@pytest.mark.parametrize("height", [1, 5, np.pi])
+def test_a_real_step_is_not_taken_for_rounding(height):
+    assert auto_fit(GRID, height * (GRID > 0.5))([0.3, 0.7]) / height == pytest.approx(
+        [0, 1], abs=0.1
+    )
+
+
+@pytest.mark.parametrize("n", [5, 6, 8])
+def test_a_line_on_a_few_random_x(n):
+    rng = np.random.default_rng(n)
+    x, noise = rng.random((1000, n)), rng.normal(0, 0.2, (1000, n))
+    assert np.mean([auto_fit(a, 1 + 2 * a + b).degree == 1 for a, b in zip(x, noise)]) >= 0.9
+
+
+@pytest.mark.parametrize("n", [6, 12, 100])
+@pytest.mark.parametrize("where, factor", [(0, 10), (-1, 0.1), (-1, 0)])
+def test_a_slip_at_the_end_of_a_line(n, where, factor):
+    x = np.arange(1.0, n + 1)
+    y = 2 * x + np.random.default_rng(n).normal(0, 0.1, n)
+    where = [-2, -1] if n > 10 and not factor else [where]
+    y[where] *= factor
+    fit = auto_fit(x, y)
+    assert fit.degree == 1 and fit.outliers.tolist() == np.arange(n)[where].tolist()
+
+
+@pytest.mark.parametrize("typed", [2100, 210, 20100])
+def test_a_slip_in_x(typed):
+    x = np.arange(2000.0, 2021)
+    y = 5 * (x - 2000) + np.random.default_rng(0).normal(size=len(x))
+    fit = auto_fit(np.where(x == 2010, typed, x), y)
+    assert fit.degree == 1 and fit.outliers.tolist() == [10]
+
+
+@pytest.mark.parametrize("noise", [0, 1])
+@pytest.mark.parametrize("width", [1.5, 2, 4])
+@pytest.mark.parametrize(
+    "shape", [lambda u: np.exp(-(u**2) / 2), lambda u: 1 / (1 + u**2), lambda u: abs(u) < 2]
+)
+def test_a_narrow_peak_is_no_mistake(shape, width, noise):
+    x, rng = np.arange(200.0), np.random.default_rng(0)
+    for centre in (60, 100.3, 150.5):
+        y = 100 * shape((x - centre) / width) + noise * rng.normal(size=200)
+        assert auto_fit(x, y).outliers.size == 0
+
+
+def test_a_knee_and_noise_that_grows_with_y_are_no_mistakes():
+    assert auto_fit(range(20), [0] * 16 + [1, 5, 12, 25]).outliers.size == 0
+    x, rng = np.repeat([1, 2, 5, 10, 20, 50, 100], 3), np.random.default_rng(0)
+    ys = 3 * x * rng.normal(1, 0.02, (200, len(x)))
+    assert np.mean([auto_fit(x, y).outliers.size > 0 for y in ys]) < 0.01
 
 
 @pytest.mark.parametrize("typos", [{12: 250}, {29: 590}, {0: -90}, {3: 70, 4: 90, 20: 4.1}])
@@ -132,7 +213,7 @@ def test_smoothed_leave_one_out_equals_refitting_with_the_same_penalty():
     x, y = sample(peak, n=25)
     fit = auto_fit(x, y)
     assert fit.method == "auto_fit"
-    X = numerics.choose(x, y).whitened.at(x).T
+    X = numerics.choose(numerics.checks.points(x, y), normal_equations).whitened.at(x).T
     penalty = np.eye(fit.degree + 1) - X.T @ X
 
     def refit(keep):

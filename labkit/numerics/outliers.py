@@ -5,6 +5,7 @@ choose, and far beyond how those points vary near it, which a sharp feature is n
 """
 
 import math
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,8 +13,9 @@ from numpy.typing import ArrayLike
 from . import checks
 from .checks import Array, Data, blocks
 from .inference import f_tail
-from .problem import Problem, pose
-from .smoothing import choose, last_digit
+from .problem import pose
+from .rounding import last_digit, rounding_noise
+from .smoothing import choose
 from .solution import Solution
 
 SUSPECT, GROSS = 6, 8  # in standard errors
@@ -26,19 +28,22 @@ POINTS_A_TERM, SCREEN_DEGREE = 4, 12
 NEIGHBOURS, ROUGH = 3, 3  # a miss must be so many times the steps among so many on each side
 DENSE = 16  # that test needs so many points
 FAR = 2  # without it, a miss must be this many times the range of the other y
+CLEAR = 20  # a line is beyond doubt if it rises by so many times its noise
+MOST_PROPORTIONAL = 0.2  # noise that grows with y may excuse a miss of up to this share of it
+LONGEST_RUN = 3  # of neighbouring mistakes
+ABRUPT = 0.75  # the least jump to and from them, as a share of their height
 STEEPENING = 1.3  # steps that grow by this factor towards an end may be heading for a pole
 
 
 def outliers(x: ArrayLike, y: ArrayLike, sigma: ArrayLike | None = None) -> Array:
     """The indexes of the gross outliers, in rising order."""
     points = checks.points(x, y, sigma)
-    suspects = sorted(_suspects(points))
+    suspects = sorted({*_suspects(points), *_strays(points)})
     while suspects:  # a suspect that is cleared may go on to vouch for another
         others = _in_order(points.without(suspects))
-        choice = choose(others.x, others.y, others.sigma)
-        curve = choice.solve(_least_squares) if isinstance(choice, Problem) else choice
+        curve = choose(others, _least_squares)
         gross = [i for i in suspects if _is_gross(points, i, others, curve)]
-        if gross == suspects:
+        if gross == suspects and (gross := _abrupt(points, gross, curve)) == suspects:
             break
         suspects = gross
     return checks.frozen(np.array(suspects, int))
@@ -67,6 +72,20 @@ def _suspects(points: Data) -> list[int]:
         out += np.delete(np.arange(n), out)[worst].tolist()
         count = len(out) if stand_out else count
     return out[:count]
+
+
+def _strays(points: Data) -> list[int]:
+    """A possible slip in x, which the screen would miss, since any curve passes through it."""
+    if not 1 / SHARE <= len(points.x) <= MASKED:
+        return []
+    ends = (int(points.x.argmin()), int(points.x.argmax()))
+    return [i for i in ends if _belongs_inside(points.x[i], points.y[i], points.without(i))]
+
+
+def _belongs_inside(x: float, y: float, others: Data) -> bool:
+    """Whether x is further from the others than they are wide, and yet y is among theirs."""
+    gap = max(others.low - x, x - others.high)
+    return bool(gap > others.high - others.low > 0 and others.y.min() < y < others.y.max())
 
 
 def _worst(points: Data) -> tuple[list[int], bool, bool]:
@@ -99,13 +118,15 @@ def _worst(points: Data) -> tuple[list[int], bool, bool]:
 def _is_gross(points: Data, i: int, others: Data, curve: Solution) -> bool:
     """Judge point i by the `others`, which are in order of x, and by their `curve`."""
     x, y, n = np.array([points.x[i]], float), float(points.y[i]), len(others.x)
-    miss, freedom = abs(y - curve(x)[0]), n - curve.points_used()
+    miss, freedom = abs(y - curve(x)[0]), curve.spare()
     if freedom < 1:
         return False
-    noise = math.sqrt(curve.rss / freedom) + curve.problem.data.y_rounding
+    noise = curve.noise() + curve.problem.data.y_rounding
     error = noise * math.hypot(1 / points.weights(i), curve.curve_errors(x)[0])
-    error = max(error, last_digit(points.y) / math.sqrt(12), math.ulp(y))
+    error = max(error, rounding_noise(last_digit(points.y)), math.ulp(y))
     if miss < GROSS * error or f_tail((miss / error) ** 2, 1, freedom) * n > CHANCE:
+        return False
+    if points.sigma is None and miss < _proportional(others, curve) * abs(curve(x)[0]):
         return False
 
     first, last = np.searchsorted(others.x, x[0]), np.searchsorted(others.x, x[0], "right")
@@ -115,10 +136,42 @@ def _is_gross(points: Data, i: int, others: Data, curve: Solution) -> bool:
     near = slice(max(first - NEIGHBOURS, 0), first + NEIGHBOURS)
     gaps, steps = np.diff(others.x[near]), abs(np.diff(others.y[near]))
     is_far = min(miss, abs(y - np.median(others.y))) > FAR * np.ptp(others.y)
-    if curve.problem.degree <= 1:  # a line vouches for itself, but two points past its end may bend
-        return bool(is_far or inside or n >= DENSE and n == len(points.x) - 1)
+    if curve.problem.degree <= 1:  # a line vouches for itself, but points past its end may bend
+        alone = n >= DENSE and n == len(points.x) - 1
+        return bool(is_far or inside or alone or _breaks_off(x[0], y, others, curve))
     if not inside:
         outer, inner = steps[:2] if first == 0 else steps[:-3:-1]
         return bool(is_far and outer < STEEPENING * inner)
     in_gap = max(abs(others.x[near] - x[0]).min() / (np.median(gaps) or np.inf), 1)
     return bool(is_far or n >= DENSE and miss > ROUGH * in_gap * steps.max())
+
+
+def _proportional(others: Data, curve: Solution) -> float:
+    """The share of its value by which a good reading may be off, if the noise grows with y."""
+    fitted = curve(others.x)
+    shares = abs(others.y - fitted) / (abs(fitted) + np.finfo(float).tiny)
+    return min(GROSS * float(np.median(shares)) / math.sqrt(MEDIAN_SQUARE), MOST_PROPORTIONAL)
+
+
+def _breaks_off(x: float, y: float, others: Data, line: Solution) -> bool:
+    """Whether a point past the end of a clear line leaves it as no bend would."""
+    end, far_end = (others.low, others.high) if x < others.low else (others.high, others.low)
+    expected, at_end, at_far_end = line(np.array([x, end, far_end]))
+    if abs(at_end - at_far_end) < CLEAR * math.sqrt(line.rss / line.problem.data.total):
+        return False
+    return abs(y - expected) > ROUGH * abs(expected - at_end) or _belongs_inside(x, y, others)
+
+
+def _abrupt(points: Data, suspects: list[int], curve: Solution) -> list[int]:
+    """The suspects that the data jump to and from. A long or a gradual run of them is a feature."""
+    order = np.argsort(points.x)
+    misses = points.y[order] - curve(points.x[order])
+    places = np.flatnonzero(np.isin(order, suspects)).tolist()
+    abrupt = []
+    for _, members in groupby(enumerate(places), lambda p: (p[1] - p[0], misses[p[1]] > 0)):
+        run = [place for _, place in members]
+        edges = (run[0], run[0] - 1), (run[-1], run[-1] + 1)
+        jumps = [abs(misses[a] - misses[b]) for a, b in edges if 0 <= b < len(order)]
+        if len(run) <= LONGEST_RUN and min(jumps) > ABRUPT * abs(misses[run]).max():
+            abrupt += order[run].tolist()
+    return sorted(abrupt)

@@ -9,17 +9,17 @@ Steps 1 and 2 are Bayesian model averaging: see PRML, sections 3.4, 3.5 and 6.4.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
-from numpy.typing import ArrayLike
 
-from . import checks
 from .basis import across, spread_over
-from .checks import EPS, FEW, Array
+from .checks import EPS, Array, Data
 from .problem import Problem, pose
+from .rounding import last_digit, rounding_noise
 from .solution import Solution, Whitened
 
 TOP = 40  # the highest degree ever tried
@@ -38,33 +38,44 @@ RESOLVED = 1e-7  # a degree that x tells from the lower ones by less than this i
 NOISE_FREE = 1e-6  # residuals below this fraction of y's spread leave nothing to smooth
 FLUKE = 1e-4  # the chance below which rounded y did not fall on a polynomial by luck
 LINE = 0.045  # a line is the answer unless the data leave it less probability than this
-MOST_DIGITS = 9  # y that varies by more digits than this is not taken as rounded
+SCANT, LIKELY = 9, 0.1  # with fewer points, a parabola that is so probable is the answer
+FAMILIAR = 3  # up to this degree, a polynomial is a likely law
+MOST_STAIRS, STAIR_SLACK = 20, 1.5  # steps that a curve could follow; noise beside rounding's own
 TRACE = 1e-12  # added to a covariance, to keep it invertible
 
 
-def choose(x: ArrayLike, y: ArrayLike, sigma: ArrayLike | None = None) -> Problem | Solution:
-    """The problem at a degree where least squares will do, or else a smoothed curve."""
-    points = checks.points(x, y)
-    n = len(points.x)
-    problem = pose(x, y, min(n - 1, max(20, n // 8), TOP), sigma=sigma)
+def choose(points: Data, solver: Callable[[Array, Array, Array], Array]) -> Solution:
+    """Least squares by `solver`, at a degree where that will do; or else a smoothed curve."""
+    n, step = len(points.x), last_digit(points.y)
+    problem = pose(points.x, points.y, min(n - 1, max(20, n // 8), TOP), sigma=points.sigma)
     data = problem.data
     # Reduce the problem again, to Chebyshev polynomials, which are what the guesses are about.
     scale = math.sqrt(n / data.total)  # so that error bars count only by their ratios
     Q, R = np.linalg.qr(scale * data.B @ _chebyshev(data.nodes, data.domain, len(data.nodes) - 1))
     m = _resolved(R)
     if n < 3 or m == 1:  # nothing to choose between
-        return problem.but(degree=m - 1)
+        return problem.but(degree=m - 1).solve(solver)
     R, (z, rest) = R[:m, :m], np.split(scale * data.z @ Q, [m])
     rss = scale**2 * data.rss + float(rest @ rest)
     misfits = rss + np.append(np.cumsum(z[:0:-1] ** 2)[::-1], 0)[: n - 1]  # at each degree
-    step = last_digit(points.y)
-    if (degree := _noise_free_degree(misfits, n, data.y_size, step)) is not None:
-        return problem.but(degree=degree)
+    least = rounding_noise(step)
 
-    hidden = max(n * step**2 / 12 - rss, 0)  # noise that rounding must have added
-    V, straight, disagreement = _average(R, z, rss + hidden, n)
-    if straight > LINE:
-        return problem.but(degree=1)
+    def plain(degree: int) -> Solution:
+        """A bend may have been chosen because it fits the rounding, so its residuals flatter it."""
+        curve = problem.but(degree=max(degree, 1)).solve(solver)
+        return replace(curve, least_noise=least / scale) if degree > 1 else curve
+
+    noises = np.sqrt(misfits / (n - 1 - np.arange(len(misfits))))
+    if (matched := _noise_free_degree(noises, n, data.y_size)) is not None:
+        if not _may_be_luck(noises, matched, n, step):
+            return problem.but(degree=matched).solve(solver)
+        if matched <= FAMILIAR and noises[matched - 1] > step:
+            return plain(matched)
+
+    hidden = max(n * least**2 - rss, 0)  # noise that rounding must have added
+    V, chances, disagreement = _average(R, z, rss + hidden, n)
+    if degree := _likely_degree(chances, n) or _staircase_degree(misfits, points.y, step):
+        return plain(degree)
     q = np.append(z[0], z[1:] @ R[1:] @ V[:, 1:])  # VᵀRᵀz
     spare = max(n - np.sum((R @ V) ** 2), TRACE)
     noise = math.sqrt((rss + hidden + np.sum((R @ V @ q - z) ** 2)) / spare)
@@ -73,19 +84,38 @@ def choose(x: ArrayLike, y: ArrayLike, sigma: ArrayLike | None = None) -> Proble
     gaps = np.cumsum(np.linalg.inv(R) * z, axis=1) - (V @ q)[:, None]
     close = _excess(gaps / noise, R, V) <= PLAIN_SLACK[:m]
     if close[: n - 1].any():  # degree n − 1 would leave no residual to estimate the noise from
-        return problem.but(degree=max(int(close.argmax()), 1))
+        return plain(int(close.argmax()))
 
     gaps = np.cumsum(V * q, axis=1) - (V @ q)[:, None]
     close = _excess(gaps / noise, R, V) <= SMOOTH_SLACK
     m = int(close.argmax()) + 1 if close.any() else m
     if m <= min(3, n - 1):  # people expect a line or a parabola to be the least-squares one
-        return problem.but(degree=max(m - 1, 1))
+        return plain(m - 1)
     X = R[:, :m] @ V[:m, :m]
     rss += float(np.sum((X @ q[:m] - z) ** 2))
     curve = _smoothed(
         problem.but(degree=m - 1), scale * V[:m, :m], X, q[:m] / scale, rss / scale**2
     )
-    return replace(curve, widening=math.sqrt(1 + disagreement / (noise**2 * (n - spare))))
+    widening = math.sqrt(1 + disagreement / (noise**2 * (n - spare)))
+    return replace(curve, widening=widening, least_noise=least / scale)
+
+
+def _likely_degree(chances: Array, n: int) -> int | None:
+    """A line, if the data allow it. Scant data must work harder for a bend, and get a plain one."""
+    line, parabola = chances[:2].sum(), chances[2]
+    if SCANT > n > 3 and parabola > max(line, LIKELY):
+        return 2
+    return 1 if line > LINE * min(n / SCANT, 1) else None
+
+
+def _staircase_degree(misfits: Array, y: Array, step: float) -> int | None:
+    """For slow, coarse readings: the low degree, if any, that leaves nothing but their stairs."""
+    n, low, high = len(y), float(y.min()), float(y.max())
+    yes_or_no = (low, high) == (0, step)
+    if yes_or_no or high - low > step * min(MOST_STAIRS, n / 2):
+        return None
+    allowed = STAIR_SLACK * n * rounding_noise(step) ** 2
+    return next((d for d in range(1, len(misfits))[:FAMILIAR] if misfits[d] <= allowed), None)
 
 
 def _chebyshev(x: Array, domain: tuple[float, float], degree: int) -> Array:
@@ -113,30 +143,21 @@ def _resolved(R: Array) -> int:
     return int(np.cumprod(growth < 1 / RESOLVED).sum())
 
 
-def last_digit(y: Array) -> float:
-    """The power of ten to which y was rounded, or 0. A whole number may be exact, or rounded."""
-    values = y[:: len(y) // FEW + 1].astype(float)
-    top = math.ceil(math.log10(np.ptp(values) or 1))
-    for step in 10.0 ** np.arange(min(top, 0), top - MOST_DIGITS, -1):
-        if (abs(values / step - np.round(values / step)) < 1e-3).all():
-            return float(step)
-    return 0.0
-
-
-def _noise_free_degree(misfits: Array, n: int, y_size: float, step: float) -> int | None:
+def _noise_free_degree(noises: Array, n: int, y_size: float) -> int | None:
     """If a polynomial matches y to six digits there is nothing to smooth: return its degree."""
-    degrees = np.arange(len(misfits))
-    noise = np.sqrt(misfits / (n - 1 - degrees))
     rounding = 100 * EPS * (y_size or 1)
-    if noise.min() > NOISE_FREE * noise[0] + rounding:
+    if noises.min() > NOISE_FREE * noises[0] + rounding:
         return None
     # Schwarz's criterion, with twice its usual price for a term.
-    degree = int(np.argmin(n * np.log(np.maximum(noise, rounding)) + degrees * math.log(n)))
-    if degree <= 1 or step <= noise[degree]:
-        return degree
-    # Rounded y may be on the curve by luck: for each spare point, once in so many steps of noise.
-    luck = min(step / noise[degree - 1], 1 / 2) ** (n - 1 - degree)
-    return degree if luck < FLUKE else None
+    prices = np.arange(len(noises)) * math.log(n)
+    return int(np.argmin(n * np.log(np.maximum(noises, rounding)) + prices))
+
+
+def _may_be_luck(noises: Array, degree: int, n: int, step: float) -> bool:
+    """Rounded y may be on a curve by luck: for each spare point, once in so many steps of noise."""
+    if degree <= 1 or step <= noises[degree]:
+        return False
+    return bool(min(step / noises[degree - 1], 1 / 2) ** (n - 1 - degree) >= FLUKE)
 
 
 @cache
@@ -164,12 +185,12 @@ def _guesses() -> Array:
     return np.array(guesses)
 
 
-def _average(R: Array, z: Array, rss: float, n: int) -> tuple[Array, float, float]:
+def _average(R: Array, z: Array, rss: float, n: int) -> tuple[Array, Array, float]:
     """A triangular V such that σ²·VVᵀ is the weights' posterior covariance, averaged over guesses.
 
     Each guess's fit is its own covariance times Rᵀz/σ², so the average fit is VVᵀRᵀz. That is
     a ridge fit with a matrix in place of λ, so it has leverages and a band like any other.
-    Also return the probability of the first two guesses (a constant and a line), and the sum of
+    Also return the probability of each guess (a constant, a line, a parabola, …), and the sum of
     squares by which the guesses' fits differ at the points.
     """
     m = len(z) - 1
@@ -191,7 +212,7 @@ def _average(R: Array, z: Array, rss: float, n: int) -> tuple[Array, float, floa
     V[0] = (V[0] - R[0, 1:] @ V[1:]) / R[0, 0]  # the level that makes the residuals sum to zero
     misses = (left * (z[1:] @ U)[:, None]) @ U.mT
     gaps = misses - np.tensordot(shares, misses)
-    return V, float(shares[:2].sum()), float(np.sum(shares * np.vecdot(gaps, gaps)))
+    return V, shares.sum(axis=1), float(np.sum(shares * np.vecdot(gaps, gaps)))
 
 
 def _excess(gaps: Array, R: Array, V: Array) -> Array:

@@ -1,5 +1,6 @@
 """The frozen values that solving a Problem gives."""
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -41,6 +42,7 @@ class Solution:
     error: float = 0.0  # how far rounding may have moved its whitened weights from the minimiser's
     smoothing: Whitened | None = None  # for a fit that has a penalty of its own, in place of λ
     widening: float = 1.0  # of its intervals, for the doubt about which penalty is right
+    least_noise: float = 0.0  # that y is known to have, whatever the residuals say
 
     def __call__(self, x: Array) -> Array:
         return self.basis.evaluate(self.c, x)
@@ -70,9 +72,9 @@ class Solution:
     def half_widths(self, x: Array, level: float, new: bool) -> Array:
         """Half of each interval, by Student's t. A new point has the data's typical error bar."""
         data = self.problem.data
-        spare, errors = data.n - self.points_used(), self.widening * self.curve_errors(x)
+        errors = self.widening * self.curve_errors(x)
         errors = np.hypot(errors, np.sqrt(data.n / data.total)) if new else errors
-        return t_width(level, round(spare, 9)) * np.sqrt(self.rss / spare) * errors
+        return t_width(level, round(self.spare(), 9)) * self.noise() * errors
 
     def series(self) -> "np.polynomial.Chebyshev":
         """The same curve in Chebyshev polynomials, which hold it at any degree and on any x."""
@@ -88,6 +90,10 @@ class Solution:
         c[0] += y[0]
         return np.polynomial.Chebyshev(c, (low, high))
 
-    def points_used(self) -> float:
-        """The degrees of freedom that the fit spends: the sum of its leverages."""
-        return float(np.sum(self.whitened.X**2))
+    def spare(self) -> float:
+        """The degrees of freedom left. Each weight uses up one point, or less if penalised."""
+        return self.problem.data.n - float(np.sum(self.whitened.X**2))
+
+    def noise(self) -> float:
+        """The estimate of σ. It needs points to spare."""
+        return max(math.sqrt(self.rss / self.spare()), self.least_noise)

@@ -17,6 +17,7 @@ METHODS = {"ols": "least squares", "auto_fit": "smoothed", "scaled_ridge": "ridg
 LEAST_SHARE = 1e-9  # if the other points have less say at a point, it cannot be left out
 UNCERTAIN = 3  # a band of this many σ earns a caution
 LOW_DEGREE, NEARLY = 5, 1.2  # a plain fit up to this degree, within this factor, is worth naming
+ROUNDED = 1e3  # a residual SD so many times the training RMS did not come from the residuals
 PERFECT = 1e-20  # 1 − R² below this is rounding
 
 
@@ -50,8 +51,9 @@ def summarise(data: Columns, fit: Fit, at: Sequence[float] = (), *, chosen: bool
         errors = degree_sweep(kept.x, kept.y, LOW_DEGREE, sigma=kept.sigma).loo_rms
         if (errors < NEARLY * loo).any():
             plain_degree = int(np.argmax(errors < NEARLY * loo))
+            well = "better" if NEARLY * errors[plain_degree] < loo else "nearly as well"
             notes.append(
-                f"plain least squares of degree {plain_degree} predicts nearly as well "
+                f"plain least squares of degree {plain_degree} predicts {well} "
                 f"(leave-one-out RMS {errors[plain_degree]:.4g}), and is simpler to report"
             )
     coef = stderr = None
@@ -117,7 +119,9 @@ def _cautions(fit: Fit, kept: checks.Data, loo: float) -> Iterator[str]:
     if not math.isfinite(loo):
         yield "there are too few points to leave one out"
     elif fit.r2 is not None and 1 - fit.r2 < PERFECT:
-        yield "the points lie exactly on the curve, so its errors do not allow for rounding in y"
+        rounded = (fit.residual_sd or 0) > ROUNDED * fit.rms
+        errors = "come from the last digit of y" if rounded else "do not allow for rounding in y"
+        yield f"the points lie exactly on the curve, so its errors {errors}"
     if fit.note:
         yield fit.note
     if kept.sigma is not None:
