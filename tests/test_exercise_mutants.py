@@ -112,7 +112,7 @@ def mutants(source, conditions):
 
 def passes(exercise, function):
     """Judge a case at a time, as nearly all mutants fail on the first."""
-    singles = (dataclasses.replace(exercise, cases=[case]) for case in exercise.cases)
+    singles = (dataclasses.replace(exercise, cases=[case], pace=None) for case in exercise.cases)
     return all(single.judge(function, hint=False).passed for single in singles)
 
 

@@ -136,6 +136,18 @@ def cg(stop=lambda r, b, step, n: relative(r, b, 1e-12), memory=1, penalty=1):
     return solve
 
 
+def sharing(X, y, lam):
+    A, r = X.T @ X + lam * np.eye(X.shape[1]), X.T @ y
+    w, p, goal = 0 * r, r, 1e-24 * (r @ r)  # p and r are one array, until the first step ends
+    while (before := r @ r) > goal:
+        Ap = A @ p
+        alpha = before / (p @ Ap)
+        w += alpha * p
+        r -= alpha * Ap
+        p = r + (r @ r) / before * p
+        yield w
+
+
 def loop(update):
     def descend(X, y, lam, lr, steps):
         w = np.zeros(X.shape[1])
@@ -195,7 +207,8 @@ def loop(update):
         ("cg_solver", cg(lambda r, b, k, n: k == len(b)), "falls short"),
         ("cg_solver", cg(lambda r, b, k, n: np.linalg.norm(r) < 1e-12), "absolute residual"),
         ("cg_solver", cg(lambda r, b, k, n: np.linalg.norm(r) < 1e-6), "absolute residual"),
-        ("cg_solver", cg(memory=-1), "was wanted"),
+        ("cg_solver", cg(memory=-1), "Check β"),
+        ("cg_solver", sharing, "gets there, but slowly"),
         ("cg_step", lambda A, w, r, p: (w, r, ...), "not all numbers"),
         ("cg_step", lambda A, w, r, p: (w + r @ r / (p @ A @ p) * p, r, p), "for r, where"),
         ("rms", 0.3, "function itself"),

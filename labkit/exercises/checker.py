@@ -97,13 +97,14 @@ class Exercise:
     lenders: Sequence[Function] = SOLVERS  # functions that would do the student's work
     # A hint or "", from the results and the cases that failed: for mistakes with many forms.
     diagnose: Callable[[list[Any], list[Case]], str] | None = None
+    pace: tuple[Case, int, str] | None = None  # so many iterates must solve it; or else this hint
 
-    def _run(self, function: Function, case: Case) -> Any:
+    def _run(self, function: Function, case: Case, steps: int | None = None) -> Any:
         unheard = io.StringIO()
         with np.errstate(all="ignore"), redirect_stdout(unheard), redirect_stderr(unheard):
             result = function(*copy.deepcopy(case))
             if isinstance(result, Iterator):
-                result = _last(result)
+                result = _last(islice(result, steps))
             return self.observe(_numbers(result, self.parts))
 
     def _agree(self, ours: Any, theirs: Any) -> bool:
@@ -138,6 +139,10 @@ class Exercise:
         return _wrong(advice or self._example(self.cases[first], results[first]))
 
     def _credit(self, answer: Function) -> Verdict:
+        if self.pace:
+            case, steps, advice = self.pace
+            if not self._agree(self._run(self.solution, case), self._run(answer, case, steps)):
+                return _wrong(advice)
         lender = borrowed(lambda: self._run(answer, self.cases[0]), self.lenders)
         if lender:
             nudge = f"The numbers are right, but it calls {lender}. Now try it by hand."

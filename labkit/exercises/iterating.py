@@ -22,6 +22,10 @@ from .fitting import (
 )
 
 UPHILL = "You are going uphill: check the sign of the residual, and of the step."
+CONJUGATE = (
+    "CG needs one step for each weight. Check β, and that changing r does not change p "
+    "(`p = r.copy()`)."
+)
 DIRECT = (*SOLVERS, np.linalg.solve, np.linalg.inv, np.linalg.pinv, np.linalg.lstsq)
 CG_STEPS = 1000  # the limit that the task sets
 SAME_PATH = 1e-4  # rounding parts two runs of steepest descent by less than this
@@ -104,9 +108,11 @@ def _cg_hint(results: list[Array], failed: list[Case]) -> str:
     if crawled.shape == (3,) and not fails_only(_TINY_Y, _FEW_POINTS, _MANY_POINTS):
         gaps = np.linalg.norm(list(_steepest(*_CRAWL)) - crawled, axis=1)
         if gaps.min() < SAME_PATH * np.linalg.norm(crawled):
-            return "That is steepest descent, cut short. Each direction must remember the last."
+            return f"It ends on the path of steepest descent. {CONJUGATE}"
     if fails_only(_FEW_POINTS, _MANY_POINTS):
         return "It falls short where rounding slows CG down. Step until ‖r‖ ≤ 10⁻¹²‖b‖."
+    if fails_only(_CRAWL, _FEW_POINTS, _MANY_POINTS):
+        return f"It works in a round bowl, but not in a narrow one. {CONJUGATE}"
     return ""
 
 
@@ -217,6 +223,8 @@ EXERCISES = {
         parts=("w",),
         lenders=DIRECT,
         diagnose=_cg_hint,
+        # Three weights, and room for a start that is yielded too, and for rounding.
+        pace=(_CRAWL, 6, f"It gets there, but slowly. {CONJUGATE}"),
     ),
     "finished": Exercise(
         _finished,
