@@ -11,6 +11,7 @@ import labkit as lk
 from labkit import explorers
 from labkit.experiments import WIDE
 from labkit.explorers import controls
+from labkit.explorers.drawing import HEIGHT, WIDTH
 
 YEARS = np.arange(1990.0, 2000)
 MAKERS = {name: getattr(explorers, name) for name in explorers.__all__ if name != "Explorer"}
@@ -153,6 +154,21 @@ def test_descents_status_is_true():
         lk.gradient_descent(*lk.make_data(15), 5, 0.1, lr=0.1, steps=k) for k in (early - 1, late)
     )
     assert at.converged and not before.converged
+
+
+def test_a_path_that_escapes_is_drawn_only_where_it_goes():
+    explorer = explorers.descent_path(lr=1.7, steps=250)
+    across, up, lines = explorer.frame.panels[1]
+    real = np.column_stack([across.fractions(lines[1].x), 1 - up.fractions(lines[1].y)])
+    starts, steps = real[:-1], np.diff(real, axis=0)
+    path = re.findall(r'd="(m[^"]*)" stroke-width="14.4"', explorer.view.frame["panels"])[0]
+    moves = re.findall(r"([ml])(-?\d+) (-?\d+)", path)
+    places = np.cumsum([(int(a), int(b)) for _, a, b in moves], axis=0) / (WIDTH, HEIGHT)
+    drawn = [(a + b) / 2 for a, b, move in zip(places, places[1:], moves[1:]) if move[0] == "l"]
+    assert abs(real).max() > 1000 and len(drawn) > 50
+    for middle in drawn:
+        along = (np.vecdot(middle - starts, steps) / np.vecdot(steps, steps)).clip(0, 1)
+        assert abs(starts + along[:, None] * steps - middle).max(axis=1).min() < 1e-3
 
 
 def test_a_users_names_stay_text():

@@ -47,7 +47,7 @@ def _plot(panel: Panel) -> str:
         x, y = panel.x.fractions(line.x), 1 - panel.y.fractions(line.y)
         if line.width:
             dashes = ' stroke-dasharray="50 50"' if line.dashed else ""
-            path = _path(x.clip(-BEYOND, BEYOND), y.clip(-BEYOND, BEYOND))
+            path = _path(*_cut(x, y))
             inside += (
                 f'<path d="{path}" stroke-width="{line.width * POINT:g}"{dashes} {_ink(line)}/>'
             )
@@ -59,6 +59,21 @@ def _plot(panel: Panel) -> str:
                 outside += f'<path d="{path}" class="labkit-handle"/>'
     area = f'<svg width="{WIDTH}" height="{HEIGHT}" class="labkit-area"><rect/>{inside}</svg>'
     return f"{_axes(panel.x, panel.y)}{area}{outside}</svg>"
+
+
+@np.errstate(all="ignore")
+def _cut(x: Array, y: Array) -> tuple[Array, Array]:
+    """Shorten what lies far off the plot. A line that leaves sideways must keep its direction."""
+    if (abs(x) > BEYOND).any():
+        ends = np.column_stack([x, y])
+        start, step = ends[:-1], np.diff(ends, axis=0)
+        crossings = (np.array([-BEYOND, BEYOND])[:, None, None] - start) / step
+        enters = crossings.min(axis=0).max(axis=1).clip(min=0)
+        leaves = crossings.max(axis=0).min(axis=1).clip(max=1)
+        shares = np.column_stack([enters, leaves, enters * np.nan])[enters < leaves]
+        start, step = start[enters < leaves, None], step[enters < leaves, None]
+        x, y = (start + shares[..., None] * step).reshape(-1, 2).T
+    return x.clip(-BEYOND, BEYOND), y.clip(-BEYOND, BEYOND)
 
 
 def _path(x: Array, y: Array) -> str:

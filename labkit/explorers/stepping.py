@@ -27,7 +27,7 @@ def _with_limit(draw: Draw, fit: Fit, lr: float) -> tuple[str, str]:
     limit = max_stable_lr(draw.points[0], fit.degree, fit.lam)
     if lr >= limit:
         alarm = f"The rate is above the limit of {limit:.4g}, so the error grows. Lower it."
-    return f"{status}{GAP}stable below rate {limit:.3g}", alarm
+    return f"{status}{GAP}stable below rate {limit:.4g}", alarm
 
 
 def _loss(draw: Draw, lr: float, steps: int, degree: int, lam: float) -> Frame:
