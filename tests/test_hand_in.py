@@ -24,6 +24,7 @@ from labkit.cli import main
 from labkit.plots import fonts
 from labkit.report import build, typeset
 from labkit.report.markdown import portable
+from labkit.report.tex import for_word
 from labkit.report.writing import write_all
 
 EVERY = ["html", "pdf", "docx"]
@@ -78,6 +79,24 @@ def test_githubs_markdown_leaves_a_formula_alone(tex, form):
 
 
 @needs_chinese
+@pytest.mark.parametrize(
+    "tex, respelled",
+    [
+        (r"(a-b)^2 + \left(c\right)", r"\left(a-b\right)^2 + \left(c\right)"),
+        (r"|w| p(a|b)", r"\left|w\right| p\left(a\mid b\right)"),
+        (r"r'^\top w^*", r"{r'}^\top w^{\text{*}}"),
+        (r"\sqrt[3]{a} \text{(b)}", None),
+        (r"\frac{(c}{d)}", r"\frac{\text{(}c}{d\text{)}}"),
+        (
+            r"\begin{aligned}a &= b\end{aligned}",
+            r"\begin{array}{rll}a &\text{ }= b\end{array}",
+        ),
+    ],
+)
+def test_formulas_are_respelled_for_libreoffice(tex, respelled):
+    assert for_word(tex) == (respelled or tex)
+
+
 def test_every_format_has_the_cover_tables_formulas_and_pictures(home, no_kernel):
     (home / "notebooks").mkdir()
     Image.new("RGB", (400, 20)).save(home / "notebooks/mine.png", "bmp")

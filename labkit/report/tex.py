@@ -23,6 +23,11 @@ UNMARKED = {
     "~": r"\ ",
 }
 TEXT = r"\\(?:text\w*|mbox)\{[^{}]*\}"  # in which commands would be printed as they stand
+# Brackets, and whatever holds one that is not to be touched.
+BRACKETS = (
+    rf"{TEXT}|\\begin\{{array\}}\{{[^{{}}]*\}}|\\(?:sqrt|\\)\[[^\]]*\]"
+    r"|\\(?:left|right|middle)(?![A-Za-z])\s*\\?.|\\.|[][(){}&|]"
+)
 IN_TEXT = str.maketrans("<>*{}", "＜＞∗{}")
 
 
@@ -69,3 +74,41 @@ def _end_of_group(tex: str) -> int:
         if depth < 0 or (depth == 0 and token[0] in ("&", r"\\")):
             return token.start()
     return len(tex)
+
+
+def for_word(tex: str) -> str:
+    """Respell what LibreOffice would cut short, or mark with ¿, in a Word file."""
+    tex = re.sub(r"\\[Bb]igg?[lr]?(?![A-Za-z])", " ", tex)
+    # With only "rl", pandoc would write an equation array, whose & LibreOffice draws as ∧.
+    tex = re.sub(r"\\begin\{(?:aligned|align\*?|split)\}", r"\\begin{array}{rll}", tex)
+    tex = re.sub(r"\\end\{(?:aligned|align\*?|split)\}", r"\\end{array}", tex)
+    cell_start = r"(?<!\\)&|\\\\|\\begin\{array\}\{[^{}]*\}|\\begin\{\w*matrix\}"
+    tex = re.sub(rf"({cell_start})(?=\s*(?:[&=<>+]|\\approx|\\[lg]eq?\b))", r"\1\\text{ }", tex)
+    tex = re.sub(r"(?<!\\)&(?=\s*(?:\\\\|\\end))", r"&\\text{ }", tex)
+    tex = re.sub(r"((?:\\[A-Za-z]+|\w)'+)\^", r"{\1}^", tex)
+    tex = re.sub(r"\^(?:([*+])|\{([*+])\})", r"^{\\text{\1\2}}", re.sub(r"\\ast\b", "*", tex))
+    return _paired(tex)
+
+
+def _paired(tex: str) -> str:
+    """Join plain brackets and bars with \\left and \\right, so that a power is on the whole."""
+    signs = {token.start(): token[0] for token in re.finditer(BRACKETS, tex)}
+    alone = {"|": r"\mid "} | {sign: rf"\text{{{sign}}}" for sign in "()[]"}
+    spelled = {at: alone[sign] for at, sign in signs.items() if sign in alone}
+    groups: list[list[int]] = [[]]  # for each pair of braces, the places of its open brackets
+    for at, sign in signs.items():
+        opened = groups[-1]
+        while sign in (")", "]") and opened and signs[opened[-1]] == "|":
+            opened.pop()  # as in p(a|b)
+        if sign == "{" or sign.startswith(r"\left"):
+            groups.append([])
+        elif sign == "}" or sign.startswith(r"\right"):
+            groups = groups[:-1] or [[]]
+        elif sign in ("&", r"\\"):
+            opened.clear()
+        elif opened and (sign in (")", "]") or sign == signs[opened[-1]] == "|"):
+            start = opened.pop()
+            spelled |= {start: rf"\left{signs[start]}", at: rf"\right{sign}"}
+        elif sign in ("(", "[", "|"):
+            opened.append(at)
+    return "".join(spelled.get(at, character) for at, character in enumerate(tex))

@@ -17,6 +17,7 @@ from matplotlib import font_manager
 
 from ..plots import fonts
 from .cells import NUMBER, Report
+from .tex import for_word
 
 HERE = Path(__file__).parent
 MATHS_FONT = "ziamath/fonts/STIXTwoMath-Regular.ttf"
@@ -47,7 +48,7 @@ def typeset(report: Report, formats: Sequence[str], explorer: str = "") -> dict[
         if "html" in formats:
             documents["report.html"] = _html(tree, folder, explorer)
         if "docx" in formats:
-            documents["report.docx"] = _render(tree, "docx", folder, "--output=-")
+            documents["report.docx"] = _docx(tree, folder)
         if "pdf" in formats:
             check_fonts(report.passages)
             try:
@@ -119,6 +120,15 @@ def _html(tree: str, folder: Path, explorer: str) -> bytes:
     if explorer:
         options.append(f"--include-before-body={folder / 'explorer.html'}")
     return _render(tree, "html", folder, "--mathml", "--toc", "--toc-depth=2", *options)
+
+
+def _docx(tree: str, folder: Path) -> bytes:
+    def respell(node: dict) -> dict:
+        if node.get("t") == "Math":
+            node["c"][1] = for_word(node["c"][1])
+        return node
+
+    return _render(json.dumps(json.loads(tree, object_hook=respell)), "docx", folder, "--output=-")
 
 
 def _pdf(tree: str, folder: Path, families: list[str]) -> bytes:
