@@ -52,6 +52,9 @@ def make_data(
         raise ValueError(f"spacing must be 'even' or 'random'; got {spacing!r}")
     for_x, for_noise = (np.random.default_rng([stream, *seeds(seed)]) for stream in (1, 2))
     x = np.linspace(low, high, n) if spacing == "even" else for_x.uniform(low, high, n)
-    y = f(x) + noise * for_noise.standard_normal(n)
+    try:
+        y = f(x) + noise * for_noise.standard_normal(n)
+    except TypeError as error:
+        raise ValueError(f"f must take an array, as np.cos does: {error}") from error
     order = np.argsort(x)
     return x[order], y[order]

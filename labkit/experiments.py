@@ -8,7 +8,7 @@ import numpy as np
 
 from .data import Function, Seed, make_data, seeds, sine
 from .numerics import Array, checks, pose
-from .text import number
+from .text import formula, number
 
 CURVES: dict[Function, str] = {sine: "sin 2πx", np.sin: "sin x", np.cos: "cos x", np.exp: "eˣ"}
 
@@ -33,7 +33,7 @@ class Setting:
         return replace(self, **changes)
 
     def __str__(self) -> str:
-        curve = CURVES.get(self.f, "a curve of our own choosing")
+        curve = CURVES.get(self.f) or formula(self.f) or "a curve of our own choosing"
         spaced = "evenly spaced" if self.spacing == "even" else "random"
         low, high = map(number, self.domain)
         return f"{curve} ({self.n} {spaced} points of [{low}, {high}]; σ = {self.noise:g})"

@@ -1,9 +1,13 @@
 """Sentences, tables and source code for notebooks, so that no result is typed by hand."""
 
+import ast
 import inspect
 import math
+import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
+
+import numpy as np
 
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
@@ -39,6 +43,19 @@ def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
+def formula(f: Callable[..., Any]) -> str:
+    """What a function of one expression returns, as Markdown code; or else nothing."""
+    if isinstance(f, np.ufunc):
+        return f"`np.{f.__name__}(x)`"
+    try:
+        nodes = list(ast.walk(ast.parse(textwrap.dedent(inspect.getsource(f)))))
+    except (OSError, TypeError, SyntaxError):
+        return ""
+    found = [node.body for node in nodes if isinstance(node, ast.Lambda)]
+    found += [node.value for node in nodes if isinstance(node, ast.Return) and node.value]
+    return f"`{ast.unparse(found[0])}`" if len(found) == 1 else ""
+
+
 def printable(text: str) -> str:
     """A user's text with its control codes blanked, so that it cannot command a terminal."""
     return "".join(character if character.isprintable() else " " for character in text)
@@ -47,7 +64,7 @@ def printable(text: str) -> str:
 def claim(holds: Any, finding: str) -> str:
     """A finding as a sentence, if it holds on this run; or else one that says it does not."""
     if not holds:
-        return f"The usual finding, that {finding}, does not hold with these settings."
+        return f"The usual finding, that {finding}, does not hold clearly with these settings."
     return f"{finding[0].upper() if finding[0].isascii() else finding[0]}{finding[1:]}."
 
 

@@ -4,5 +4,5 @@ from labkit.experiments import UNIT, WIDE
 
 SEED = 0  # for noise of your own, use your student number
 
-UNIT = UNIT.but(n=10, noise=0.1)  # you may also give another curve, such as f=lambda x: x**2
+UNIT = UNIT.but(n=10, noise=0.1)  # or another curve, such as f=lambda x: np.cos(6 * x)
 WIDE = WIDE.but(n=100, noise=0.2)

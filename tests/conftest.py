@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from folders import TEMPLATE
 
-from labkit.report import assemble, build, progress, workspace
+from labkit.report import assemble, build, workspace
 
 
 @pytest.fixture(scope="session")
@@ -22,7 +22,6 @@ def home(tmp_path, tmp_path_factory, monkeypatch):
     template = tmp_path_factory.mktemp("template") / "template.md"
     template.write_text(TEMPLATE, encoding="utf-8")
     monkeypatch.setattr(assemble, "TEMPLATE", template)
-    monkeypatch.setattr(progress, "shipped_ids", lambda: {f"shipped-{k}" for k in range(9999)})
     monkeypatch.setattr(workspace, "shipped_notebooks", list)
     return tmp_path
 

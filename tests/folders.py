@@ -45,7 +45,7 @@ def cell(make, source, tag, starter, **fields):
     metadata = {"tags": [tag] if tag else []}
     if starter is not None:
         metadata["labkit"] = {"starter": starter}
-    return make(source, metadata=metadata, **{"id": f"shipped-{next(NUMBERS)}"} | fields)
+    return make(source, metadata=metadata, **{"id": f"00-{next(NUMBERS)}"} | fields)
 
 
 def text(source, tag=None, starter=None, **fields):

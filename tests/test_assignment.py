@@ -48,7 +48,8 @@ def report(tmp_path_factory):
 def test_the_report_follows_the_settings(report):
     assert "eˣ (40 evenly spaced points of [0, 1]; σ = 0.2)" in report
     assert "seed 20240017" in report and "sin 2πx" not in report and "σ = 0.1" not in report
-    assert "The usual finding, that each of them cures it, does not hold" in report
+    assert "The usual finding, that it does far better than no penalty, does not hold" in report
+    assert "The training RMS keeps falling while the error turns round." in report
 
 
 def test_their_solvers_run_the_experiments(report):
@@ -80,6 +81,7 @@ def test_the_projects_own_report_is_finished():
         ("SEED = 0012", "cannot start with 0; write SEED = 12"),
         ("SEED = 'B12'", "seed must be a whole number"),
         ("UNIT = UNIT.but(noise=-1)", "noise must be"),
+        ("import math; UNIT = UNIT.but(f=math.cos)", "as np.cos does"),
         ("SEED = = 1", "settings.py, line 1"),
     ],
 )
@@ -89,11 +91,26 @@ def test_a_slip_in_the_settings_is_named(tmp_path, line, message):
         my_settings(tmp_path)
 
 
+@pytest.mark.parametrize(
+    "lines, shown",
+    [
+        ("UNIT = UNIT.but(f=lambda x: np.cos(6*x), n=12)", "`np.cos(6 * x)` (12 "),
+        ("def f(x):\n    return x**2\nUNIT = UNIT.but(f=f)", "`x ** 2`"),
+        ("UNIT = UNIT.but(f=np.tanh)", "`np.tanh(x)`"),
+        ("f, g = lambda x: x, lambda x: -x\nUNIT = UNIT.but(f=g)", "a curve of our own"),
+    ],
+)
+def test_a_curve_of_their_own_is_named(tmp_path, lines, shown):
+    (tmp_path / "settings.py").write_text(lines, encoding="utf-8")
+    assert str(my_settings(tmp_path).UNIT).startswith(shown)
+
+
 def test_a_solver_is_read_with_its_helpers_and_without_the_experiments(tmp_path):
     task = nbformat.v4.new_markdown_cell(metadata={"tags": ["exercise-task"]})
     sources = [
         "%time 1\nSTEP = 2",
         "def f(:",
+        "def starter(X, y, lam): return ...\ncheck('cg_solver', starter)",
         "def g(X, y, lam): return STEP\ncheck('cg_solver', g)",
     ]
     cells = [nbformat.v4.new_code_cell(s) for s in ["x = exit()", *sources]]

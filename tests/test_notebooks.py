@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 from labkit.report.execute import execute
-from labkit.report.notebook import Notebook
+from labkit.report.notebook import Notebook, is_added
 from labkit.report.workspace import shipped_notebooks
 
 NOTEBOOKS = {path.stem: path for path in shipped_notebooks()}
@@ -33,6 +33,7 @@ def test_a_notebook_reads_well_without_a_kernel(name):
     pictures = [output for output in outputs if "image/png" in output.get("data", {})]
     assert pictures and all(picture.metadata["image/png"]["alt"] for picture in pictures)
     for cell in notebook.cells:
+        assert not is_added(cell)
         assert cell.metadata.get("labkit", {}).get("starter", cell.source) == cell.source
 
 

@@ -43,6 +43,7 @@ def test_a_released_students_folder_builds_with_no_edit(released):
     assert "21 of 21 exercises, and 7 of 7 analyses" in out and "20240017" in report
     assert report.count("**Correct.**") == report.count("Because I worked it out.") == 21
     assert "My experiment" not in report and "My note" not in report
+    assert "left out" not in out
     assert report.count("This is what I found.") == 7
     assert {path: path.read_bytes() for path in folder.glob("notebooks/*")} == notebooks
 

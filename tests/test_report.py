@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 from bs4 import BeautifulSoup
-from folders import UNDO, code, exercise, figure, png, read, snapshot, text, write
+from folders import TEMPLATE, UNDO, code, exercise, figure, png, read, snapshot, text, write
 from pypdf import PdfReader
 
 import labkit.report
@@ -118,6 +118,34 @@ def test_cells_reach_their_slots(home, no_kernel, capsys):
         "analysis in 02_b.ipynb was written with SEED = 4" in printed
         and "1 of 2 analyses" in printed
     )
+
+
+def test_no_cell_that_a_student_adds_is_lost_without_a_word(home, capsys):
+    prompt = "*Your analysis (replace this): why?*"
+    starter = 'check("rms", lambda p, y: ...)'
+    answer = 'check("rms", lambda p, y: length(p - y) / len(y) ** 0.5)'
+    cells = [
+        code("from labkit.exercises import check"),
+        code("def length(v):\n    return (v @ v) ** 0.5", id="helper"),
+        text("### Exercise 3.1: task", "exercise-task"),
+        code(starter, "exercise", starter=starter),
+        code(answer, id="below"),
+        text("Why?", "exercise-explanation", starter="Why?"),
+        text(prompt.replace("?", "? Because."), "report:first", starter=prompt),
+        text("And another thing.", id="more"),
+        text("## What we learnt"),
+        text("A reminder", id="reminder"),
+        code("1 / 0", id="scratch"),
+    ]
+    write(home, "01_a", *cells)
+    (home / "template.md").write_text(TEMPLATE + "\n{{ work rms }}", encoding="utf-8")
+    build.build(home)
+    report, printed = read(home / "report.md"), capsys.readouterr().out
+    for words in ("def length", answer, "3.1: correct", "Because.", "And another thing."):
+        assert words in report
+    assert "replace this" not in report and "reminder" not in report
+    assert "(A reminder) is left out" in printed and "(1 / 0) raised ZeroDivision" in printed
+    assert printed.count("is left out;") == 2
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..data import Seed, seeds
 from ..experiments import UNIT, WIDE, Setting
 
@@ -23,7 +25,7 @@ class Settings(NamedTuple):
 
 def my_settings(folder: Path = Path()) -> Settings:
     """What settings.py says now. With no such file, the lab's own settings."""
-    names: dict[str, Any] = {"SEED": 0, "UNIT": UNIT, "WIDE": WIDE}
+    names: dict[str, Any] = {"np": np, "SEED": 0, "UNIT": UNIT, "WIDE": WIDE}
     path = folder / "settings.py"
     text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
     if padded := re.search(r"^SEED\s*=\s*0+([1-9]\d*)", text, re.MULTILINE):
@@ -31,7 +33,7 @@ def my_settings(folder: Path = Path()) -> Settings:
             f"in settings.py, a Python number cannot start with 0; write SEED = {padded[1]}"
         )
     try:
-        exec(compile(text, path, "exec"), names)
+        exec(compile(text, path.absolute(), "exec"), names)
         seeds(names["SEED"])
         for name in ("UNIT", "WIDE"):
             names[name].draw(0)
@@ -45,6 +47,7 @@ def my_solvers(folder: Path = Path()) -> dict[str, Callable[..., Any]]:
     found: dict[str, Callable[..., Any]] = {}
     for path in sorted(folder.glob("0[2456]_*.ipynb"), key=lambda path: len(path.name)):
         names: dict[str, Any] = {}
+        last = {}  # to be checked in this notebook
         in_exercises = False
         for cell in json.loads(path.read_text(encoding="utf-8-sig"))["cells"]:
             source = "".join(cell["source"])
@@ -53,7 +56,8 @@ def my_solvers(folder: Path = Path()) -> dict[str, Callable[..., Any]]:
                 _define(source, names, constants=in_exercises)
                 for exercise, name in re.findall(r"check\(\s*[\"'](\w+)[\"'],\s*(\w+)", source):
                     if exercise in SOLVERS and name in names:
-                        found.setdefault(SOLVERS[exercise], names[name])
+                        last[SOLVERS[exercise]] = names[name]
+        found = last | found  # the original notebook comes before a copy
     return {name: found[name] for name in SOLVERS.values() if name in found}
 
 

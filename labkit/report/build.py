@@ -70,6 +70,8 @@ def build(
         documents |= typeset.typeset(report, formats, page)
     for note, place in report.notes.items():
         print(f"Note: {place}: {note}")
+    for note in (note for notebook in notebooks for note in progress.oversights(notebook)):
+        print(f"Note: {note}")
 
     if not force:
         check_unedited(folder, names)  # again, as they may have been edited during the run
@@ -96,14 +98,12 @@ def _say_when_saved(notebooks: Sequence[Notebook]) -> None:
     if notebooks:
         latest = time.localtime(max(notebook.path.stat().st_mtime for notebook in notebooks))
         when = time.strftime("%Y-%m-%d %H:%M", latest)
-        print(
-            f"Building from the notebooks as saved (last at {when}); unsaved changes are left out"
-        )
+        print(f"Building from the notebooks as saved (last at {when}), without any unsaved changes")
 
 
 def _explorer_cell(notebooks: Sequence[Notebook]) -> NotebookNode:
     """A cell for report.html's explorer. It runs last in the first notebook that has a SEED."""
-    cell = new_code_cell(EXPLORER)
+    cell = new_code_cell(EXPLORER, id="00-explorer")
     if first := next((notebook for notebook in notebooks if notebook.seed()), None):
         first.cells.append(cell)
     return cell

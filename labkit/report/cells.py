@@ -16,9 +16,8 @@ from xml.etree import ElementTree
 from nbformat import NotebookNode
 from PIL import Image
 
-from . import progress
 from .markdown import Picture, code_block, plain, portable
-from .notebook import WIDGET, Notebook, is_starter, starter, tags
+from .notebook import WIDGET, Notebook, is_added, is_starter, starter, tags
 
 NUMBER = "\0"  # stands for a figure's or a table's number, until the whole report is in order
 KINDS = {"PNG": "png", "JPEG": "jpg", "GIF": "gif"}  # what every format can show, beside SVG
@@ -76,7 +75,7 @@ class Writer:
         for notebook in notebooks:
             for index in (index for named, index in notebook.report_cells() if named == slot):
                 cell, text = notebook.cells[index], self._cell(notebook, index, slot, level)
-                if text and progress.is_added(cell):
+                if text and is_added(cell):
                     yield "**My experiment**" if cell.cell_type == "code" else "**My note**"
                 yield text
 
@@ -84,7 +83,7 @@ class Writer:
         """The code of the cells that the student added to the report."""
         for notebook in notebooks:
             cells = {index: notebook.cells[index] for _, index in notebook.report_cells()}
-            added = [i for i, c in cells.items() if c.cell_type == "code" and progress.is_added(c)]
+            added = [i for i, c in cells.items() if c.cell_type == "code" and is_added(c)]
             if added:
                 yield f"{'#' * level} My experiments in {plain(notebook.path.stem)}"
             yield from (self._code(notebook, index) for index in added)
@@ -92,6 +91,9 @@ class Writer:
     def exercises(self, notebooks: Sequence[Notebook], level: int) -> Iterator[str]:
         """Each attempted exercise: the task, then all that the student wrote, with its output."""
         for notebook in notebooks:
+            for index in notebook.helpers():
+                yield f"{'#' * level} My helper in {plain(notebook.path.stem)}"
+                yield self._code(notebook, index)
             for index in (index for span in notebook.attempted() for index in span):
                 cell = notebook.cells[index]
                 is_task = "exercise-task" in tags(cell)
@@ -119,9 +121,10 @@ class Writer:
         elif prompt := starter(cell):
             kind = "conclusions" if slot == "conclusions" else "analysis"
             kind = "explanation" if "exercise-explanation" in tags(cell) else kind
-            question = plain(prompt.rpartition("): ")[2].strip("*"))
-            answer = self._markdown(cell.source.replace(prompt, "").strip(), origin)
-            text = f"**My {kind}** *({question})*\n\n{answer}"
+            lead, colon, question = prompt.strip("*").rpartition("): ")
+            written = cell.source.replace(prompt, "").replace(lead + colon, "")
+            answer = self._markdown(written.strip(), origin)
+            text = f"**My {kind}** *({plain(question)})*\n\n{answer}"
         elif cell.cell_type == "markdown":
             text = self._markdown(cell.source, origin)
         else:

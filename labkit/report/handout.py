@@ -6,9 +6,8 @@ from urllib.parse import unquote
 
 import nbformat
 
-from . import progress
 from .markdown import Picture, portable
-from .notebook import Notebook, starter, tags
+from .notebook import Notebook, is_added, starter, tags
 from .workspace import LAB_NOTEBOOKS
 from .writing import write_all
 
@@ -49,10 +48,9 @@ def _pictures(template: Path) -> list[Path]:
 
 def _reset(path: Path, solutions: bool) -> bytes:
     notebook = Notebook.read(path)
-    for cell in (notebook.cells[index] for _, index in notebook.report_cells()):
-        if progress.is_added(cell):
-            cell.metadata.tags.append("teacher")
     for cell in notebook.cells:
+        if is_added(cell):
+            cell.metadata.tags = [*tags(cell), "teacher"]
         if starter(cell):
             cell.metadata.labkit.starter = cell.source
     if not solutions:

@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 from ..exercises.mine import my_settings
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
+OUR_ID = re.compile(r"0\d-\w+")  # as each shipped cell has; Jupyter gives a new cell a random one
 SEED = re.compile(r"^(SEED\s*(?::\s*int\s*)?=\s*)([^#;\n]*[^#;\s])", re.MULTILINE)
 
 
@@ -27,6 +28,13 @@ def starter(cell: NotebookNode) -> str:
 def is_starter(cell: NotebookNode) -> bool:
     """Whether the cell still holds the prompt that it was shipped with."""
     return bool(starter(cell)) and starter(cell) == cell.source.strip()
+
+
+def is_added(cell: NotebookNode) -> bool:
+    """Whether the student made this cell, or tagged it. A cell keeps its id when it is edited."""
+    if starter(cell) or "teacher" in tags(cell) or not cell.source.strip():
+        return False
+    return "report" in tags(cell) or not OUR_ID.fullmatch(cell.get("id", ""))
 
 
 @dataclass
@@ -84,18 +92,31 @@ class Notebook:
         return spans
 
     def attempted(self) -> list[range]:
-        """The exercises whose code or explanation the student has changed."""
+        """The exercises whose code or explanation the student has changed, or added to."""
         changed = {
             index
             for index, cell in enumerate(self.cells)
             if {"exercise", "exercise-explanation"} & set(tags(cell)) and not is_starter(cell)
         }
+        changed |= {i for i, cell in enumerate(self.cells) if is_added(cell) and not tags(cell)}
         return [span for span in self.exercises() if changed.intersection(span)]
 
     def forgiven(self) -> set[int]:
         """The cells whose errors are the student's to mend, and so do not stop a report."""
         experiments = {i for i, cell in enumerate(self.cells) if "experiment" in tags(cell)}
-        return experiments.union(*self.exercises())
+        return experiments.union(*self.exercises(), self.scratch())
+
+    def scratch(self) -> list[int]:
+        """The cells that the student added, and that have no place in the results."""
+        placed = {index for _, index in self.report_cells()}.union(*self.exercises())
+        return [i for i, cell in enumerate(self.cells) if is_added(cell) and i not in placed]
+
+    def helpers(self) -> list[int]:
+        """The scratch cells that define a function which an exercise's code calls."""
+        code = " ".join(self.cells[index].source for span in self.attempted() for index in span)
+        called = set(re.findall(r"(\w+)\(", code))
+        defined = {i: re.findall(r"(?m)^def (\w+)", self.cells[i].source) for i in self.scratch()}
+        return [index for index, names in defined.items() if called.intersection(names)]
 
     def analyses(self) -> list[bool]:
         """For each cell that asks for the student's analysis, whether they have written it."""
@@ -103,7 +124,7 @@ class Notebook:
         return [not is_starter(cell) for cell in cells if starter(cell)]
 
     def report_cells(self) -> Iterator[tuple[str, int]]:
-        """Yield the slot and index of each cell that is tagged for the report."""
+        """Yield the slot and index of each cell that is tagged, or continues an analysis."""
         named = {
             index: tag.removeprefix("report:").strip()
             for index, cell in enumerate(self.cells)
@@ -112,9 +133,13 @@ class Notebook:
         }
         in_exercises = {index for span in self.attempted() for index in span}
         slot = next(iter(named.values()), None)
+        in_analysis = False
         for index, cell in enumerate(self.cells):
             slot = named.get(index, slot)
-            if index in named or ("report" in tags(cell) and index not in in_exercises):
+            if not is_added(cell) and cell.source.strip():
+                in_analysis = index in named and bool(starter(cell))
+            goes_on = in_analysis and cell.cell_type == "markdown" and is_added(cell)
+            if index in named or goes_on or ("report" in tags(cell) and index not in in_exercises):
                 if slot is None:
                     raise ValueError(
                         f"{self.where(index)} is tagged `report`, but no cell of that notebook "

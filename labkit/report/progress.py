@@ -1,25 +1,10 @@
-"""Whose work a cell is, and how much of the assignment the student has done."""
+"""How much of the assignment the student has done."""
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 
-from nbformat import NotebookNode
-
-from .notebook import Notebook, is_starter, starter, tags
-from .workspace import shipped_notebooks
-
-
-@cache
-def shipped_ids() -> set[str]:
-    return {cell.id for path in shipped_notebooks() for cell in Notebook.read(path).cells}
-
-
-def is_added(cell: NotebookNode) -> bool:
-    """Whether the student put this cell in the report. A cell keeps its id when it is edited."""
-    if starter(cell) or "teacher" in tags(cell):
-        return False
-    return "report" in tags(cell) or cell.get("id") not in shipped_ids()
+from ..text import printable
+from .notebook import Notebook, is_added, is_starter, starter
 
 
 def has_work(notebook: Notebook) -> bool:
@@ -39,17 +24,29 @@ def summary(notebooks: Sequence[Notebook], names: Sequence[str]) -> str:
 def _states(notebook: Notebook) -> Iterator[tuple[str, str]]:
     for span in notebook.exercises():
         label = re.search(r"\d+\.\d+|$", notebook.cells[span[0]].source)
-        for cell in (notebook.cells[i] for i in span if "exercise" in tags(notebook.cells[i])):
-            marks = [output.get("metadata", {}).get("labkit", {}) for output in cell.outputs]
-            outcome = "".join([mark["outcome"] for mark in marks if "outcome" in mark][-1:])
-            if is_starter(cell) or outcome == "Not attempted yet":
-                outcome = "not done"
-            for name in re.findall(r'check\("(\w+)"', starter(cell)):
-                yield name, f"My exercise {label and label[0]}: {outcome.lower() or 'not checked'}"
+        cells = [notebook.cells[index] for index in span]
+        outputs = [output for cell in cells for output in cell.get("outputs", [])]
+        marks = [output.get("metadata", {}).get("labkit", {}) for output in outputs]
+        outcome = "".join([mark["outcome"] for mark in marks if "outcome" in mark][-1:])
+        code = [cell for cell in cells if cell.cell_type == "code" and cell.source.strip()]
+        if all(map(is_starter, code)) or outcome == "Not attempted yet":
+            outcome = "not done"
+        for name in re.findall(r'check\("(\w+)"', "\n".join(map(starter, code))):
+            yield name, f"My exercise {label and label[0]}: {outcome.lower() or 'not checked'}"
     for slot, index in notebook.report_cells():
         if starter(cell := notebook.cells[index]):
             state = "not written" if is_starter(cell) or not cell.source.strip() else "written"
             yield f"analysis:{slot}", f"My analysis ({slot.replace('-', ' ')}): {state}"
+
+
+def oversights(notebook: Notebook) -> Iterator[str]:
+    """What a student should hear of: a cell that failed, or one of theirs that is left out."""
+    for index, cell in enumerate(notebook.cells):
+        for output in cell.get("outputs", []):
+            if output.output_type == "error":
+                yield printable(f"{notebook.where(index)} raised {output.ename}: {output.evalue}")
+    for index in sorted(set(notebook.scratch()) - set(notebook.helpers())):
+        yield printable(f"{notebook.where(index)} is left out; to include it, tag it `report`")
 
 
 def count(notebooks: Sequence[Notebook]) -> str:

@@ -11,7 +11,7 @@ from ..fit import Fit
 from ..least_squares import scaled_ridge
 from ..numerics import Array, Rescaled, checks, outliers
 from ..selection import auto_fit, degree_sweep, ridge_path
-from .record import Prediction, Summary
+from .record import FEW_DIGITS, NO_ERRORS, Prediction, Summary
 
 METHODS = {"ols": "least squares", "auto_fit": "smoothed", "scaled_ridge": "ridge"}
 LEAST_SHARE = 1e-9  # if the other points have less say at a point, it cannot be left out
@@ -62,9 +62,9 @@ def summarise(data: Columns, fit: Fit, at: Sequence[float] = (), *, chosen: bool
     except ValueError as error:
         notes.append(str(error))
     if coef and not stderr:
-        notes.append("standard errors hold only for plain least squares with points to spare")
+        notes.append(NO_ERRORS)
     if coef and fit.formula.faithful and not fit.formula.plain:
-        notes.append("to draw the curve, use the equation; six digits of each weight are too few")
+        notes.append(FEW_DIGITS)
     series = fit.to_numpy()
     return Summary(
         x=data.x_name,

@@ -8,6 +8,10 @@ from typing import Any
 from ..report.markdown import plain
 from ..text import number, printable
 
+# Notes on the table of coefficients, which the Markdown does not have.
+NO_ERRORS = "standard errors hold only for plain least squares with points to spare"
+FEW_DIGITS = "to draw the curve, use the equation; six digits of each weight are too few"
+
 
 @dataclass(frozen=True)
 class Prediction:
@@ -88,9 +92,11 @@ class Summary:
     def markdown(self) -> str:
         """For a notebook and the report, with the equation typeset."""
         low, high = self.x_range
-        figures = {"R²": self.r2, "training RMS": self.train_rms, "leave-one-out RMS": self.loo_rms}
+        figures = {"R²": self.r2, "residual SD": self.residual_sd}
+        figures |= {"training RMS": self.train_rms, "leave-one-out RMS": self.loo_rms}
         known = (f"{name} {number(v, 4)}" for name, v in figures.items() if v is not None)
-        notes = "".join(f"\n- {plain(note[0].upper() + note[1:])}." for note in self.notes)
+        said = [note for note in self.notes if note not in (NO_ERRORS, FEW_DIGITS)]
+        notes = "".join(f"\n- {plain(note[0].upper() + note[1:])}." for note in said)
         return (
             f"We fitted {plain(self.y)} ($y$) against {plain(self.x)} ($x$), on {self.points:,} "
             f"points ({self._how()}):\n\n{self.latex}\n\nIt has {', '.join(known)}. It should be "
