@@ -38,7 +38,7 @@ STEEPENING = 1.3  # steps that grow by this factor towards an end may be heading
 def outliers(x: ArrayLike, y: ArrayLike, sigma: ArrayLike | None = None) -> Array:
     """The indexes of the gross outliers, in rising order."""
     points = checks.points(x, y, sigma)
-    suspects = sorted({*_suspects(points), *_strays(points)})
+    suspects = sorted(_suspects(points))
     while suspects:  # a suspect that is cleared may go on to vouch for another
         others = _in_order(points.without(suspects))
         curve = choose(others, _least_squares)
@@ -71,13 +71,12 @@ def _suspects(points: Data) -> list[int]:
             break
         out += np.delete(np.arange(n), out)[worst].tolist()
         count = len(out) if stand_out else count
-    return out[:count]
+    strays = _strays(points) if count < most and n <= MASKED else []
+    return list({*out[:count], *strays})
 
 
 def _strays(points: Data) -> list[int]:
     """A possible slip in x, which the screen would miss, since any curve passes through it."""
-    if not 1 / SHARE <= len(points.x) <= MASKED:
-        return []
     ends = (int(points.x.argmin()), int(points.x.argmax()))
     return [i for i in ends if _belongs_inside(points.x[i], points.y[i], points.without(i))]
 
