@@ -68,6 +68,16 @@ def test_a_long_tail_costs_the_standard_errors_no_digits(degree):
     np.testing.assert_allclose(fit.stderr[-1] / fit.residual_sd, variance**0.5, rtol=1e-12)
 
 
+@pytest.mark.parametrize("sigma", [None, 0.5])
+@pytest.mark.parametrize("typo", [0, 2.0**-20])
+def test_faint_noise_among_many_points_is_not_lost_to_cancellation(sigma, typo):
+    x, faint = np.arange(20_000) / 2**14, 2.0**-30 * noise(20_000)
+    faint[10_001] += typo  # which the sample misses
+    fit = lk.ols(x, 1 + 3 * x + faint, 4, sigma=sigma)
+    left = faint - np.polyval(np.polyfit(x, faint, 4), x)
+    assert fit.rms * (sigma or 1) == pytest.approx(np.sqrt(np.mean(left**2)), rel=1e-6, abs=0)
+
+
 @pytest.mark.parametrize("degree", [6, 12, 20])
 def test_a_free_intercept_far_from_zero(degree):
     y, free = noise(30), {"penalize_intercept": False}

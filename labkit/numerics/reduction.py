@@ -5,41 +5,71 @@ Cholesky's factorisation of NᵀN, which is several times quicker than QR.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
 from .basis import Basis, spread_over
-from .checks import BLOCK, IN_CACHE, Array, Data, blocks
+from .checks import BLOCK, EPS, IN_CACHE, Array, Data, blocks
 
 SAMPLE = 1000  # the nodes are chosen from this many points, unless that proves too few
+COVERED, PARTS = 0.9, 100  # if it spans less of x than this, add the extremes of so many parts
 TILE = 512  # BLAS multiplies this many columns without first copying them
 CACHE_LINE = 8  # in floats; rows that start on one are a fifth quicker
 ONE_PASS = 3000  # the condition number up to which one pass keeps twelve digits
+TWO_PASSES = 1e8  # and up to which a second one, on polynomials made orthogonal, wins them back
 FAINT = 1e-4  # an rss below this fraction of Σy² has lost too many digits to cancellation
 
 
 def reduce(points: Data, level: float, terms: int) -> tuple[Basis, Array, float]:
     """The basis; the triangle [[R, z], [0, √rss]]; and how much the sums magnified rounding."""
-    x = points.x
-    # Sorted x has its tails at the ends, so the sample is densest there.
-    sample = (np.sin(np.linspace(0, np.pi / 2, SAMPLE)) ** 2 * (len(x) - 1)).astype(int)
-    basis = spread_over(x[sample].astype(float), terms, points.weights(sample))
-    condition = np.inf
+    x, (sample, weights) = points.x, _sample(points)
+    basis = spread_over(x[sample].astype(float), terms, weights)
+    condition, guess = np.inf, None
     if len(basis.nodes) == terms:
-        U, condition = _factor(_sums(points, level, basis))
-    if not condition < ONE_PASS:  # the sample missed a stray x, a long tail or a rare level
-        chosen = sample[:0]
+        guess = _near_perfect(points, sample, level, basis)
+        U, condition = _factor(_sums(points, level, basis, guess))
+    if not condition < TWO_PASSES:  # the sample missed a rare level, or a cluster
+        chosen, guess = sample[:0], None
         for block in blocks(len(x)):
             rivals = np.append(np.arange(*block.indices(len(x))), chosen)
             values = np.append(x[block], x[chosen]).astype(float)
             basis = spread_over(values, terms, points.weights(rivals))
             chosen = rivals[[np.argmax(values == node) for node in basis.nodes]]
         U, condition = _factor(_sums(points, level, basis))
-    if condition < ONE_PASS and U[-1, -1] ** 2 >= FAINT * (U[:, -1] @ U[:, -1]):
+    squares = U[:, -1] @ U[:, -1]
+    if guess is not None:
+        U[:-1, -1] += U[:-1, :-1] @ guess
+    unseen = EPS**2 * (U[:, -1] @ U[:, -1])  # an rss that the rounding of y alone would make
+    if condition < ONE_PASS and U[-1, -1] ** 2 + unseen >= FAINT * squares:
         return basis, U, condition
     U[-1, -1] = 1  # so that its inverse turns the last column into the residuals
-    again, condition = _factor(_sums(points, level, basis, np.linalg.inv(U).T))
+    again, condition = _factor(_sums(points, level, basis, mix=np.linalg.inv(U).T))
     return basis, again @ U, condition
+
+
+def _sample(points: Data) -> tuple[Array, Any]:
+    """The indexes of some points, and their weights. Sorted x has its tails at the ends."""
+    x = points.x
+    sample = (np.sin(np.linspace(0, np.pi / 2, SAMPLE)) ** 2 * (len(x) - 1)).astype(int)
+    if float(x[sample].max()) - float(x[sample].min()) >= COVERED * (points.high - points.low):
+        return sample, points.weights(sample)
+    parts = blocks(len(x), max(len(x) // PARTS, 1))  # their extremes mark out a long tail
+    tails = [part.start + find(x[part]) for part in parts for find in (np.argmin, np.argmax)]
+    stands_for = np.repeat([len(x) / SAMPLE, 1], [SAMPLE, len(tails)])
+    sample = np.append(sample, tails)
+    return sample, points.weights(sample) * np.sqrt(stands_for)
+
+
+def _near_perfect(points: Data, sample: Array, level: float, basis: Basis) -> Array | None:
+    """The sample's fit, if it leaves so little that the sums would lose it to cancellation."""
+    A = basis.at(points.x[sample])
+    A[-1] = np.subtract(points.y[sample], level, dtype=float)
+    U, condition = _factor(A @ A.T)
+    if not condition < np.inf or U[-1, -1] ** 2 >= FAINT * (A[-1] @ A[-1]):
+        return None
+    U = np.linalg.qr(A.T, "r")
+    return np.linalg.solve(U[:-1, :-1], U[:-1, -1])
 
 
 def _factor(sums: Array) -> tuple[Array, float]:
@@ -55,10 +85,12 @@ def _factor(sums: Array) -> tuple[Array, float]:
     return U, float(sums.diagonal()[:-1] @ np.vecdot(inverse, inverse))
 
 
-def _sums(points: Data, level: float, basis: Basis, mix: Array | None = None) -> Array:
-    """AAᵀ, where A has a row for each polynomial and one for y − level; or that for `mix`·A."""
+def _sums(
+    points: Data, level: float, basis: Basis, guess: Array | None = None, mix: Array | None = None
+) -> Array:
+    """AAᵀ, or that for `mix`·A. A has a row for each polynomial, and one for y − level − guess."""
     x, y, rows = points.x, points.y, len(basis.nodes) + 1
-    width = TILE * math.ceil(min(len(x), max(BLOCK, IN_CACHE / rows)) / TILE)
+    width = TILE * math.ceil(min(len(x), max(BLOCK, EPS, IN_CACHE / rows)) / TILE)
     memory = np.ones(rows * (width + CACHE_LINE) + CACHE_LINE)
     start = -(memory.ctypes.data // memory.itemsize) % CACHE_LINE
     A = memory[start : start - CACHE_LINE].reshape(rows, -1)[:, :width]
@@ -73,6 +105,9 @@ def _sums(points: Data, level: float, basis: Basis, mix: Array | None = None) ->
             np.subtract(y[block], level, A[-1, :count], dtype=float)
             if points.sigma is not None:
                 A[0, :count] = 1
+            if guess is not None:
+                A[-1] -= guess @ A[:-1]
+            if points.sigma is not None:
                 A[:, :count] *= points.weights(block)
             total += count if points.sigma is None else A[0] @ A[0]
             if mix is None:
