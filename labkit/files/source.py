@@ -23,7 +23,9 @@ def load(source: Source, encoding: str | None, notes: list[str]) -> tuple[str, s
         data = bytes(source)
     else:
         with open(os.path.expanduser(source), "rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            size = os.fstat(file.fileno()).st_size  # which is 0 for a pipe
+            limit(size, MAX_BYTES, "bytes")
+            data = file.read(size or MAX_BYTES + 1)
     limit(len(data), MAX_BYTES, "bytes")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _sheet_as_csv(data, notes), ","
