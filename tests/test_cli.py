@@ -151,6 +151,14 @@ def test_a_typo_is_named_by_its_line(fit, tmp_path):
     assert "30 points" in out and "line 14 (x = 12, y = 250) looks like a mistake" in out
 
 
+@pytest.mark.parametrize("height", [0, 100])
+def test_a_shape_that_the_curve_misses_is_said(fit, height):
+    x = np.arange(200)
+    y = x / 7 + height * np.exp(-((x - 100) ** 2) / 8) + np.random.default_rng(0).normal(size=200)
+    out = fit("".join(f"{a},{b}\n" for a, b in zip(x, y)))[1]
+    assert ("neighbouring residuals are alike" in out) == ("six digits" in out) == bool(height)
+
+
 def test_a_plain_degree_that_is_nearly_as_good_is_named(fit):
     census = {"np": np}
     cells = Notebook.read(shipped_notebooks()[-1]).cells

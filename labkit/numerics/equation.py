@@ -18,6 +18,7 @@ from .solution import Solution
 
 WILD = "retyped, this misses the points: the curve swings too far between them"
 PLAIN_DIGITS, READABLE_DIGITS, ALL_DIGITS = 6, 12, 17
+UNSEEN_DIGITS = 2  # of the tolerance, which no plot would show
 ROUNDING = 100 * EPS  # what evaluating a curve may cost, relative to its size
 UNSEEN = 1e-3  # a term below this fraction of the tolerance is left out
 LARGEST_INTEGER = 2**31  # beyond this, NumPy's integers may overflow silently
@@ -36,8 +37,8 @@ class Equation(NamedTuple):
 
     @property
     def plain(self) -> bool:
-        """Whether six digits of each raw coefficient are enough."""
-        return self.origin is None and self.digits == PLAIN_DIGITS
+        """Whether six digits of each raw coefficient draw the curve as well as a plot shows it."""
+        return self.origin is None and self.digits <= PLAIN_DIGITS + UNSEEN_DIGITS
 
     def text(self) -> str:
         """In Python's notation."""

@@ -68,7 +68,7 @@ def _near_perfect(points: Data, sample: Array, level: float, basis: Basis) -> Ar
     U, condition = _factor(A @ A.T)
     if not condition < np.inf or U[-1, -1] ** 2 >= FAINT * (A[-1] @ A[-1]):
         return None
-    U = np.linalg.qr(A.T, "r")
+    U = np.asarray(np.linalg.qr(A.T, "r"))
     return np.linalg.solve(U[:-1, :-1], U[:-1, -1])
 
 

@@ -158,7 +158,7 @@ def own_data(
             beyond = "" if np.array_equal(heights, y[fit.outliers]) else " (off the scale)"
             ax.plot(x[fit.outliers], heights, "x", label="set aside" + beyond, **look)
             ax.set(xlim=padded(x, 0.03))
-            ax.legend()
+            ax.legend(edgecolor=style.TRUTH)  # or its key would look like one more point
         label(ax, x_name, y_name)
 
     def right(ax: Axes) -> None:

@@ -18,6 +18,7 @@ LEAST_SHARE = 1e-9  # if the other points have less say at a point, it cannot be
 UNCERTAIN = 3  # a band of this many σ earns a caution
 LOW_DEGREE, NEARLY = 5, 1.2  # a plain fit up to this degree, within this factor, is worth naming
 ROUNDED = 1e3  # a residual SD so many times the training RMS did not come from the residuals
+ALIKE, BY_CHANCE = 0.3, 3  # a correlation that matters; and in standard errors, one that is real
 PERFECT = 1e-20  # 1 − R² below this is rounding
 
 
@@ -112,6 +113,15 @@ def _odd_points(data: Columns, fit: Fit, chosen: bool) -> Iterator[str]:
             yield f"{point} looks like a mistake, but is in this fit; check it"
 
 
+def _is_patterned(fit: Fit, kept: checks.Data) -> bool:
+    """Whether residuals resemble those at the next x. A file may list repeats in order of y."""
+    order = np.argsort(kept.x)
+    residuals = ((kept.y - fit(kept.x)) * kept.weights(slice(None)))[order]
+    products = (residuals[1:] * residuals[:-1])[np.diff(kept.x[order]) > 0]
+    least = max(ALIKE * len(products), BY_CHANCE * math.sqrt(len(products)))
+    return bool(products.sum() > least * np.mean(residuals**2))
+
+
 def _cautions(fit: Fit, kept: checks.Data, loo: float) -> Iterator[str]:
     if not fit.unique:
         yield "there are more terms than distinct x, so many other curves fit as well"
@@ -122,6 +132,11 @@ def _cautions(fit: Fit, kept: checks.Data, loo: float) -> Iterator[str]:
         rounded = (fit.residual_sd or 0) > ROUNDED * fit.rms
         errors = "come from the last digit of y" if rounded else "do not allow for rounding in y"
         yield f"the points lie exactly on the curve, so its errors {errors}"
+    elif fit.r2 is not None and _is_patterned(fit, kept):
+        yield (
+            "neighbouring residuals are alike, so the curve misses part of the shape or the noise "
+            "is not independent; either way, its errors and intervals are too small"
+        )
     if fit.note:
         yield fit.note
     if kept.sigma is not None:
