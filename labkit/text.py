@@ -48,12 +48,14 @@ def formula(f: Callable[..., Any]) -> str:
     if isinstance(f, np.ufunc):
         return f"`np.{f.__name__}(x)`"
     try:
-        nodes = list(ast.walk(ast.parse(textwrap.dedent(inspect.getsource(f)))))
+        tree = ast.parse(textwrap.dedent(inspect.getsource(f)))
     except (OSError, TypeError, SyntaxError):
         return ""
-    found = [node.body for node in nodes if isinstance(node, ast.Lambda)]
-    found += [node.value for node in nodes if isinstance(node, ast.Return) and node.value]
-    return f"`{ast.unparse(found[0])}`" if len(found) == 1 else ""
+    if isinstance(statement := tree.body[0], ast.FunctionDef):
+        found = [line.value for line in statement.body[:1] if isinstance(line, ast.Return)]
+    else:
+        found = [node.body for node in ast.walk(tree) if isinstance(node, ast.Lambda)]
+    return f"`{ast.unparse(found[0])}`" if len(found) == 1 and found[0] else ""
 
 
 def printable(text: str) -> str:

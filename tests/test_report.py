@@ -132,6 +132,7 @@ def test_no_cell_that_a_student_adds_is_lost_without_a_word(home, capsys):
         code(answer, id="below"),
         text("Why?", "exercise-explanation", starter="Why?"),
         text(prompt.replace("?", "? Because."), "report:first", starter=prompt),
+        text(prompt, "report:second", starter=prompt),
         text("And another thing.", id="more"),
         text("## What we learnt"),
         text("A reminder", id="reminder"),
@@ -145,7 +146,7 @@ def test_no_cell_that_a_student_adds_is_lost_without_a_word(home, capsys):
         assert words in report
     assert "replace this" not in report and "reminder" not in report
     assert "(A reminder) is left out" in printed and "(1 / 0) raised ZeroDivision" in printed
-    assert printed.count("is left out;") == 2
+    assert printed.count("is left out;") == 2 and "2 of 2 analyses" in printed
 
 
 @pytest.mark.parametrize(

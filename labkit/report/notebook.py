@@ -118,10 +118,17 @@ class Notebook:
         defined = {i: re.findall(r"(?m)^def (\w+)", self.cells[i].source) for i in self.scratch()}
         return [index for index, names in defined.items() if called.intersection(names)]
 
+    def is_written(self, index: int) -> bool:
+        """Whether the student has answered a prompt, in its own cell or in the next."""
+        cell, later = self.cells[index], self.cells[index + 1 :]
+        below = [other for other in later if other.source.strip()][:1]
+        if any(other.cell_type == "markdown" and is_added(other) for other in below):
+            return True
+        return bool(cell.source.strip()) and not is_starter(cell)
+
     def analyses(self) -> list[bool]:
         """For each cell that asks for the student's analysis, whether they have written it."""
-        cells = (self.cells[index] for _, index in self.report_cells())
-        return [not is_starter(cell) for cell in cells if starter(cell)]
+        return [self.is_written(i) for _, i in self.report_cells() if starter(self.cells[i])]
 
     def report_cells(self) -> Iterator[tuple[str, int]]:
         """Yield the slot and index of each cell that is tagged, or continues an analysis."""

@@ -34,8 +34,8 @@ def _states(notebook: Notebook) -> Iterator[tuple[str, str]]:
         for name in re.findall(r'check\("(\w+)"', "\n".join(map(starter, code))):
             yield name, f"My exercise {label and label[0]}: {outcome.lower() or 'not checked'}"
     for slot, index in notebook.report_cells():
-        if starter(cell := notebook.cells[index]):
-            state = "not written" if is_starter(cell) or not cell.source.strip() else "written"
+        if starter(notebook.cells[index]):
+            state = "written" if notebook.is_written(index) else "not written"
             yield f"analysis:{slot}", f"My analysis ({slot.replace('-', ' ')}): {state}"
 
 
