@@ -131,7 +131,9 @@ def test_a_knee_and_noise_that_grows_with_y_are_no_mistakes():
     assert np.mean([auto_fit(x, y).outliers.size > 0 for y in ys]) < 0.01
 
 
-@pytest.mark.parametrize("typos", [{12: 250}, {29: 590}, {0: -90}, {3: 70, 4: 90, 20: 4.1}])
+@pytest.mark.parametrize(
+    "typos", [{12: 250}, {29: 590}, {0: -90}, {3: 70, 4: 90, 20: 4.1}, {7: 1500, 8: 170}]
+)
 @pytest.mark.parametrize("noise", [0, 0.5])
 def test_a_typo_is_set_aside_and_named(typos, noise):
     x = np.arange(30.0)

@@ -31,7 +31,8 @@ FAR = 2  # without it, a miss must be this many times the range of the other y
 CLEAR = 20  # a line is beyond doubt if it rises by so many times its noise
 MOST_PROPORTIONAL = 0.2  # noise that grows with y may excuse a miss of up to this share of it
 LONGEST_RUN = 3  # of neighbouring mistakes
-ABRUPT = 0.75  # the least jump to and from them, as a share of their height
+ABRUPT = 0.75  # the least jump to and from them, as a share of the miss
+GRADUAL = 0.7  # a flank below this share of a run's height leads up to it
 STEEPENING = 1.3  # steps that grow by this factor towards an end may be heading for a pole
 
 
@@ -148,7 +149,8 @@ def _is_gross(points: Data, i: int, others: Data, curve: Solution) -> bool:
 def _proportional(others: Data, curve: Solution) -> float:
     """The share of its value by which a good reading may be off, if the noise grows with y."""
     fitted = curve(others.x)
-    shares = abs(others.y - fitted) / (abs(fitted) + np.finfo(float).tiny)
+    misses = abs(others.y - fitted)
+    shares = misses / (np.maximum(abs(fitted), misses) + np.finfo(float).tiny)
     return min(GROSS * float(np.median(shares)) / math.sqrt(MEDIAN_SQUARE), MOST_PROPORTIONAL)
 
 
@@ -170,7 +172,15 @@ def _abrupt(points: Data, suspects: list[int], curve: Solution) -> list[int]:
     for _, members in groupby(enumerate(places), lambda p: (p[1] - p[0], misses[p[1]] > 0)):
         run = [place for _, place in members]
         edges = (run[0], run[0] - 1), (run[-1], run[-1] + 1)
-        jumps = [abs(misses[a] - misses[b]) for a, b in edges if 0 <= b < len(order)]
-        if len(run) <= LONGEST_RUN and min(jumps) > ABRUPT * abs(misses[run]).max():
+        jumps = [abs(1 - misses[b] / misses[a]) for a, b in edges if 0 <= b < len(order)]
+        if min(jumps) > ABRUPT and not _is_shaped(abs(misses[run])):
             abrupt += order[run].tolist()
     return sorted(abrupt)
+
+
+def _is_shaped(heights: Array) -> bool:
+    """Whether a run of misses is long, or rises and falls as a peak or a knee does."""
+    if len(heights) != LONGEST_RUN:
+        return len(heights) > LONGEST_RUN
+    first, middle, last = heights
+    return bool(min(first, last) < middle and min(first, last) < GRADUAL * heights.max())

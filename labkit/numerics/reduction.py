@@ -90,7 +90,7 @@ def _sums(
 ) -> Array:
     """AAᵀ, or that for `mix`·A. A has a row for each polynomial, and one for y − level − guess."""
     x, y, rows = points.x, points.y, len(basis.nodes) + 1
-    width = TILE * math.ceil(min(len(x), max(BLOCK, EPS, IN_CACHE / rows)) / TILE)
+    width = TILE * math.ceil(min(len(x), max(BLOCK, IN_CACHE / rows)) / TILE)
     memory = np.ones(rows * (width + CACHE_LINE) + CACHE_LINE)
     start = -(memory.ctypes.data // memory.itemsize) % CACHE_LINE
     A = memory[start : start - CACHE_LINE].reshape(rows, -1)[:, :width]
