@@ -69,7 +69,7 @@ def _cg_case(X: Array, y: Array, lam: float) -> tuple[Array, ...]:
 
 def _steepest(X: Array, y: Array, lam: float) -> Iterator[Array]:
     A, b = _equations(X, y, lam)
-    w = np.zeros(len(b))
+    w: Array = np.zeros(len(b))
     for _ in range(CG_STEPS):
         r = b - A @ w
         w = w + (r @ r) / (r @ A @ r) * r
