@@ -43,7 +43,8 @@ def outliers(x: ArrayLike, y: ArrayLike, sigma: ArrayLike | None = None) -> Arra
     while suspects:  # a suspect that is cleared may go on to vouch for another
         others = _in_order(points.without(suspects))
         curve = choose(others, _least_squares)
-        gross = [i for i in suspects if _is_gross(points, i, others, curve)]
+        unexplained = _unexplained(points, suspects, others, curve)
+        gross = [i for i in unexplained if _is_gross(points, i, others, curve)]
         if gross == suspects and (gross := _abrupt(points, gross, curve)) == suspects:
             break
         suspects = gross
@@ -115,20 +116,31 @@ def _worst(points: Data) -> tuple[list[int], bool, bool]:
     return [int(drops.argmax())], bool(found), bool(odd)
 
 
-def _is_gross(points: Data, i: int, others: Data, curve: Solution) -> bool:
-    """Judge point i by the `others`, which are in order of x, and by their `curve`."""
-    x, y, n = np.array([points.x[i]], float), float(points.y[i]), len(others.x)
-    miss, freedom = abs(y - curve(x)[0]), curve.spare()
+def _unexplained(points: Data, suspects: list[int], others: Data, curve: Solution) -> list[int]:
+    """The suspects that are further from the `others`' `curve` than noise or rounding explains."""
+    freedom, n = curve.spare(), len(others.x)
     if freedom < 1:
-        return False
+        return []
     noise = curve.noise() + curve.problem.data.y_rounding
-    error = noise * math.hypot(1 / points.weights(i), curve.curve_errors(x)[0])
-    error = max(error, rounding_noise(last_digit(points.y)), math.ulp(y))
-    if miss < GROSS * error or f_tail((miss / error) ** 2, 1, freedom) * n > CHANCE:
-        return False
-    if points.sigma is None and miss < _proportional(others, curve) * abs(curve(x)[0]):
-        return False
+    rounding = rounding_noise(last_digit(points.y))
+    share = _proportional(others, curve) if points.sigma is None else 0
+    found = []
+    for i in suspects:
+        x, y = np.array([points.x[i]], float), float(points.y[i])
+        miss = abs(y - curve(x)[0])
+        error = noise * math.hypot(1 / points.weights(i), curve.curve_errors(x)[0])
+        error = max(error, rounding, math.ulp(y))
+        if miss < GROSS * error or f_tail((miss / error) ** 2, 1, freedom) * n > CHANCE:
+            continue
+        if miss >= share * abs(curve(x)[0]):
+            found.append(i)
+    return found
 
+
+def _is_gross(points: Data, i: int, others: Data, curve: Solution) -> bool:
+    """Whether point i is far beyond how the `others`, which are in order of x, vary near it."""
+    x, y, n = np.array([points.x[i]], float), float(points.y[i]), len(others.x)
+    miss = abs(y - curve(x)[0])
     first, last = np.searchsorted(others.x, x[0]), np.searchsorted(others.x, x[0], "right")
     if last - first > 1:  # it was measured again
         return bool(miss > ROUGH * np.ptp(others.y[first:last]))
