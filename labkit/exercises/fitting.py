@@ -1,11 +1,9 @@
 """Exercises on data, closed forms and errors. Reading on gives the answers away."""
 
-from typing import Any
-
 import numpy as np
 
 from ..experiments import rms
-from ..least_squares import ridge
+from ..least_squares import normal_equations, ridge
 from ..numerics import Array
 from ..selection import degree_sweep, ridge_path
 from .borrowing import SOLVERS
@@ -29,16 +27,12 @@ def but_first(size: int) -> Array:
     return np.arange(size).clip(max=1)
 
 
-def closed_form(X: Array, y: Array, lam: Any) -> Array:
-    return np.linalg.solve(X.T @ X + lam * np.eye(X.shape[1]), X.T @ y)
-
-
 def _loo(x: Array, y: Array, degree: int, lam: float) -> float:
     return float(ridge_path(x, y, degree, [lam]).loo_rms[0])
 
 
 def _ols(x: Array, y: Array, degree: int) -> Array:
-    return closed_form(design_matrix(x, degree), y, 0)
+    return normal_equations(design_matrix(x, degree), y, 0)
 
 
 def _noisy(clean: Array, size: float) -> Array:
@@ -110,12 +104,12 @@ EXERCISES = {
         parts=("the noise's standard deviation and mean",),
     ),
     "ols_solver": Exercise(
-        closed_form,
+        normal_equations,
         [(X, y, 0) for X, y, _ in SYSTEMS],
         {
-            DESCENDING: lambda *case: closed_form(*case)[::-1],
+            DESCENDING: lambda *case: normal_equations(*case)[::-1],
             "Those are the fitted values, Xw. Return the weights.": (
-                lambda X, y, lam: X @ closed_form(X, y, lam)
+                lambda X, y, lam: X @ normal_equations(X, y, lam)
             ),
             "That is Xᵀy, the right-hand side. The equations are still to be solved.": (
                 lambda X, y, lam: X.T @ y
@@ -158,15 +152,15 @@ EXERCISES = {
         lenders=(rms, *SOLVERS),
     ),
     "ridge_weights": Exercise(
-        closed_form,
+        normal_equations,
         SYSTEMS,
         {
-            WRONG_SIGN: lambda X, y, lam: closed_form(X, y, -lam),
-            FREE_INTERCEPT: lambda X, y, lam: closed_form(X, y, lam * but_first(X.shape[1])),
-            TIMES_N: lambda X, y, lam: closed_form(X, y, lam * len(y)),
-            NO_PENALTY: lambda X, y, lam: closed_form(X, y, 0),
+            WRONG_SIGN: lambda X, y, lam: normal_equations(X, y, -lam),
+            FREE_INTERCEPT: lambda X, y, lam: normal_equations(X, y, lam * but_first(X.shape[1])),
+            TIMES_N: lambda X, y, lam: normal_equations(X, y, lam * len(y)),
+            NO_PENALTY: lambda X, y, lam: normal_equations(X, y, 0),
             "Your λ acts as λ². Which power of it belongs in the equations?": (
-                lambda X, y, lam: closed_form(X, y, lam**2)
+                lambda X, y, lam: normal_equations(X, y, lam**2)
             ),
             "You added λ to every entry of XᵀX. Which entries should get it?": (
                 lambda X, y, lam: np.linalg.solve(X.T @ X + lam, X.T @ y)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..least_squares import normal_equations
 from ..numerics import Array
 from .borrowing import SOLVERS
 from .checker import Case, Exercise
@@ -17,7 +18,6 @@ from .fitting import (
     TIMES_N,
     WRONG_SIGN,
     but_first,
-    closed_form,
     design_matrix,
 )
 
@@ -186,7 +186,7 @@ EXERCISES = {
                 lambda X, y, lam, lr, steps: _descend(X, y, lam, lr, steps + 1)
             ),
             "That is the closed form, borrowed in place of the steps. Take them one by one.": (
-                lambda X, y, lam, lr, steps: closed_form(X, y, lam)
+                lambda X, y, lam, lr, steps: normal_equations(X, y, lam)
             ),
         },
         parts=("w",),
@@ -209,13 +209,13 @@ EXERCISES = {
         parts=("w", "r", "p"),
     ),
     "cg_solver": Exercise(
-        closed_form,
+        normal_equations,
         [SYSTEMS[0], _CRAWL, _FEW_POINTS, _MANY_POINTS, _TINY_Y],
         {
-            NO_PENALTY: lambda X, y, lam: closed_form(X, y, 0),
-            WRONG_SIGN: lambda X, y, lam: closed_form(X, y, -lam),
-            TIMES_N: lambda X, y, lam: closed_form(X, y, lam * len(y)),
-            FREE_INTERCEPT: lambda X, y, lam: closed_form(X, y, lam * but_first(X.shape[1])),
+            NO_PENALTY: lambda X, y, lam: normal_equations(X, y, 0),
+            WRONG_SIGN: lambda X, y, lam: normal_equations(X, y, -lam),
+            TIMES_N: lambda X, y, lam: normal_equations(X, y, lam * len(y)),
+            FREE_INTERCEPT: lambda X, y, lam: normal_equations(X, y, lam * but_first(X.shape[1])),
             "You stop after one step. Is `return` inside your loop?": (
                 lambda *case: next(_steepest(*case))
             ),
