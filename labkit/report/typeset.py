@@ -123,12 +123,10 @@ def _html(tree: str, folder: Path, explorer: str) -> bytes:
 
 
 def _docx(tree: str, folder: Path) -> bytes:
-    def respell(node: dict) -> dict:
-        if node.get("t") == "Math":
-            node["c"][1] = for_word(node["c"][1])
-        return node
-
-    return _render(json.dumps(json.loads(tree, object_hook=respell)), "docx", folder, "--output=-")
+    document, formulas = _with_formulas(tree)
+    for node in formulas:
+        node["c"][1] = for_word(node["c"][1])
+    return _render(json.dumps(document), "docx", folder, "--output=-")
 
 
 def _pdf(tree: str, folder: Path, families: list[str]) -> bytes:
@@ -138,8 +136,8 @@ def _pdf(tree: str, folder: Path, families: list[str]) -> bytes:
     return typst.compile(folder / "report.typ", font_paths=_font_book(), sys_inputs=inputs)
 
 
-def _spell_out_broken_formulas(tree: str, report: Report) -> str:
-    """Show as code each formula that pandoc cannot translate, or that Typst then rejects."""
+def _with_formulas(tree: str) -> tuple[dict, list[dict]]:
+    """Pandoc's document, and those of its nodes that are formulas."""
     formulas = []
 
     def collect(node: dict) -> dict:
@@ -147,7 +145,12 @@ def _spell_out_broken_formulas(tree: str, report: Report) -> str:
             formulas.append(node)
         return node
 
-    document = json.loads(tree, object_hook=collect)
+    return json.loads(tree, object_hook=collect), formulas
+
+
+def _spell_out_broken_formulas(tree: str, report: Report) -> str:
+    """Show as code each formula that pandoc cannot translate, or that Typst then rejects."""
+    document, formulas = _with_formulas(tree)
     divider = {"t": "RawBlock", "c": ["typst", "\f"]}
     blocks = [block for node in formulas for block in ({"t": "Para", "c": [node]}, divider)]
     translations = _pandoc(json.dumps(document | {"blocks": blocks}), "typst").decode().split("\f")
