@@ -21,11 +21,11 @@ from PIL import Image
 from pypdf import PdfReader
 
 from labkit.cli import main
+from labkit.files.writing import write_all
 from labkit.plots import fonts
 from labkit.report import build, typeset
 from labkit.report.markdown import portable
 from labkit.report.tex import for_word
-from labkit.report.writing import write_all
 
 EVERY = ["html", "pdf", "docx"]
 needs_chinese = pytest.mark.skipif(

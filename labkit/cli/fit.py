@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..files import read_columns
-from ..report.writing import write_all
+from ..files.writing import write_all
 from ..summary import fit_columns, summarise
 
 

@@ -8,9 +8,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from ..files.writing import write_all
     from ..report.assemble import TEMPLATE
     from ..report.workspace import student_folder
-    from ..report.writing import write_all
 
     path = student_folder() / "template.md"
     if path.exists():

@@ -11,7 +11,7 @@ import anywidget
 import ipywidgets
 
 from ..files import MAX_BYTES, Columns, column_names, read_columns
-from ..report.writing import write_all
+from ..files.writing import write_all
 from ..text import printable
 from .showing import show
 

@@ -6,10 +6,10 @@ from urllib.parse import unquote
 
 import nbformat
 
+from ..files.writing import write_all
 from .markdown import Picture, portable
 from .notebook import Notebook, is_added, starter, tags
 from .workspace import LAB_NOTEBOOKS
-from .writing import write_all
 
 
 def hand_out(folder: Path, target: Path, *, solutions: bool) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .writing import cannot_write, write_all
+from ..files.writing import cannot_write, write_all
 
 SEAL = "<!-- Written by `labkit report`: edit the notebooks, not this file. Checksum {} -->\n\n"
 OWN_FIGURE = re.compile(r"labkit-[\w-]+-\d+\.(png|jpg|gif|svg)")

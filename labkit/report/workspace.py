@@ -4,7 +4,7 @@ from pathlib import Path
 
 from jupyter_client.kernelspec import KernelSpecManager
 
-from .writing import write_all
+from ..files.writing import write_all
 
 PACKAGE = Path(__file__).resolve().parents[1]
 LAB_NOTEBOOKS = "[0-9][0-9]_*.ipynb"
