@@ -1,23 +1,46 @@
 """Read the chosen columns from the first row of the table to its last."""
 
+import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, compress, islice, zip_longest
 from typing import Any
 
 import numpy as np
 
-from .layout import SAMPLE_CHARACTERS, Layout, Row, filled, split_rows
+from .layout import (
+    SAMPLE_CHARACTERS,
+    Layout,
+    filled,
+    is_words,
+    split_rows,
+    two_tables,
+    value_places,
+)
 from .numbers import Cells, Vector, is_word, marks, plain
+from .screen import SUMMARY
 from .source import limit
 
 MAX_LINES = 5_000_000
-TAIL_LINES = 5000  # searched for a trailer and for labels; more would slow a long file
-BLOCK_CHARACTERS = 65_536
+TAIL_LINES = 5000  # searched for a trailer; more would slow a long file
 
 
-def find_end(text: str, layout: Layout, x: int, notes: list[str]) -> tuple[int, list[Row]]:
-    """Return the table's last line and last rows. Words under the last x are a trailer."""
+def amend(text: str, drop: Collection[int], keep: Collection[int], notes: list[str]) -> str:
+    """Empty the lines to `drop`, and take the comment sign off those to `keep`."""
+    lines = text.removesuffix("\n").split("\n")
+    for line in [*drop, *keep]:
+        if line not in range(1, len(lines) + 1) or (line in drop and line in keep):
+            raise ValueError(
+                f"cannot drop or keep line {line!r}; "
+                f"give lines from 1 to {len(lines)}, each to only one of the two"
+            )
+        lines[int(line) - 1] = "" if line in drop else lines[int(line) - 1].lstrip("# ")
+    notes.extend(f"left out line {line}, as asked" for line in drop)
+    return "\n".join(lines)
+
+
+def find_end(text: str, layout: Layout, x: int, notes: list[str]) -> int:
+    """Return the table's last line. Words under the last x are a trailer."""
     end = text.count("\n") + 1
     limit(end - 1, MAX_LINES, "lines")
     lines = text[-SAMPLE_CHARACTERS:].split("\n")[-min(TAIL_LINES, end - layout.start + 1) :]
@@ -32,8 +55,33 @@ def find_end(text: str, layout: Layout, x: int, notes: list[str]) -> tuple[int, 
             break
     if trailer and trailer > rows[0][0]:
         notes.append(f"left out the text or summary under the table, from line {trailer} on")
-        return trailer - 1, [row for row in rows if row[0] < trailer]
-    return end - text.endswith("\n"), rows
+        return trailer - 1
+    return end - text.endswith("\n")
+
+
+def note_comments(text: str, separator: str, notes: list[str]) -> None:
+    """Name the first comment that would otherwise be a row of numbers."""
+    for match in re.finditer(r"#(?<![^\n]#)(?![\da-fA-F]{6}\b)(.*)", text):
+        if any(len(value_places(cells)) > 1 for _, cells in split_rows([match[1]], separator)):
+            line = text.count("\n", 0, match.start()) + 1
+            notes.append(f"skipped comments with numbers, from line {line} on; keep reads them")
+            return
+
+
+def find_labels(text: str, layout: Layout) -> dict[int, str]:
+    """Find the cells such as 'Total', by line."""
+    # Most long files have no such word, and with the digits gone that is quick to see.
+    words = set(text.encode().translate(None, b"0123456789+-.,;").split())
+    if not SUMMARY.search(b" ".join(words).decode()):
+        return {}
+    lines = (line if SUMMARY.search(line) else "" for line in _lines(text, 1, None))
+    rows = split_rows(lines, layout.separator)
+    return {
+        line: cell.strip()
+        for line, cells in rows
+        for cell in cells
+        if SUMMARY.fullmatch(cell.strip(" *:：0123456789"))
+    }
 
 
 def usual_marks(layout: Layout) -> set[str]:
@@ -52,18 +100,9 @@ def _passes_999(column: Sequence[str]) -> bool:
     return {"999", "9.999"} <= shapes
 
 
-def _lines(text: str, start: int, end: int) -> Iterator[str]:
-    """The lines from `start` to `end`, split a block at a time to save room."""
-
-    def blocks() -> Iterator[list[str]]:
-        left = 0
-        while left <= len(text):
-            right = text.find("\n", left + BLOCK_CHARACTERS)
-            right = len(text) if right < 0 else right
-            yield text[left:right].split("\n")
-            left = right + 1
-
-    return islice(chain.from_iterable(blocks()), start - 1, end)
+def _lines(text: str, start: int, end: int | None) -> Iterator[str]:
+    """The lines from `start` to `end`. StringIO would take four bytes for each character."""
+    return islice(io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8"), start - 1, end)
 
 
 def load_plain(
@@ -95,7 +134,7 @@ def load_plain(
 
     if values := parse(_lines(text, layout.start, end), len(numbers)):
         return values, numbers
-    blank = layout.separator + ' \t"'
+    blank = layout.separator + ' \t\n"'
     used = [bool(line.strip(blank)) for line in _lines(text, layout.start, end)]
     lines = compress(_lines(text, layout.start, end), used)
     return parse(lines, sum(used), dict.fromkeys(places, _number_or_gap)), numbers[used]
@@ -118,6 +157,8 @@ def collect(
     width = len(names)
     lines, body = [], _lines(text, layout.start, end)
     for line, row in split_rows(body, layout.separator, layout.start, strict=True):
+        if len(row) > 1 and is_words(row) and all(map(is_word, filter(None, row))):
+            raise two_tables(layout.start, line)
         # Between blanks, an empty cell leaves no trace of which column it was in.
         gap = layout.separator == " " and len(row) < width and width > 2
         if gap or "".join(row[width:]).strip():

@@ -3,20 +3,26 @@
 import re
 import warnings
 from collections import Counter
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .body import collect, find_end, load_plain, usual_marks
+from .body import amend, collect, find_end, find_labels, load_plain, note_comments, usual_marks
 from .dates import CLOCK, is_time, read_clock, read_dates, since
-from .layout import SEPARATORS, Layout, find_layout, key
+from .layout import SAMPLE_CHARACTERS, SEPARATORS, Layout, check_above, find_layout, key, upright
 from .numbers import Cells, Vector, is_word, plain, read_numbers
-from .screen import find_codes, find_summaries
+from .screen import count_measurements, find_codes
 from .source import Source, load
 
 SERIAL_DATE = 40_000  # a spreadsheet's number for a day in 2009
+DATA_HEADING = r"(?m)^Data:(?=( +[A-Za-z]\w*){2,} *\n\s*[-+.\d])"  # NIST's "Data:  y  x"
+STAMPED_PAIR = r"(?m)\d -> -?\d+,\d+$"  # Arduino's "10:00:01.100 -> 0,2"
+ROW_NUMBERS = ("", "rownames", "unnamed: 0")  # as R and pandas head them
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +64,10 @@ def read_xy(
     *,
     encoding: str | None = None,
     decimal: str | None = None,
+    sheet: str | None = None,
+    missing: Collection[float] | None = None,
+    drop: Collection[int] = (),
+    keep: Collection[int] = (),
 ) -> tuple[Vector, Vector]:
     r"""Return x and y as `read_columns` reads them, with a warning for each of its notes.
 
@@ -66,7 +76,17 @@ def read_xy(
     >>> read_xy(b"Free fall\n\ntime;depth\n0,5;1,2\n1;4,9\n")
     (array([0.5, 1. ]), array([1.2, 4.9]))
     """
-    columns = read_columns(path, x, y, encoding=encoding, decimal=decimal)
+    columns = read_columns(
+        path,
+        x,
+        y,
+        encoding=encoding,
+        decimal=decimal,
+        sheet=sheet,
+        missing=missing,
+        drop=drop,
+        keep=keep,
+    )
     for note in columns.notes:
         warnings.warn(note, stacklevel=2)
     return columns.x, columns.y
@@ -80,23 +100,36 @@ def read_columns(
     sigma: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
+    sheet: str | None = None,
+    missing: Collection[float] | None = None,
+    drop: Collection[int] = (),
+    keep: Collection[int] = (),
 ) -> Columns:
-    """Read two columns of a text or .xlsx file; docs/files.md has the options and the errors."""
+    """Read two columns of a text file or a workbook; docs/files.md has the options."""
     if decimal not in (None, ".", ","):
         raise ValueError(f"the decimal mark must be '.' or ',', not {decimal!r}")
     notes: list[str] = []
-    text, separator = load(source, encoding, notes)
-    if decimal == "," and not separator:
-        separator = SEPARATORS.replace(",", "") + ","  # the comma comes last
+    text, separator = _open(source, encoding, decimal, sheet, notes)
+    if len(drop) or len(keep):
+        text = amend(text, drop, keep, notes)
+    if decimal != "," and (pair := re.search(STAMPED_PAIR, text[:SAMPLE_CHARACTERS])):
+        if not decimal:
+            line = text.count("\n", 0, pair.start()) + 1
+            raise ValueError(
+                f"line {line} is ambiguous, as it may end in one number or two; "
+                "set decimal to ',' for one, or to '.' for two"
+            )
+        text = text.replace(" -> ", ",")
     asked = [None if name is None else str(name) for name in (x, y)]
     asked += [] if sigma is None else [str(sigma)]
     layout = find_layout(text, separator, [name for name in asked if name], notes)
+    check_above(layout, notes)
     names = _names(layout)
-    places = _choose(layout, names, asked)
+    places = _choose(layout, names, asked, notes)
     x_name, y_name = names[places[0]], names[places[1]]
-    end, tail = find_end(text, layout, places[0], notes)
-    if "#" in text and (count := len(re.findall(r"(?m)^#\d", text))):
-        notes.append(f"lines such as '#1 ...' are comments, not data; skipped {count}")
+    end = find_end(text, layout, places[0], notes)
+    if "#" in text:
+        note_comments(text, layout.separator, notes)
 
     usual, origin = {decimal} if decimal else usual_marks(layout), None
     values, lines = load_plain(text, layout, end, len(names), places, usual)
@@ -107,28 +140,30 @@ def read_columns(
     if re.search(r"\b(date|day)\b|日期", key(x_name)) and (values[0] > SERIAL_DATE).any():
         notes.append(f"{x_name!r} is read as plain numbers; write dates as 2024-01-31")
 
-    keep = np.ones(len(lines), dtype=bool)
+    complete = np.isfinite(values).all(axis=0)
+    screened = ~np.isin(lines, list(keep))
     for place, column in zip(places, values):
-        for code in [] if origin and place == places[0] else find_codes(column):
-            where = f"in column {names[place]!r} (first on line {lines[column == code][0]})"
-            notes.append(f"took {code:.12g} {where} as a code for a missing value")
-            keep &= column != code
-        keep &= np.isfinite(column)
-    if not keep.any():
+        if origin and place == places[0]:
+            continue
+        name = names[place]
+        codes = find_codes(column[screened], lines[screened], name) if missing is None else missing
+        for code in codes:
+            if (found := screened & (column == code)).any():
+                notes.append(
+                    f"took {code:.12g} in column {name!r} (first on line {lines[found][0]}) "
+                    "as a code for a missing value"
+                )
+                complete &= ~found
+    if not complete.any():
         raise ValueError(f"no row has values for {x_name!r} and {y_name!r}; choose other columns")
-    if dropped := len(keep) - int(np.count_nonzero(keep)):
-        rows, line = "row" if dropped == 1 else "rows", lines[keep.argmin()]
+    if dropped := int(np.count_nonzero(~complete)):
+        rows, line = "row" if dropped == 1 else "rows", lines[complete.argmin()]
         notes.append(f"dropped {dropped} {rows} with a missing value (first on line {line})")
-        lines, values = lines[keep], [column[keep] for column in values]
-    spare = [place for place in range(len(names)) if place not in places]
-    labels = {line: [row[at] for at in spare if at < len(row)] for line, row in tail if spare}
-    sure, doubtful = find_summaries(values[0], values[1], lines, labels, min(places))
-    if doubtful:
-        notes.append(f"kept line {lines[doubtful[0]]}, which may be a summary; if so, delete it")
-    if sure:
-        what = "the summary of the rows above" if sure[0] + len(sure) == len(lines) else "subtotals"
-        notes.append(f"left out {what}, from line {lines[sure[0]]} on")
-        lines, values = np.delete(lines, sure), [np.delete(column, sure) for column in values]
+    used = np.flatnonzero(complete)
+    if len(names) > len(places) and (labels := find_labels(text, layout)):
+        used = used[: count_measurements(values[1][used], lines[used], labels, keep, notes)]
+    lines = lines[used]
+    values = [column[used] for column in values]
     bars = None if sigma is None else values[2]
     if bars is not None and (bars <= 0).any():
         where = f"line {lines[bars <= 0][0]}, column {names[places[2]]!r}"
@@ -136,11 +171,27 @@ def read_columns(
     return Columns(values[0], values[1], x_name, y_name, tuple(notes), dropped, origin, lines, bars)
 
 
-def column_names(source: Source, *, encoding: str | None = None) -> list[str]:
+def column_names(
+    source: Source, *, encoding: str | None = None, sheet: str | None = None
+) -> list[str]:
     """List the columns that hold data, by distinct names that `read_columns` accepts."""
-    layout = find_layout(*load(source, encoding, []), [], [])
+    layout = find_layout(*_open(source, encoding, None, sheet, []), [], [])
     names = _names(layout)
     return [names[place] for place in _data_places(layout, names)]
+
+
+def _open(
+    source: Source, encoding: str | None, decimal: str | None, sheet: str | None, notes: list[str]
+) -> tuple[str, str | None]:
+    """Return text in which the table runs down the page, and the separators that it may have."""
+    text, separator = load(source, encoding, sheet, notes)
+    if decimal == "," and not separator:
+        separator = SEPARATORS.replace(",", "") + ","  # the comma comes last
+    if heading := re.search(DATA_HEADING, text[:SAMPLE_CHARACTERS]):
+        above = text.count("\n", 0, heading.start())
+        text = "\n" * above + text[heading.end() :]
+        notes.append(f"read the table under 'Data:', on line {above + 1}")
+    return upright(text, separator, notes), separator
 
 
 def _names(layout: Layout) -> list[str]:
@@ -152,25 +203,19 @@ def _names(layout: Layout) -> list[str]:
 
 
 def _data_places(layout: Layout, names: list[str]) -> list[int]:
-    """Find the columns with more numbers than words, or failing two, all that are in use."""
-    cells = [(at, cell) for row in layout.sample for at, cell in enumerate(row) if plain(cell)]
-    words = Counter(place for place, cell in cells if is_word(cell))
-    used = Counter(place for place, _ in cells)
-    places = [place for place in range(len(names)) if used[place] > 2 * words[place]]
+    """Find the columns with any number in them, or failing two, all the columns."""
+    columns = zip_longest(*layout.sample, fillvalue="")
+    places = [
+        place
+        for place, cells in zip(range(len(names)), columns)
+        if not all(map(is_word, filter(plain, cells)))
+    ]
     return places if len(places) > 1 else list(range(len(names)))
 
 
-def _counts_rows(layout: Layout, place: int) -> bool:
-    """Whether a column is the row numbers that R and pandas write."""
-    if not layout.header or key(layout.header[place]) not in ("", "rownames", "unnamed: 0"):
-        return False
-    cells = [plain(cell) for row in layout.sample for cell in row[place : place + 1]]
-    counts = [float(cell) for cell in cells if re.fullmatch(r"\d+(\.\d*)?([eE][+-]?\d+)?", cell)]
-    in_step = all(count - counts[0] == step for step, count in enumerate(counts))
-    return bool(layout.header[place]) or (in_step and counts[:1] in ([0], [1]))
-
-
-def _choose(layout: Layout, names: list[str], asked: list[str | None]) -> list[int]:
+def _choose(
+    layout: Layout, names: list[str], asked: list[str | None], notes: list[str]
+) -> list[int]:
     """Return the places of the asked columns, filling in x and y if there is no choice."""
     places = _data_places(layout, names)
     listing = ", ".join(repr(names[place][:40]) for place in places[:30])
@@ -187,11 +232,26 @@ def _choose(layout: Layout, names: list[str], asked: list[str | None]) -> list[i
         return found[0]
 
     chosen = [None if name is None else find(name) for name in asked]
-    counted = len(places) == len(asked) + 1 and _counts_rows(layout, places[0])
-    rest = [place for place in (places[1:] if counted else places) if place not in chosen]
-    if None in chosen and len(rest) != chosen.count(None):
-        raise ValueError(f"the file has {len(places)} columns; choose x and y from {listing}")
-    return [rest.pop(0) if place is None else place for place in chosen]
+    if None not in chosen:
+        return cast(list[int], chosen)
+    used = {place for row in layout.sample for place, cell in enumerate(row) if plain(cell)}
+    empty = [place for place, name in enumerate(layout.header) if name and place not in used]
+    spare = len({*places, *empty}) > len(asked)
+    rest = [place for place in places if place not in chosen]
+    if spare and layout.header and key(layout.header[places[0]]) in ROW_NUMBERS:
+        counts = "".join(layout.sample[0][places[0] :][:1]).strip() in ("0", "1")
+        rest = [place for place in rest if place != places[0] or not counts]
+    if len(rest) != chosen.count(None):
+        raise ValueError(f"the file does not show what to fit; choose x and y from {listing}")
+    if [key(names[place]) for place in rest] == ["y", "x"]:
+        rest.reverse()
+    found = [rest.pop(0) if place is None else place for place in chosen]
+    if spare:
+        notes.append(
+            f"took {names[found[0]]!r} as x and {names[found[1]]!r} as y, "
+            "as the other columns are empty or count the rows"
+        )
+    return found
 
 
 def _convert(

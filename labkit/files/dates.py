@@ -23,6 +23,7 @@ CLOCK = (
     r" ?(z|utc|gmt|([+-])(\d\d):?(\d\d)?)?"
 )
 HOURS, MINUTES = r"(?i)\bh+:m", r"(?i)(?<!:)\b(m+|min):s"  # in a column's name
+SHORT_UNIT = r"(?i)[(\[（/] ?(s|secs?|seconds|mins?|minutes)\b"  # as in "time (min)"
 ADVICE = "write the dates as year-month-day, such as 2024-01-31 or 2024-01-31 14:30"
 
 
@@ -41,7 +42,9 @@ def read_clock(cells: Cells, keep: NDArray[np.bool_]) -> tuple[Vector, str]:
         ticks[index], short[index] = time[0], bool(re.fullmatch(r"\d+:[\d.]+", cell))
     if re.search(MINUTES, cells.name):
         ticks[short] //= 60
-    elif short.all() and not re.search(HOURS, cells.name) and _may_be_a_stopwatch(ticks):
+    elif (
+        short.all() and not re.search(HOURS, cells.name) and _may_be_a_stopwatch(ticks, cells.name)
+    ):
         problem = "may count hours or minutes; put h:mm or m:ss in the column's name"
         raise cells.error(rows[-1], problem)
     ticks[1:] += DAY * np.cumsum(np.diff(ticks) <= -DAY // 2)  # so long a step back is midnight
@@ -56,10 +59,11 @@ def read_clock(cells: Cells, keep: NDArray[np.bool_]) -> tuple[Vector, str]:
     return seconds, f"{hours % 24 if hours < 0 else hours:02}{origin[2:]}"
 
 
-def _may_be_a_stopwatch(ticks: NDArray[np.int64]) -> bool:
+def _may_be_a_stopwatch(ticks: NDArray[np.int64], name: str) -> bool:
     """Whether times such as 1:30, read as hours and minutes, look unlike times of day."""
     small_hours = ticks.min() < HOUR and ticks.max() < 12 * HOUR
-    return bool(small_hours or ticks.max() > DAY or (ticks % (HOUR // 60)).any())
+    fractions = (ticks % (HOUR // 60)).any()
+    return bool(re.search(SHORT_UNIT, name) or small_hours or ticks.max() > DAY or fractions)
 
 
 def read_dates(cells: Cells, keep: NDArray[np.bool_]) -> tuple[Vector, str]:
@@ -102,9 +106,9 @@ def since(origin: str, text: str, name: str, last: float) -> float:
 def _ordinals(days: dict[tuple[str, ...], int], cells: Cells) -> list[int]:
     """Number the days in the one order that fits them all."""
     rows = list(days.values())
-    # The countries that write 01.02.2024 put the day first.
+    # Those who write 01.02.2024 never put the month first.
     dotted = re.match(r"\s*\d\d?\.", cells.text[rows[0]])
-    orders = ["dmy"] if dotted else ["dmy", "mdy", "ymd"]
+    orders = ["dmy", "ymd"] if dotted else ["dmy", "mdy", "ymd"]
     readings: list[list[int]] = [[] for _ in orders]
     for order, reading in zip(orders, readings):
         for parts in days:
@@ -119,6 +123,9 @@ def _ordinals(days: dict[tuple[str, ...], int], cells: Cells) -> list[int]:
             row, *both = next(found for found in zip(rows, best, rival) if found[1] != found[2])
             either = " or ".join(str(date.fromordinal(day)) for day in both)
             raise cells.error(row, f"is an ambiguous date ({either}); {ADVICE}")
+    for parts, row, day in zip(days, rows, best):
+        if day > date.today().toordinal() and str(date.fromordinal(day).year) not in parts:
+            raise cells.error(row, f"is an ambiguous date, as it has no century; {ADVICE}")
     return best
 
 

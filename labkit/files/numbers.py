@@ -52,8 +52,8 @@ def marks(cell: str) -> list[str]:
 
 
 def is_word(cell: str) -> bool:
-    """Whether a cell is neither missing nor starts as a number does, as '5 kg' and '$5' do."""
-    return bool(re.match(r"(?![-+$€£¥. ]*\d).", plain(cell)))
+    """Whether a cell is neither missing nor starts as a number does, as '5 kg' and '<5' do."""
+    return bool(re.match(r"(?![-+$€£¥<>≤≥~. ]*\d).", plain(cell)))
 
 
 def read_numbers(cells: Cells, decimal: str | None, usual: set[str], notes: list[str]) -> Vector:
@@ -82,5 +82,7 @@ def read_numbers(cells: Cells, decimal: str | None, usual: set[str], notes: list
         elif marks(cell):
             raise cells.error(index, f"does not fit the decimal mark {mark!r}; use one throughout")
         elif cell:
-            raise cells.error(index, "is not a number; write a plain number or leave it empty")
+            raise cells.error(
+                index, "is not a number; correct it, or add the line to drop (--drop)"
+            )
     return values

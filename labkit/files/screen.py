@@ -1,135 +1,71 @@
-"""Recognise numbers that are not measurements: missing-value codes and summary rows."""
+"""Leave out the rows that the file itself marks as no measurement, and refuse doubtful ones."""
 
 import re
-from itertools import zip_longest
+from collections.abc import Collection
 
 import numpy as np
 
-from .numbers import Vector, is_word
+from .numbers import Vector
 
-NINES = {float("9" * whole + "." + "9" * part) for whole in range(3, 10) for part in range(5)}
-LIMITS = {6999, 7999, 32767, 32768, 65535, 9.9e37, 9.91e37, 1e30, 1e38, 1e99}  # of devices
-CODES = [-99, -99.9, -99.99, -99.999, 99.99, -999.25, *NINES, *LIMITS]
-CODES += [-code for code in NINES | LIMITS]
-FAR = 5  # in steps between the nearest values: no trend jumps so far
-SUMMARY = r"(?i)\s*((grand )?totals?|sum|mean|average|合计|总计|平均值?)[ :]*"
-SUMMARY_ROWS = 10
-UNLABELLED = range(4, 100_000)  # fewer rows add up by chance; more are not summed by hand
-ROUNDING = 0.02  # of the SD: any coarser, and ordinary rows would pass for a mean
-HALF = 0.51  # of the last digit: the most that rounding moves a value, with room for float error
-CHANCE = 1e-5  # for each statistic tried, so under 1e-4 in all
-LABELLED_CHANCE = 1e-3  # beside a word that may be a mere remark
+# Nothing is measured as one of these by chance, while a price may well be 9999.
+CERTAIN = r"-(99\.9+|9{3,}(\.9+)?|999\.25|[67]999|3276[78])|-?(1e\+(3[08]|99)|9\.91?e\+37)"
+DOUBTFUL = r"-99|99\.99|9{3,}(\.9+)?|[67]999|3276[78]|65535"
+FAR = 0.5  # the rest of a column reaches less than this share of a doubtful code
+VERY_FAR = 0.1  # and of a certain one: a whole order of magnitude short
+SUMMARY = re.compile(
+    r"(grand |sub-? ?)?totals?|sum|mean|average|avg|median|std\.? ?dev|stdev|std|sd"
+    r"|(zwischen)?summe|gesamt|mittelwert|moyenne|[合总小]计|平均值?|均值|标准偏?差",
+    re.IGNORECASE,
+)
+ROUNDING = 0.01  # a mean is seldom written to fewer than three digits
 
 
-@np.errstate(all="ignore")
-def find_codes(values: Vector) -> list[float]:
-    """List the usual codes for a missing value that lie far from the rest of a column."""
-    if np.fmin.reduce(values) not in CODES and np.fmax.reduce(values) not in CODES:
-        return []
-    rest, codes = np.setdiff1d(values[np.isfinite(values)], CODES), []
-    for code in np.intersect1d(values, CODES) if len(rest) else []:
-        nearest = rest[np.argsort(abs(rest - np.clip(code, rest[0], rest[-1])))[:2]]
-        near, further = nearest[0], nearest[-1]
-        growing = 0 < code / near <= 2 * near / further  # as in 1, 10, 100, 999
-        if abs(code - near) > max(FAR * abs(near - further), abs(code) / 2) and not growing:
-            codes.append(float(code))
+def find_codes(values: Vector, lines: np.ndarray, name: str) -> list[float]:
+    """List the codes for a missing value at either end of a column, far from the rest."""
+    rest = values[np.isfinite(values)]
+    suspects = []
+    while len(rest) and (ends := [end for end in (rest.min(), rest.max()) if _is_code(end)]):
+        suspects.append(ends[0])
+        rest = rest[rest != ends[0]]
+    codes = []
+    for code in suspects if len(rest) else []:
+        reach = (rest / code).max()
+        if reach < VERY_FAR and re.fullmatch(CERTAIN, f"{code:.12g}"):
+            codes.append(code)
+        elif reach < FAR:
+            raise ValueError(
+                f"line {lines[values == code][0]}, column {name!r}: {code:.12g} may be a code for "
+                f"a missing value; if so, set missing to {code:.12g}, and if it is a measurement, "
+                "to none (--missing none, or missing=[])"
+            )
     return codes
 
 
-@np.errstate(all="ignore")
-def find_summaries(
-    x: Vector, y: Vector, lines: np.ndarray, labels: dict[int, list[str]], left: int
-) -> tuple[list[int], list[int]]:
-    """List the rows that sum up those above, and those that may.
-
-    `labels` are the cells of the other columns, by line. The first `left` precede the data, where
-    a word is a label; after the data it is more often a remark.
-    """
-    titled = _marked_rows(lines, {line: row[:left] for line, row in labels.items()})[0]
-    worded, marked, named = _marked_rows(lines, labels)
-    last = range(max(len(x) - SUMMARY_ROWS, 2), len(x))
-    sure: list[int] = []
-    doubtful, start = [], 0
-    for row in sorted(marked.union(last)):
-        labelled = row in marked or (row in worded and row - 1 in sure[-1:])
-        if row < start or not (labelled or row in UNLABELLED):
-            continue
-        adds_up = labelled and _adds_up(y[start:row], y[row])
-        if not adds_up and row not in last:
-            continue
-        run = _run(x, y, np.arange(start, row), row, labelled)
-        if sure and not run:  # a grand total
-            run = _run(x, y, np.delete(np.arange(row), sure), row, labelled)
-        ends = row + len(run) == len(x)
-        limit = LABELLED_CHANCE if labelled else CHANCE
-        if row in named or ((labelled or ends) and np.prod(run) < limit) or (run and row in titled):
-            start = row + 1
-            # In the middle of a table, only a label tells an SD from the next row of data.
-            while start < row + len(run) and (ends or start in worded):
-                start += 1
-            sure += range(row, start)
-        elif adds_up or ends or (labelled and row == last[-1]):
-            doubtful.append(row)
-            start = row + 1
-    return sure, doubtful
+def _is_code(value: float) -> bool:
+    return bool(re.fullmatch(f"{CERTAIN}|{DOUBTFUL}", f"{value:.12g}"))
 
 
-def _marked_rows(lines: np.ndarray, labels: dict[int, list[str]]) -> tuple[set[int], ...]:
-    """Find rows with a lone word, those of them under a run of like labels, and last 'Total's."""
-    first = int(np.searchsorted(lines, min(labels, default=lines[-1] + 1)))
-    rows = [labels.get(line, []) for line in lines[first:].tolist()]
-    worded, marked, named = set(), set(), set()
-    for cells in zip_longest(*rows, fillvalue=""):
-        kinds = [cell.strip("0123456789 ") for cell in cells] + [""]  # S1 is like S2
-        for at in range(2, len(cells)):
-            if kinds[at - 1] != kinds[at] != kinds[at + 1] and is_word(cells[at]):
-                worded.add(first + at)
-                if kinds[at - 2] == kinds[at - 1]:
-                    marked.add(first + at)
-        for at in range(2, len(cells))[-SUMMARY_ROWS:]:
-            if re.fullmatch(SUMMARY, cells[at]) and cells[at] not in cells[:at]:
-                named.add(first + at)
-    return worded, marked | named, named
-
-
-def _last_digit(value: float) -> float:
-    decimals = len(np.format_float_positional(value).partition(".")[2])
-    return max(0.1**decimals, 1e-12 * abs(value))
-
-
-def _adds_up(above: Vector, value: float) -> bool:
-    """Whether `value` is the sum or the mean of those `above`, to its digits."""
-    misses = abs(value - above.sum() / np.array([1, len(above)]))
-    return len(above) > 1 and misses.min() <= HALF * _last_digit(value)
-
-
-def _run(x: Vector, y: Vector, block: np.ndarray, row: int, labelled: bool) -> list[float]:
-    """For each row from `row` on that is a statistic of `block`, give the chance of a fluke."""
-    if len(block) < (2 if labelled else UNLABELLED.start):
-        return []
-    above = np.array([x[block], y[block]])
-    mean, sd, n = above.mean(axis=1), above.std(axis=1, ddof=1), len(block)
-    telling = [mean, n * mean, sd, above.std(axis=1), sd / n**0.5, sd**2]
-    # These are also ordinary rows, so they can follow a summary but are no evidence of one.
-    others = [*np.percentile(above, [0, 50, 100], axis=1), np.ptp(above, axis=1), [n, n]]
-    slope = np.cov(above)[0, 1] / sd[0] ** 2 if sd[0] else 0
-    scatter = np.array([sd[0], (above[1] - slope * above[0]).std(ddof=1)])
-    chances: list[float] = []
-    for cells in zip(x[row : row + SUMMARY_ROWS], y[row:]):
-        digit = np.array([_last_digit(cell) for cell in cells])
-        rounded = labelled & (digit < 1)  # whole numbers are too often near a mean
-        tolerance = np.minimum(HALF * digit, np.where(rounded, np.inf, ROUNDING * sd))
-        matches = abs(np.array(telling + others) - cells) <= tolerance
-        found = matches[: len(telling)].all(axis=1).any()
-        if labelled and not chances:  # the mean or total of y may stand beside the mean or last x
-            found = matches[:2, 1].any() and (matches[:2, 0].any() or cells[0] == above[0, -1])
-        if found:
-            # On a straight line the mean x brings the mean y, so y is judged by its residual.
-            offset = cells - mean - [0, slope * (cells[0] - mean[0])]
-            spread = np.sqrt(2 * np.pi) * np.maximum(scatter, abs(offset))
-            chances.append(np.minimum(digit / spread, 1).prod())
-        elif chances and matches.all(axis=1).any():
-            chances.append(1)
-        else:
-            break
-    return chances
+def count_measurements(
+    y: Vector, lines: np.ndarray, labels: dict[int, str], keep: Collection[int], notes: list[str]
+) -> int:
+    """Count the rows above the last ones that have `labels` such as 'Total', given by line."""
+    labelled = np.isin(lines, [line for line in labels if line not in keep])
+    count = len(np.trim_zeros(~labelled, "b")) or len(y)
+    # "Average" is also a grade, between "poor" and "good".
+    grades = [line for line in lines[labelled] if labels[line].lower() == "average"]
+    if set(lines[count:]) <= set(grades):
+        is_mean = np.isclose(y[count:], y[:count].mean(), rtol=ROUNDING)
+        count = count if is_mean.all() else len(y)
+    inside = lines[:count][labelled[:count]]
+    for line in inside:
+        if line not in grades:
+            raise ValueError(
+                f"line {line} is labelled {labels[line]!r}, so it may sum up other rows; if so, "
+                f"add {line} to drop (--drop), and if it is a measurement, to keep (--keep)"
+            )
+    if len(inside):
+        notes.append(f"kept line {inside[0]}, labelled 'average'; if it is a mean, add it to drop")
+    if count < len(y):
+        line = lines[count]
+        notes.append(f"left out the summary from line {line} on, labelled {labels[line]!r}")
+    return count

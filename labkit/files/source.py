@@ -5,8 +5,8 @@ import io
 import os
 import re
 import warnings
-from collections.abc import Iterable
 from datetime import timedelta
+from typing import Any
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview
 
@@ -14,10 +14,13 @@ MAX_BYTES = 200_000_000
 MAX_CELLS = 20_000_000
 # Two column names are too little evidence to choose among a hundred code pages.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "gb18030", "cp1252"]
+TABLE_ROWS = 3  # a cover sheet seldom has this many rows with two numbers
 RESAVE = "save the table as CSV UTF-8 or as .xlsx without a password"
 
 
-def load(source: Source, encoding: str | None, notes: list[str]) -> tuple[str, str | None]:
+def load(
+    source: Source, encoding: str | None, sheet: str | None, notes: list[str]
+) -> tuple[str, str | None]:
     """Return the text of `source`, and its separator if that is known."""
     if isinstance(source, bytes | bytearray | memoryview):
         data = bytes(source)
@@ -28,7 +31,9 @@ def load(source: Source, encoding: str | None, notes: list[str]) -> tuple[str, s
             data = file.read(size or MAX_BYTES + 1)
     limit(len(data), MAX_BYTES, "bytes")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return _sheet_as_csv(data, notes), ","
+        return as_csv(_sheet_cells(data, sheet, notes), ","), ","
+    if sheet is not None:
+        raise ValueError("the file is text, which has no sheets; leave out the sheet option")
     text = _decode(data.rstrip(b"\x1a"), encoding)  # DOS ends a file with Ctrl+Z
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -46,8 +51,10 @@ def _decode(data: bytes, encoding: str | None) -> str:
     import chardet
 
     if not encoding:
-        found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)
-        encoding = found["encoding"]
+        # Rows of digits say nothing of the encoding, and drown the few letters that do.
+        lines = [] if data.isascii() else data.splitlines()
+        letters = b"\n".join(line for line in lines if not line.isascii())
+        encoding = chardet.detect(letters, include_encodings=ENCODINGS)["encoding"]
     if not encoding:
         raise ValueError(f"the file is not text in a usual encoding; give its own, or {RESAVE}")
     try:
@@ -59,52 +66,66 @@ def _decode(data: bytes, encoding: str | None) -> str:
         raise ValueError(f"line {line} is not {encoding} text; give another encoding") from None
 
 
-def _sheet_as_csv(data: bytes, notes: list[str]) -> str:
-    """Write the first visible sheet that has data as CSV, a line for each row."""
+def as_csv(rows: Any, separator: str) -> str:
+    """Write rows of cells as text, a line for each."""
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+    writer.writerows(map(_spell, row) for row in rows)
+    return text.getvalue()
+
+
+def _sheet_cells(data: bytes, asked: str | None, notes: list[str]) -> list[Any]:
+    """Return the rows of the sheet that is asked for, or else of the first with a table."""
     import zipfile
     import zlib
 
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    damaged = zipfile.BadZipFile, zlib.error, EOFError, OSError, UnicodeError
-    unpacked = io.BytesIO()
+    damaged = zipfile.BadZipFile, zlib.error, EOFError, OSError, UnicodeError, RuntimeError
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as packed, zipfile.ZipFile(unpacked, "w") as copy:
-            limit(sum(part.file_size for part in packed.infolist()), MAX_BYTES, "bytes unpacked")
-            if any(part.header_offset < 0 for part in packed.infolist()):
-                raise zipfile.BadZipFile
-            packed.getinfo("xl/workbook.xml")
-            for part in set(packed.namelist()):
-                xml = packed.read(part)
-                if part.startswith("xl/worksheets/"):
-                    limit(_area(xml), MAX_CELLS, "cells (rows times columns)")
-                    # As text, #DIV/0! is reported as it is in a CSV; as an error it reads as empty.
-                    xml = xml.replace(b' t="e"', b' t="str"')
-                copy.writestr(part, xml)
-        unpacked.seek(0)
-        book = CalamineWorkbook.from_filelike(unpacked)
+        file = _unpack(data) if data.startswith(b"PK") else data
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file))
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        choices = {str(number): name for number, name in enumerate(names, 1)}
+        choices.update(zip(names, names))
+        if not names or (asked is not None and str(asked) not in choices):
+            raise ValueError(f"there is no sheet {asked!r}; choose from {names}")
         with warnings.catch_warnings():
             # It asks for a keyword that the releases for Python 3.10 do not have.
             warnings.simplefilter("ignore", DeprecationWarning)
-            sheets = map(book.get_sheet_by_name, names)
-            sheet = next((s for s in sheets if _has_data(s.to_python(nrows=1000))), None)
-    except (*damaged, KeyError, RuntimeError, CalamineError):
-        raise ValueError(f"the file is not a readable .xlsx workbook; {RESAVE}") from None
-    if sheet is None:
-        return ""
-    if len(names) > 1:
-        notes.append(f"read the sheet {sheet.name!r}; to read another, move it to the front")
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        map(_spell, row) for row in sheet.to_python(skip_empty_area=False)
-    )
-    return text.getvalue()
+            sheets = map(book.get_sheet_by_name, names if asked is None else [choices[str(asked)]])
+            sheet = max(sheets, key=_rows_of_numbers)
+    except (*damaged, CalamineError):
+        raise ValueError(f"the file is not a readable workbook; {RESAVE}") from None
+    if asked is None and len(names) > 1:
+        notes.append(f"read the sheet {sheet.name!r}; to read another, set sheet to one of {names}")
+    limit(sheet.total_height * sheet.total_width, MAX_CELLS, "cells (rows times columns)")
+    return sheet.to_python(skip_empty_area=False)
 
 
-def _has_data(rows: Iterable[Iterable[object]]) -> bool:
-    """Tell a table from a cover sheet: some row has digits in two cells."""
-    return any(sum(bool(re.search(r"\d", str(cell))) for cell in row) > 1 for row in rows)
+def _unpack(data: bytes) -> bytes:
+    """Copy an .xlsx or .ods archive, if it is within the limits, with its errors as text."""
+    import zipfile
+
+    unpacked = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as packed, zipfile.ZipFile(unpacked, "w") as copy:
+        limit(sum(part.file_size for part in packed.infolist()), MAX_BYTES, "bytes unpacked")
+        if any(part.header_offset < 0 for part in packed.infolist()):
+            raise zipfile.BadZipFile
+        for part in set(packed.namelist()):
+            xml = packed.read(part)
+            if part.startswith("xl/worksheets/"):
+                limit(_area(xml), MAX_CELLS, "cells (rows times columns)")
+            # As text, #DIV/0! is reported as it is in a CSV; as an error it reads as empty.
+            copy.writestr(part, xml.replace(b' t="e"', b' t="str"'))
+    return unpacked.getvalue()
+
+
+def _rows_of_numbers(sheet: Any) -> int:
+    """Count the rows with digits in two cells, up to as many as make a table."""
+    rows = sheet.to_python(nrows=1000)
+    count = sum(sum(bool(re.search(r"\d", str(cell))) for cell in row) > 1 for row in rows)
+    return min(count, TABLE_ROWS)
 
 
 def _spell(cell: object) -> str:
