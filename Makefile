@@ -23,6 +23,7 @@ lint: $(VENV)/has-test
 	"$(PY)" -m ruff check
 	"$(PY)" -m ruff format --check
 	"$(PY)" -m mypy
+	"$(dir $(PY))lint-imports" --no-cache
 
 wheels: $(VENV)/has-test
 	"$(PY)" scripts/check_wheels.py

@@ -3,7 +3,7 @@
 All but the lasso minimise the same loss, L(w) = ½‖Xw − y‖² + ½λ‖w‖², where X[i, j] = x[i]^j.
 
 Read the files in this order: data, least_squares, descent, conjugate, fit; then, if you like,
-selection and sparse. (experiments, summary and text serve the notebooks.) Each solver's file opens
+selection and sparse. (experiments and text serve the notebooks.) Each solver's file opens
 with the textbook method. You need not read `numerics`, but the solvers use four of its words:
 
 Problem
@@ -27,7 +27,8 @@ from .descent import gradient_descent, max_stable_lr, sgd
 from .files import read_xy
 from .fit import Fit
 from .least_squares import fit_with, ols, ridge
-from .selection import Sweep, auto_fit, degree_sweep, ridge_path
+from .measurements import auto_fit
+from .selection import Sweep, degree_sweep, ridge_path
 from .sparse import lasso
 
 __version__ = "0.2.0"

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from .fit import Fit
 from .least_squares import normal_equations
-from .numerics import Array, Judge, checks, numbered, pose
+from .numerics import Array, Judge, checks, numbered, pose, solve
 
 MOST_STEPS = 10_000  # when `steps` is not given
 TEXTBOOK_TOL = 1e-12  # when `tol` is not given; the careful loop ends by itself, so it needs none
@@ -75,7 +75,7 @@ def conjugate_gradient(
     tol, steps = checks.stopping(tol, steps)
     problem = pose(x, y, degree, lam, penalize_intercept)
     system = problem.system() if precondition else problem.raw_system()
-    judge = Judge(system, problem.solve(normal_equations), start)
+    judge = Judge(system, solve(problem, normal_equations), start)
     A, b = system.X.T @ system.X + np.diag(system.lam), system.X.T @ system.y
     if precondition:
         iterates = careful_steps(A, b, judge.start, tol or 0)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from .data import Seed, seeds
 from .fit import Fit
 from .least_squares import normal_equations
-from .numerics import Array, Batches, Judge, Problem, System, checks, numbered, pose
+from .numerics import Array, Batches, Judge, Problem, System, checks, numbered, pose, solve
 
 PLAIN_STEPS = 256  # a longer run is taken in leaps, unless it has momentum
 MOST_STEPS, MOST_WITH_MOMENTUM = 10**12, 100_000  # when `steps` is not given
@@ -122,7 +122,7 @@ def gradient_descent(
         return _all_the_way(problem, start)
 
     system = problem.raw_system()
-    judge = Judge(system, problem.solve(normal_equations), start)
+    judge = Judge(system, solve(problem, normal_equations), start)
     limit = 2 * (1 + momentum) / curvatures(system)[0]  # momentum damps the swings across a valley
     lr, until_converged = lr or limit / 2, steps is None
     if steps is None:
@@ -140,7 +140,7 @@ def gradient_descent(
 def _all_the_way(problem: Problem, start: ArrayLike | None) -> Fit:
     """Descend at a safe rate, in the weights of a round bowl, until nothing is left to gain."""
     system = problem.system()
-    judge = Judge(system, problem.solve(normal_equations), start)
+    judge = Judge(system, solve(problem, normal_equations), start)
     h = curvatures(system)
     # At the rate 1/h[0], every h[0]/h[-1] steps shrink even the slowest error by a factor e.
     rate, steps = 1 / (h[0] * len(system.y)), math.ceil(E_FOLDS * h[0] / h[-1])
@@ -186,7 +186,7 @@ def sgd(
     problem = pose(x, y, degree, lam, penalize_intercept)
     # With `even`, no one point is so steep that it forces a tiny rate.
     system = problem.raw_system() if lr else problem.system(even=True)
-    judge = Judge(system, problem.solve(normal_equations))
+    judge = Judge(system, solve(problem, normal_equations))
     batches = Batches(x, y, system, batch_size)
     if epochs is None:
         epochs = math.ceil(SGD_STEPS / batches.per_epoch)

@@ -12,8 +12,6 @@ from . import numerics
 from .numerics import Array, Equation, History, Run, Solution, Status, checks
 from .text import counted
 
-LEAST_SPARE = 1e-3  # with fewer degrees of freedom left, the residuals say nothing of the noise
-
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Fit:
@@ -37,7 +35,7 @@ class Fit:
     status: Status = "converged"
     note: str = ""
     arrival: tuple[int, int] | None = None  # it converged at a step in this range
-    outliers: Array = field(default_factory=lambda: np.empty(0, int))  # what auto_fit set aside
+    outliers: Array = field(default_factory=lambda: np.empty(0, int))  # indexes of suspect points
 
     @classmethod
     def of_run(cls, method: str, run: Run) -> "Fit":
@@ -106,23 +104,27 @@ class Fit:
     @cached_property
     def residual_sd(self) -> float | None:
         """The noise σ, estimated from the residuals; None if the fit leaves none to go by."""
-        return self._best.noise() if self._best and self._best.spare() > LEAST_SPARE else None
+        return self._best.scatter() if self._best else None
+
+    @cached_property
+    def noise(self) -> float | None:
+        """The σ behind every error below: `residual_sd` or, with error bars, at least 1."""
+        return self._best.noise() if self._best and self.unique else None
 
     @cached_property
     def stderr(self) -> Array | None:
         """The coefficients' standard errors; None unless the fit is a unique least-squares one."""
-        biased = self.lam > 0 or self.method == "auto_fit"
-        if self._best is None or biased or not self.unique or self.residual_sd is None:
+        if self._best is None or self.noise is None:
             return None
         errors = self._best.weight_errors()
-        return None if errors is None else checks.frozen(self.residual_sd * errors)
+        return None if errors is None else checks.frozen(self.noise * errors)
 
     def band(self, x: ArrayLike, noise: float | None = None) -> Array:
         """The curve's standard error at each x (with λ > 0, its posterior standard deviation).
 
         `noise` is σ, if you know it. New measurements scatter by √(band² + σ²).
         """
-        sigma = self.residual_sd if noise is None else checks.amount(noise, "noise")
+        sigma = self.noise if noise is None else checks.amount(noise, "noise")
         if self._best is None or not self.unique or sigma is None:
             raise ValueError(
                 "a band needs a unique, converged ols or ridge fit with points to spare"
@@ -132,10 +134,11 @@ class Fit:
 
     def interval(self, x: ArrayLike, level: float = 0.95, new: bool = False) -> tuple[Any, Any]:
         """The (low, high) that hold the true curve at x or, if `new`, a new measurement there."""
-        if self._best is None or not self.unique or self.residual_sd is None:
+        if self._best is None or self.noise is None:
             raise ValueError("an interval needs a unique, converged fit with points to spare")
         array = checks.numbers(x, "x")
-        half = self._best.half_widths(array.reshape(-1), level, new).reshape(array.shape)
+        bars = self._best.bars(array.reshape(-1)) if new else 0
+        half = self._best.half_widths(array.reshape(-1), level, bars).reshape(array.shape)
         return self(x) - half, self(x) + half
 
     def to_numpy(self) -> "np.polynomial.Chebyshev":
@@ -160,8 +163,6 @@ class Fit:
             state = f"{self.status} after {counted(self.steps, 'step')}, {state}"
         elif not self.converged:
             state = f"stopped short of the minimiser, {state}"
-        if len(self.outliers):
-            state += f"; set aside the outliers at index {', '.join(map(str, self.outliers))}"
         if not self.unique:
             state += "; not unique, as there are more terms than distinct x"
         return f"Fit({self.method}, {settings}): {state}" + (f"; {self.note}" if self.note else "")

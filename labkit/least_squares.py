@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import numerics
 from .fit import Fit
-from .numerics import Array, Problem, Rescaled, checks, pose, run_foreign
+from .numerics import Array, Problem, pose, run_foreign
 
 
 def normal_equations(X: Array, y: Array, lam: float | Array) -> Array:
@@ -23,7 +24,7 @@ def closed_form(problem: Problem) -> Fit:
     It holds other polynomials that make the same curves, and has one row for each weight. Where
     even that is not enough, or many curves fit, `solve` uses exact arithmetic in its place.
     """
-    solution = problem.solve(normal_equations)
+    solution = numerics.solve(problem, normal_equations)
     note = "" if problem.unique else "this one has the smallest weights"
     return Fit("ridge" if problem.lam else "ols", _curve=solution, _best=solution, note=note)
 
@@ -31,7 +32,8 @@ def closed_form(problem: Problem) -> Fit:
 def ols(x: ArrayLike, y: ArrayLike, degree: int, *, sigma: ArrayLike | None = None) -> Fit:
     """Minimise ½‖Xw − y‖². If many curves do, return the one of smallest ‖w‖.
 
-    `sigma` gives each y's error bar, by which its residual is then divided.
+    `sigma` gives each y's error bar, by which its residual is then divided. No standard error
+    is then smaller than the bars imply.
 
     Examples
     --------
@@ -60,14 +62,6 @@ def ridge(
     return closed_form(pose(x, y, degree, lam, penalize_intercept, sigma))
 
 
-def scaled_ridge(data: Rescaled, degree: int, lam: float) -> Fit:
-    """Ridge on x mapped to [−1, 1], with a free intercept, so that λ does not depend on units."""
-    if not checks.amount(lam, "lam"):
-        return closed_form(data.original.but(degree=degree))
-    solution = data.solve(normal_equations, degree, lam)
-    return Fit("scaled_ridge", solution, solution, note="lam acts on x rescaled to [-1, 1]")
-
-
 def fit_with(
     solve: Callable[..., Any],
     x: ArrayLike,
@@ -82,5 +76,5 @@ def fit_with(
     It gets the real design matrix. It may return the weights, or yield them at each step, and is
     then stopped after `steps`. The weights of the Fit are yours; the closed form only judges them.
     """
-    best = pose(x, y, degree, lam).solve(normal_equations)
+    best = numerics.solve(pose(x, y, degree, lam), normal_equations)
     return Fit.of_run("yours", run_foreign(solve, x, y, best, steps))

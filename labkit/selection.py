@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .fit import Fit
-from .least_squares import closed_form, normal_equations
-from .numerics import Array, Problem, checks, choose, leave_one_out, outliers, pose
+from .least_squares import closed_form
+from .numerics import Array, Problem, checks, leave_one_out, pose
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -84,25 +84,3 @@ def ridge_path(
     problem = pose(x, y, degree, 0, penalize_intercept, sigma)
     train, loo = leave_one_out(problem, checks.points(x, y, sigma), "lam", values)
     return Sweep("lam", values, train, loo, problem)
-
-
-def auto_fit(x: ArrayLike, y: ArrayLike, *, sigma: ArrayLike | None = None) -> Fit:
-    """Fit a polynomial whose complexity is chosen from the data.
-
-    It averages many smooth curves, each weighted by how probable it makes the data. If `ols` at
-    some degree is about as good, you get the lowest such fit. If not, you get the average itself,
-    which has a `band` but no `stderr`, and says "smoothed" in its `note`. A few gross
-    outliers are set aside first, and listed in `outliers`.
-
-    Examples
-    --------
-    >>> auto_fit(range(8), [k**3 - 2 * k for k in range(8)]).equation()
-    'y = -2*x + 1*x**3'
-    """
-    points, aside = checks.points(x, y, sigma), outliers(x, y, sigma)
-    kept = points.without(aside) if len(aside) else points
-    curve = choose(kept, normal_equations)
-    if not curve.smoothing:
-        return Fit("ols", curve, curve, outliers=aside)
-    note = "smoothed, so the coefficients are not the least-squares ones"
-    return Fit("auto_fit", curve, curve, note=note, outliers=aside)

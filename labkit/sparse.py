@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from .fit import Fit
 from .least_squares import closed_form
-from .numerics import Array, pose, solve_precisely
+from .numerics import Array, Solution, pose, solve_precisely
 
 GUESSES, TINY = 5, 1e-300  # ridge fits in the first guess; and what keeps it from dividing by 0
 SLACK = 1e-27  # a pull must beat the penalty by this fraction, so that rounding cannot win
@@ -61,4 +61,4 @@ def lasso(
     problem = pose(x, y, degree, lam, penalize_intercept)
     if not problem.lam:
         return replace(closed_form(problem), method="lasso")
-    return Fit("lasso", solve_precisely(problem, active_set), None)
+    return Fit("lasso", Solution(problem, *solve_precisely(problem, active_set)), None)

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import math
+import re
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -61,6 +62,12 @@ def formula(f: Callable[..., Any]) -> str:
 def printable(text: str) -> str:
     """A user's text with its control codes blanked, so that it cannot command a terminal."""
     return "".join(character if character.isprintable() else " " for character in text)
+
+
+def plain(text: str) -> str:
+    """Escape text for Markdown, so that it stays text, on one line."""
+    words = re.sub(r"[\x00-\x1f\x7f]", " ", text).split()
+    return re.sub(r"[\\`*_\[\]<>$&|~#]", r"\\\g<0>", " ".join(words))
 
 
 def claim(holds: Any, finding: str) -> str:

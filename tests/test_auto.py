@@ -1,13 +1,11 @@
-import itertools
 import tracemalloc
 
 import numpy as np
 import pytest
 
 import labkit as lk
-from benchmarks.auto import CURVES
 from labkit import auto_fit, numerics
-from labkit.least_squares import normal_equations
+from labkit.measurements.choosing import Choice
 from labkit.summary import loo_rms
 
 GRID = np.linspace(0, 1, 101)
@@ -93,104 +91,6 @@ def test_a_line_on_a_few_random_x(n):
     assert np.mean([auto_fit(a, 1 + 2 * a + b).degree == 1 for a, b in zip(x, noise)]) >= 0.9
 
 
-@pytest.mark.parametrize("n", [6, 12, 100])
-@pytest.mark.parametrize("where, factor", [(0, 10), (-1, 0.1), (-1, 0)])
-def test_a_slip_at_the_end_of_a_line(n, where, factor):
-    x = np.arange(1.0, n + 1)
-    y = 2 * x + np.random.default_rng(n).normal(0, 0.1, n)
-    where = [-2, -1] if n > 10 and not factor else [where]
-    y[where] *= factor
-    fit = auto_fit(x, y)
-    assert fit.degree == 1 and fit.outliers.tolist() == np.arange(n)[where].tolist()
-
-
-@pytest.mark.parametrize("typed", [2100, 210, 20100])
-def test_a_slip_in_x(typed):
-    x = np.arange(2000.0, 2021)
-    y = 5 * (x - 2000) + np.random.default_rng(0).normal(size=len(x))
-    fit = auto_fit(np.where(x == 2010, typed, x), y)
-    assert fit.degree == 1 and fit.outliers.tolist() == [10]
-
-
-@pytest.mark.parametrize("noise", [0, 1])
-@pytest.mark.parametrize("width", [1.5, 2, 4])
-@pytest.mark.parametrize(
-    "shape", [lambda u: np.exp(-(u**2) / 2), lambda u: 1 / (1 + u**2), lambda u: abs(u) < 2]
-)
-def test_a_narrow_peak_is_no_mistake(shape, width, noise):
-    x, rng = np.arange(200.0), np.random.default_rng(0)
-    for centre in (60, 100.3, 150.5):
-        y = 100 * shape((x - centre) / width) + noise * rng.normal(size=200)
-        assert auto_fit(x, y).outliers.size == 0
-
-
-def test_a_knee_and_noise_that_grows_with_y_are_no_mistakes():
-    assert auto_fit(range(20), [0] * 16 + [1, 5, 12, 25]).outliers.size == 0
-    x, rng = np.repeat([1, 2, 5, 10, 20, 50, 100], 3), np.random.default_rng(0)
-    ys = 3 * x * rng.normal(1, 0.02, (200, len(x)))
-    assert np.mean([auto_fit(x, y).outliers.size > 0 for y in ys]) < 0.01
-
-
-@pytest.mark.parametrize(
-    "typos", [{12: 250}, {29: 590}, {0: -90}, {3: 70, 4: 90, 20: 4.1}, {7: 1500, 8: 170}]
-)
-@pytest.mark.parametrize("noise", [0, 0.5])
-def test_a_typo_is_set_aside_and_named(typos, noise):
-    x = np.arange(30.0)
-    y = 1 + 2 * x + noise * np.random.default_rng(0).normal(size=30)
-    y[[*typos]] = [*typos.values()]
-    fit = auto_fit(x, y)
-    assert fit.outliers.tolist() == [*typos] and f"index {min(typos)}" in repr(fit)
-    assert fit.coef == pytest.approx([1, 2], abs=noise + 1e-9)
-    assert lk.ols(x, y, 1).outliers.size == 0
-
-
-@pytest.mark.parametrize("n", [8, 40, 5000])
-def test_outliers_on_a_curve(n):
-    x, y = sample(np.exp if n < 10 else sine, n, 0.02)
-    wrong = [2] if n < 10 else [2, 5, 11]
-    y[wrong] += 20
-    assert auto_fit(x, y).outliers.tolist() == wrong
-
-
-@pytest.mark.parametrize("n, count", [(50, 4), (100, 5), (100, 15), (201, 10), (3000, 40)])
-def test_outliers_do_not_hide_one_another(n, count):
-    x, y = sample(lambda x: 2 * x, n, 0.05)
-    wrong = np.sort(np.random.default_rng(n).choice(n, count, replace=False))
-    y[wrong] += 1000
-    assert auto_fit(x, y).outliers.tolist() == wrong.tolist()
-
-
-def test_a_typo_among_repeats_or_at_a_curves_end():
-    x = np.repeat(np.arange(5.0), 4)
-    y = x**2 + 0.05 * np.sin(np.arange(20)) + 8 * (np.arange(20) == 9)
-    assert auto_fit(x, y).outliers.tolist() == [9]
-    assert auto_fit(GRID, sine(GRID) + 50 * (GRID == 1)).outliers.tolist() == [100]
-
-
-@pytest.mark.parametrize(
-    "f",
-    [
-        lambda x: 100 / x**2,
-        lambda x: 1e3 * np.exp(-x),
-        lambda x: 9 / (x - 0.98),
-        lambda x: 20.1 + (x == 8) / 10,
-    ],
-)
-@pytest.mark.parametrize("sign", [1, -1])
-def test_a_steep_end_or_a_last_digit_is_no_mistake(f, sign):
-    x = np.arange(1.0, 21)
-    assert auto_fit(sign * x, f(x).round(1)).outliers.size == 0
-
-
-def test_clean_data_seldom_lose_a_point():
-    rng, lost = np.random.default_rng(1), []
-    for f, n, noise in itertools.product(CURVES.values(), (10, 20, 50, 300), (0, 0.01, 0.1)):
-        for x in (np.linspace(0, 1, n), *rng.random((3, n))):
-            lost.append(auto_fit(x, f(x) + noise * rng.normal(size=n)).outliers.size > 0)
-    assert np.mean(lost) < 0.01
-
-
 def test_a_plain_answer_is_exactly_least_squares():
     x, y = sample(lambda x: 1 + 2 * x)
     fit, line = auto_fit(x, y), lk.ols(x, y, 1)
@@ -215,7 +115,7 @@ def test_smoothed_leave_one_out_equals_refitting_with_the_same_penalty():
     x, y = sample(peak, n=25)
     fit = auto_fit(x, y)
     assert fit.method == "auto_fit"
-    X = numerics.choose(numerics.checks.points(x, y), normal_equations).whitened.at(x).T
+    X = Choice(numerics.checks.points(x, y)).curve.whitened.at(x).T
     penalty = np.eye(fit.degree + 1) - X.T @ X
 
     def refit(keep):
@@ -316,3 +216,55 @@ def test_a_million_points_are_not_copied():
 def test_bad_input_is_named():
     with pytest.raises(ValueError, match="y has 1 missing value"):
         auto_fit([1, 2, 3], [1, np.nan, 3])
+
+
+DECADES = np.array([1, 2, 5, 10, 20, 50, 100, 200, 500, 1000.0])
+
+
+def test_a_calibration_over_three_decades_is_a_line():
+    y = np.array([2.91, 5.89, 15.1, 29.7, 60.6, 152, 291, 612, 1480, 3130])
+    fit = auto_fit(DECADES, y)
+    low, high = fit.interval(750)
+    assert fit.degree == 1 and low < 2250 < high < 2350 and "in proportion to y" in fit.note
+    assert fit.rms == pytest.approx(rms(fit(DECADES) - y))
+    assert fit.r2 == pytest.approx(1 - fit.rms**2 / y.var())
+    new = np.ptp(fit.interval([10, 1000], new=True), axis=0)
+    assert new[1] / new[0] == pytest.approx(100, rel=0.1)
+
+
+@pytest.mark.parametrize("x", [DECADES, DECADES[::2], np.r_[0, DECADES], np.logspace(0, 3, 40)])
+@pytest.mark.parametrize("share", [0.02, 0.1])
+def test_noise_in_proportion_to_y_gives_a_line_and_an_honest_interval(x, share):
+    rng, at = np.random.default_rng(len(x)), np.linspace(1, x[-1], 20)
+    fits = [auto_fit(x, 3 * x * rng.normal(1, share, len(x))) for _ in range(120)]
+    covered = [abs(fit(at) - 3 * at) <= fit.interval(at)[1] - fit(at) for fit in fits]
+    assert np.mean([fit.degree == 1 for fit in fits]) >= 0.85 and np.mean(covered) >= 0.85
+
+
+def test_equal_noise_on_an_exponential_is_taken_as_equal():
+    x, rng = np.linspace(0, 1, 30), np.random.default_rng(0)
+    fits = [auto_fit(x, np.exp(4 * x) + 0.2 * rng.normal(size=30)) for _ in range(60)]
+    assert np.mean([fit.proportional_to is None for fit in fits]) >= 0.95
+
+
+@pytest.mark.parametrize("y", [[100, 37, 13.5, 5], [1, 8, 27, 64], [1, 4, 9]])
+def test_too_few_points_for_a_bend_are_said(y):
+    fit = auto_fit(range(1, len(y) + 1), y)
+    assert fit.undecided and "too few points to tell a bend from noise" in fit.note
+
+
+@pytest.mark.parametrize("y", [[2.1, 3.9, 6.2, 7.9], [1, 4, 9, 16], [1, 3.1, 5], [1, 2]])
+def test_a_few_points_that_a_curve_follows_get_no_note(y):
+    assert not auto_fit(range(1, len(y) + 1), y).note
+
+
+def test_a_titration_is_said_to_be_no_polynomial():
+    x = [0, 5, 10, 15, 20, 24, 24.9, 25, 25.1, 26, 30, 40, 50]
+    y = [1, 1.18, 1.37, 1.6, 1.95, 2.69, 3.7, 7, 10.3, 11.29, 11.96, 12.36, 12.52]
+    assert "no polynomial follows" in auto_fit(x, y).note
+
+
+@pytest.mark.parametrize("n", [5, 8, 13, 60])
+def test_mere_noise_is_seldom_taken_for_a_shape(n):
+    notes = [auto_fit(*sample(sine, n, 0.3, seed)).note for seed in range(150)]
+    assert np.mean(["no polynomial" in note for note in notes]) < 0.05

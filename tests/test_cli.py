@@ -106,7 +106,12 @@ def test_the_json_redraws_any_fit(fit, options):
 def test_error_bars_predictions_and_extrapolation(fit, tmp_path):
     text = "x,y,s\n0,0.1,0.1\n1,1.9,0.1\n2,4.2,0.2\n4,7.6,0.4\n8,17,1\n"
     out = fit(text, "--sigma", "s", "--at", "3", "-1", "--plot", str(tmp_path / "p.png"))[1]
-    assert "weighted least squares, degree 1" in out and "0.994401" in out and "1.97835" in out
+    assert (
+        "least squares for the error bars, degree 1" in out
+        and "0.994401" in out
+        and "1.97835" in out
+    )
+    assert "chi^2/dof          1.48" in out  # as statsmodels has it
     inside, outside = (line for line in out.splitlines() if line.startswith("at x"))
     assert "extrapolation" in outside and "extrapolation" not in inside
 
@@ -146,9 +151,26 @@ def test_lam_with_error_bars_does_not_depend_on_the_units_of_y(fit):
 def test_a_typo_is_named_by_its_line(fit, tmp_path):
     text = "x,y\n" + "".join(f"{k},{250 if k == 12 else 1 + 2 * k}\n" for k in range(30))
     out = fit(text, "--plot", str(tmp_path / "p.png"))[1]
-    assert "y = 1 + 2*x" in out and "set aside line 14 (x = 12, y = 250)" in out
-    out = fit(text, "--degree", "1")[1]
-    assert "30 points" in out and "line 14 (x = 12, y = 250) looks like a mistake" in out
+    assert out == fit(text, "--degree", "1")[1]
+    assert "30 points" in out and "line 14 (x = 12, y = 250) is in this fit" in out
+    assert out.endswith("(--drop 14):\ny = 1 + 2*x\n")
+    result = json.loads(fit(text, "--drop", "14", "--json")[1])
+    assert (result["equation"], result["outlier_lines"]) == ("y = 1 + 2*x", [])
+
+
+def test_the_kind_of_noise_is_said(fit):
+    y = [2.91, 5.89, 15.1, 29.7, 60.6, 152, 291, 612, 1480, 3130]
+    x = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000]
+    out = fit("".join(f"{a},{b}\n" for a, b in zip(x, y)))[1]
+    assert "for noise in proportion to y, degree 1" in out and "too sparse" not in out
+    assert "for equal noise" in fit(YEARS)[1]
+
+
+def test_a_code_can_be_dropped_or_kept(fit):
+    text = "x,y\n1,12\n2,19\n3,9999\n4,34\n5,41\n"
+    assert "--missing" in fit(text)[2]
+    assert "4 points" in fit(text, "--missing", "9999")[1]
+    assert "5 points" in fit(text, "--missing", "none", "--degree", "1")[1]
 
 
 @pytest.mark.parametrize("height", [0, 100])
@@ -180,6 +202,8 @@ def test_a_plain_degree_that_is_nearly_as_good_is_named(fit):
         (YEARS, ["--at", "nan"], "no finite value"),
         (YEARS, ["--at", "2024-01-31"], "give a number"),
         ("2024-01-30,1\n2024-01-31,2\n", ["--at", "01/02/2024"], "like 2024-01-30"),
+        ("1,100\n2,37\n3,13.5\n4,5\n", [], "--degree 2"),
+        (YEARS, ["--missing", "some"], "--missing"),
         (YEARS, ["--lam", "1"], "needs --degree"),
         (YEARS, ["--plot", "data.csv"], ".png"),
         (YEARS, ["--plot", "no/such/folder.png"], "folder.png"),

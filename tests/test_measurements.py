@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import truth
+from scipy.optimize import curve_fit
 from statsmodels.regression.linear_model import WLS
 
 import labkit as lk
@@ -28,18 +29,45 @@ def test_five_weighted_points():
 def test_everything_is_statsmodels(n, weighted, level):
     (x, y, sigma), at = measured(n), np.array([-3, 0.5, 2])
     weights = sigma**-2 if weighted else np.ones(n)
-    fit, peer = (
-        lk.ols(x, y, 3, sigma=sigma if weighted else None),
-        WLS(y, np.vander(x, 4, True), weights).fit(),
-    )
+    fit = lk.ols(x, y, 3, sigma=sigma / 4 if weighted else None)  # so the scatter is the larger
+    peer = WLS(y, np.vander(x, 4, True), weights).fit()
     np.testing.assert_allclose(fit.coef, peer.params, rtol=1e-9)
     np.testing.assert_allclose(fit.stderr, peer.bse, rtol=1e-9)
-    np.testing.assert_allclose([fit.r2, fit.residual_sd], [peer.rsquared, peer.scale**0.5])
+    np.testing.assert_allclose(fit.r2, peer.rsquared)
+    np.testing.assert_allclose(fit.residual_sd / (4 if weighted else 1), peer.scale**0.5)
     predicted = peer.get_prediction(np.vander(at, 4, True), weights=weights.mean())
     for new in (False, True):
         np.testing.assert_allclose(
             fit.interval(at, level, new), predicted.conf_int(new, 1 - level).T
         )
+
+
+@pytest.mark.parametrize("n", [4, 6, 200, 30_000])
+def test_generous_error_bars_are_believed_as_scipy_and_statsmodels_do(n):
+    x, y, sigma = measured(n)
+    sigma, at = 10 * sigma, np.array([-3, 0.5, 2])
+    fit = lk.ols(x, y, 3, sigma=sigma)
+    X, P = np.vander(x, 4, True), np.vander(at, 4, True)
+    _, covariance = curve_fit(
+        lambda _, *w: X @ w, x, y, np.zeros(4), sigma, absolute_sigma=True, jac=lambda *_: X
+    )
+    np.testing.assert_allclose(fit.stderr, covariance.diagonal() ** 0.5, rtol=1e-7)
+    np.testing.assert_allclose(fit.band(at) ** 2, np.diag(P @ covariance @ P.T), rtol=1e-7)
+    if n > 4:
+        peer = WLS(y, X, sigma**-2).fit(cov_type="fixed scale")
+        np.testing.assert_allclose(fit.interval(at), peer.get_prediction(P).conf_int().T, 1e-7)
+
+
+@pytest.mark.parametrize("solve", [lambda *a, **k: lk.ols(*a, 1, **k), lk.auto_fit])
+def test_points_closer_than_their_bars_do_not_shrink_the_errors(solve):
+    fit = solve([1, 2, 3, 4, 5], [2.01, 3.99, 6.01, 8.00, 9.99], sigma=0.5)
+    assert fit.stderr[1] == pytest.approx(0.5 / 10**0.5)
+    assert fit.interval(3)[1] - fit(3) == pytest.approx(1.959964 * 0.5 / 5**0.5)
+
+
+def test_error_bars_choose_the_degree():
+    x, y = [1, 2, 3, 4], [1.21, 2.79, 4.81, 7.2]
+    assert [lk.auto_fit(x, y, sigma=sigma).degree for sigma in (0.01, 0.5)] == [2, 1]
 
 
 @pytest.mark.parametrize("n, degree", [(5, 8), (12, 7), (1500, 5)])
@@ -62,11 +90,11 @@ def test_weighted_leave_one_out_is_refitting(stray):
         assert lam or lk.degree_sweep(x, y, 6, sigma=sigma).loo_rms[4] == expected
 
 
-def test_auto_fit_uses_error_bars_only_by_their_ratios():
+def test_auto_fit_with_error_bars_does_not_depend_on_units():
     x, y, sigma = measured(300)
     y = y + 9 / (1 + 9 * x**2)
-    fit, other = (lk.auto_fit(x, y, sigma=k * sigma) for k in (1, 1000))
-    np.testing.assert_allclose(fit.interval(x), other.interval(x), atol=1e-6)
+    fit, other = (lk.auto_fit(x, k * y, sigma=k * sigma) for k in (1, 1000))
+    np.testing.assert_allclose(fit.interval(x), np.divide(other.interval(x), 1000), atol=1e-6)
     error, unweighted = (
         np.std(f(x) - np.sin(x) - 9 / (1 + 9 * x**2)) for f in (fit, lk.auto_fit(x, y))
     )

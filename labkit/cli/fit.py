@@ -2,15 +2,17 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 from ..files import read_columns
 from ..files.writing import write_all
+from ..measurements import AutoFit
 from ..summary import fit_columns, summarise
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", type=Path, metavar="FILE", help="CSV, TSV, whitespace-separated text or .xlsx")
+    add("file", type=Path, metavar="FILE", help="a table, as text or in a workbook")
     add("--x", metavar="NAME", help="the column of x; needed if there are more than two")
     add("--y", metavar="NAME", help="the column of y")
     add("--sigma", metavar="NAME", help="a column of error bars: each y's standard deviation")
@@ -21,6 +23,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print JSON, with every digit")
     add("--encoding", help="the file's encoding, such as gbk or cp1252 (default: detected)")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or ,")
+    add("--sheet", metavar="NAME", help="a workbook's sheet (default: the first with data)")
+    add("--missing", nargs="+", type=number, metavar="VALUE", help="codes for no value, or none")
+    lines: Any = {"nargs": "+", "action": "extend", "type": int, "default": [], "metavar": "LINE"}
+    add("--drop", **lines, help="leave out these lines of the file")
+    add("--keep", **lines, help="read these lines as data, whatever their labels")
+
+
+def number(text: str) -> float | None:
+    """A code for a missing value. argparse's refusal quotes this function's name."""
+    return None if text.lower() == "none" else float(text)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -29,9 +41,13 @@ def run(arguments: argparse.Namespace) -> None:
         raise ValueError("--lam needs --degree; leave out both to have them chosen from the data")
     if plot and plot.suffix.lower() != ".png":
         raise ValueError(f"--plot writes a PNG, so its name must end in .png; got {plot}")
-    options = {name: getattr(arguments, name) for name in ("sigma", "encoding", "decimal")}
-    data = read_columns(arguments.file, arguments.x, arguments.y, **options)
+    if arguments.missing:
+        arguments.missing = [code for code in arguments.missing if code is not None]
+    names = "x", "y", "sigma", "encoding", "decimal", "sheet", "missing", "drop", "keep"
+    data = read_columns(arguments.file, **{name: getattr(arguments, name) for name in names})
     fit = fit_columns(data, degree, lam)
+    if isinstance(fit, AutoFit) and fit.undecided:
+        raise ValueError(f"{fit.note}; choose a degree, with --degree 1 or --degree 2")
     summary = summarise(data, fit, [*map(data.place, arguments.at)], chosen=degree is None)
     print(summary.as_json() if arguments.json else summary)
     if plot:

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..least_squares import scaled_ridge
-from ..numerics import Rescaled, checks
+from ..measurements import Rescaled
+from ..numerics import checks
 from ..plots.curves import padded, shown
 from ..plots.style import DATA, ROLES
 from ..selection import degree_sweep
@@ -50,7 +50,7 @@ def own_data(
     errors = {"training": sweep.train_rms, "leave-one-out": sweep.loo_rms}
 
     def scene(_: Draw, degree: int, lam: float) -> Frame:
-        fit = scaled_ridge(rescaled, degree, lam)
+        fit = rescaled.ridge(degree, lam)
         left = Panel(*axes, [points, Line(at, fit(at), ROLES[fit.method], "fit")])
         now, status = [fit.rms], f"training RMS {fit.rms:.4g}"
         if not lam and np.isfinite(loo := sweep.loo_rms[degree]):

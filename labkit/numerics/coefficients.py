@@ -45,24 +45,25 @@ def _refined(solution: Solution) -> Array | None:
     """The raw weights, or None if float64 cannot vouch for their digits."""
     problem, basis, c, error = solution.problem, solution.basis, solution.c, solution.error
     data = problem.data
-    if solution.smoothing or (data.n > FEW and not problem.lam):
-        return _raw(basis, c, 0 * c)
-    if data.points is not None and len(data.points) > 2 and not problem.lam:
+    if data.n > FEW and not problem.lam:
+        return raw_weights(basis, c)
+    if data.has_bars and not problem.lam:
         return None  # the refinement knows nothing of error bars
     V, C = problem.whitened.V, basis.to_raw()
     if problem.lam:
-        w, allowed = _raw(basis, c, 0 * c), RIDGE_ERROR
+        w, allowed = raw_weights(basis, c), RIDGE_ERROR
         errors = error * lengths(C @ V) + EPS * abs(C) @ abs(c)
     else:  # one Newton step, on an accurate gradient
         assert data.points is not None
-        w, allowed = _raw(basis, c, V @ (_downhill(basis, c, *data.points) @ V)), OLS_ERROR
+        w, allowed = raw_weights(basis, c, V @ (_downhill(basis, c, *data.points) @ V)), OLS_ERROR
         error += EPS * data.y_size * math.sqrt(data.n)  # the level is rounded too
         errors = error * (2.0**-HEAD_BITS + problem.whitened.drift) * lengths(C @ V)
     return w if np.isfinite(w).all() and (errors <= allowed * abs(w)).all() else None
 
 
-def _raw(basis: Basis, c: Array, extra: Array) -> Array:
+def raw_weights(basis: Basis, c: Array, extra: Array | None = None) -> Array:
     """The raw weights of the curve c + extra, by Horner's rule on polynomials, in 200 bits."""
+    extra = 0 * c if extra is None else extra
     with flint.ctx.workprec(200):
         weights = [flint.arb(a) + b for a, b in zip(c.tolist(), extra.tolist())]
         curve = flint.arb_poly(weights[-1:])

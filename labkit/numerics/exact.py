@@ -8,7 +8,7 @@ does the arithmetic.
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from flint import arb, arb_mat, arb_poly, ctx
@@ -16,10 +16,7 @@ from flint import arb, arb_mat, arb_poly, ctx
 from . import checks
 from .basis import Basis, across
 from .checks import EPS, FEW, Array, blocks
-from .solution import Solution, Whitened
-
-if TYPE_CHECKING:
-    from .problem import Problem, Reduced
+from .objective import Objective, Reduced, Whitened
 
 Result = TypeVar("Result")
 
@@ -31,14 +28,23 @@ TILT = 1e-24  # each power costs the lasso this fraction more, so that a tie goe
 TRACE = 1e-30  # the most that the lasso's trace of ridge pulls on a weight, relative to λ
 
 
-def solve(problem: "Problem", *, from_points: bool = True) -> Solution:
+class Curve(NamedTuple):
+    """Weights c in `basis`, the sum of their squared residuals, and the same as raw weights."""
+
+    basis: Basis
+    c: Array
+    rss: float
+    w: Array
+
+
+def solve(problem: Objective, *, from_points: bool = True) -> Curve:
     """The curve of least loss (of least ‖w‖, if there are many), or a refusal."""
     data = problem.data
     if not problem.unique:
         basis, c, w = _smallest(problem, _means(data)[:, None])
-        return _checked(Solution(problem, basis, c[:, 0], data.rss, w[:, 0]))
+        return _checked(problem, Curve(basis, c[:, 0], data.rss, w[:, 0]))
 
-    def attempt() -> Solution | None:
+    def attempt() -> Curve | None:
         A, b, squares = _equations(data, problem.degree + 1, from_points)
         w = _solved(_penalised(A, problem), b)
         return _solution(problem, w, A, b, squares) if _settled(w, data, data.y_size) else None
@@ -46,7 +52,7 @@ def solve(problem: "Problem", *, from_points: bool = True) -> Solution:
     return _raising_precision(problem, attempt)
 
 
-def whiten(problem: "Problem", B: Array) -> Whitened:
+def whiten(problem: Objective, B: Array) -> Whitened:
     """The whitened polynomials, by Gram and Schmidt's method on the powers of x."""
     data, m = problem.data, problem.degree + 1
 
@@ -63,13 +69,13 @@ def whiten(problem: "Problem", B: Array) -> Whitened:
     return Whitened(basis, V, B @ basis.at(data.nodes).T @ V, data.rounding)
 
 
-def whiten_smallest(problem: "Problem") -> Whitened:
+def whiten_smallest(problem: Objective) -> Whitened:
     """The whitened polynomials of the curves of least ‖w‖."""
     basis, V, _ = _smallest(problem, np.linalg.inv(problem.data.B))
     return Whitened(basis, V, np.eye(V.shape[1]), problem.data.rounding)
 
 
-def left_out(problem: "Problem", points: Array, others: "Reduced | None") -> list[Array]:
+def left_out(problem: Objective, points: Array, others: Reduced | None) -> list[Array]:
     """How far each of the points (x, y, σ) is missed by the fit without it, and at nearby λ.
 
     With H the Hessian, P the penalty and p a point's powers, the results are: the misses;
@@ -96,7 +102,7 @@ def left_out(problem: "Problem", points: Array, others: "Reduced | None") -> lis
     return _raising_precision(problem, attempt)
 
 
-def solve_precisely(problem: "Problem", method: Callable[..., Array]) -> Solution:
+def solve_precisely(problem: Objective, method: Callable[..., Array]) -> Curve:
     """Run `method(XᵀX, Xᵀy, penalty, solve)` on arrays of numbers with digits to spare."""
 
     def solve_equations(A: Array, b: Array) -> Array:
@@ -118,7 +124,7 @@ def solve_precisely(problem: "Problem", method: Callable[..., Array]) -> Solutio
         return _solution(problem, arb_mat(m, 1, found.tolist()).mid(), A, b, squares)
 
 
-def _raising_precision(problem: "Problem", attempt: Callable[[], Result | None]) -> Result:
+def _raising_precision(problem: Objective, attempt: Callable[[], Result | None]) -> Result:
     """Keep doubling the precision until `attempt` gives a result."""
     bits = _first_guess(problem.data, problem.degree)
     for k in range(DOUBLINGS):
@@ -128,7 +134,7 @@ def _raising_precision(problem: "Problem", attempt: Callable[[], Result | None])
     raise checks.crowded(problem.data.nodes, problem.degree)
 
 
-def _first_guess(data: "Reduced", degree: int) -> int:
+def _first_guess(data: Reduced, degree: int) -> int:
     """The bits that are usually enough. Each power of x costs more of them, the larger x is."""
     return SPARE_BITS + round(degree * (20 + 3 * math.log2(max(1, *map(abs, data.domain)))))
 
@@ -151,12 +157,12 @@ def _geometric(ratios: Array, count: int) -> Array:
     return np.multiply.accumulate([np.ones(len(ratios), object)] + [ratios] * (count - 1))
 
 
-def _penalised(A: Any, problem: "Problem") -> Any:
+def _penalised(A: Any, problem: Objective) -> Any:
     return A + arb_mat(np.diag(problem.penalty).tolist())
 
 
 @lru_cache(maxsize=2)  # the fits of a sweep share these
-def _sums(data: "Reduced", terms: int, bits: int) -> tuple[list[Any], list[Any], Any]:
+def _sums(data: Reduced, terms: int, bits: int) -> tuple[list[Any], list[Any], Any]:
     """Σx^k up to twice the degree, Σx^k·y up to the degree, and Σy².
 
     Each power is a low one times a high one, so a product of two thin matrices gives them all.
@@ -178,7 +184,7 @@ def _sums(data: "Reduced", terms: int, bits: int) -> tuple[list[Any], list[Any],
     return sums.entries(), sums.entries()[2 * count * step :], squares
 
 
-def _equations(data: "Reduced", m: int, from_points: bool) -> tuple[Any, Any, Any]:
+def _equations(data: Reduced, m: int, from_points: bool) -> tuple[Any, Any, Any]:
     """XᵀX, Xᵀy and yᵀy: from the points themselves, or from the small system."""
     if from_points:
         terms = max(m, len(data.nodes))
@@ -191,7 +197,7 @@ def _equations(data: "Reduced", m: int, from_points: bool) -> tuple[Any, Any, An
     return X.transpose() * X, X.transpose() * y, (y.transpose() * y)[0, 0] + data.rss
 
 
-def _means(data: "Reduced") -> Array:
+def _means(data: Reduced) -> Array:
     """The mean y at each node, when every point lies on one."""
     if data.points is None:
         return np.linalg.solve(data.B, data.z) + data.level
@@ -200,7 +206,7 @@ def _means(data: "Reduced") -> Array:
     return np.array([np.average(y[x == node], weights=weights[x == node]) for node in data.nodes])
 
 
-def _smallest(problem: "Problem", values: Array) -> tuple[Basis, Array, Array]:
+def _smallest(problem: Objective, values: Array) -> tuple[Basis, Array, Array]:
     """For each column of values at the nodes, the smallest w that meets them: Xᵀ(XXᵀ)⁻¹·values."""
     data = problem.data
     if len(data.nodes) == 1:
@@ -222,7 +228,7 @@ def _known(ball: Any, allowed: Any) -> bool:
     return ball.rad() <= allowed if ball.contains(0) else ball.rel_accuracy_bits() > -math.log2(EPS)
 
 
-def _settled(w: Any, data: "Reduced", size: float) -> bool:
+def _settled(w: Any, data: Reduced, size: float) -> bool:
     """Whether each weight is known, and well enough for its term, where the terms may cancel."""
     reach, allowed = max(map(abs, data.domain)) or 1, arb(size) * NEGLIGIBLE
     for row in w.tolist():
@@ -232,7 +238,7 @@ def _settled(w: Any, data: "Reduced", size: float) -> bool:
     return True
 
 
-def _rounded(problem: "Problem", w: Any) -> tuple[Basis, Array, Array]:
+def _rounded(problem: Objective, w: Any) -> tuple[Basis, Array, Array]:
     """A basis in which floats can hold these curves, their weights in it, and their raw ones."""
     data, m = problem.data, problem.degree + 1
     nodes, scales = (data.basis.nodes * m)[: m - 1], data.basis.scales[: m - 1]
@@ -253,17 +259,16 @@ def _floats(balls: Any) -> Array:
     return np.reshape(rounded, np.shape(balls))
 
 
-def _solution(problem: "Problem", w: Any, A: Any, b: Any, squares: Any) -> Solution:
+def _solution(problem: Objective, w: Any, A: Any, b: Any, squares: Any) -> Curve:
     rss = (w.transpose() * (A * w - 2 * b))[0, 0] + squares
     basis, c, raw = _rounded(problem, w)
-    return _checked(Solution(problem, basis, c[:, 0], float(_floats(rss)), raw[:, 0]))
+    return _checked(problem, Curve(basis, c[:, 0], float(_floats(rss)), raw[:, 0]))
 
 
-def _checked(solution: Solution) -> Solution:
+def _checked(problem: Objective, curve: Curve) -> Curve:
     """Refuse a curve that swings beyond float64's range between its points."""
-    problem = solution.problem
     with np.errstate(all="ignore"):
-        values = solution(across(*problem.data.domain, problem.degree))
+        values = curve.basis.evaluate(curve.c, across(*problem.data.domain, problem.degree))
     if not abs(values).max() < LARGEST_CURVE:
         raise checks.crowded(problem.data.nodes, problem.degree)
-    return solution
+    return curve

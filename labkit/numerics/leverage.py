@@ -12,8 +12,8 @@ import numpy as np
 from . import checks, exact
 from .basis import lengths
 from .checks import BLOCK, EPS, FEW, TOLERANCE, Array, blocks, frozen
-from .problem import Problem, Reduced, pose
-from .solution import Whitened
+from .objective import Reduced, Whitened
+from .problem import Problem, pose
 
 MOST_DRIFT = 1e-9  # a range of λ is split if one factorisation would be less accurate than this
 WIDEST = 1e12  # the same for one exact solution: the ratio of the largest λ to the least

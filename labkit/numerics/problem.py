@@ -1,7 +1,6 @@
 """The one problem that every solver solves, at a size that does not depend on N."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,46 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import checks, exact, reduction
-from .basis import Basis, across, lengths, spread_over, spread_with_penalty
-from .checks import EPS, FEW, MAX_DEGREE, MOST_KEPT, TOLERANCE, Array
-from .solution import Solution, Whitened
+from .basis import Basis, lengths, spread_over, spread_with_penalty
+from .checks import EPS, FEW, MAX_DEGREE, MOST_KEPT, Array
+from .objective import Objective, Reduced, Whitened
 
-MARGIN = 10  # rounding errors are estimated, not bounded, so they must be this far inside the limit
 MOST_DRIFT = 1e-10  # whitening with more rounding error than this is done exactly
-RSS_DIGITS = 10  # a small fit whose rss would have fewer is solved exactly
 MOST_RAW_DIGITS = 60  # the largest power of x that an iteration can square, twice
-
-
-@dataclass(frozen=True, eq=False)
-class Reduced:
-    """The data, as seen from a few of its x, the nodes: one for each term, if there are enough.
-
-    A curve whose values at the nodes are `level` + v has the sum of squares ‖Bv − z‖² + rss.
-    """
-
-    basis: Basis
-    nodes: Array
-    B: Array
-    z: Array
-    rss: float
-    level: float  # one of the y, taken off them all so that an offset costs no digits
-    y: Array  # z, with the level put back
-    y_size: float  # the RMS of y
-    rounding: float  # the relative error of B and z
-    n: int
-    total: float  # the sum of 1/σ², which is n unless there are error bars
-    domain: tuple[float, float]
-    points: Array | None  # a private copy of x, y and any σ, unless there are too many
-
-    @property
-    def y_rounding(self) -> float:
-        """An RMS error below this may be nothing but rounding."""
-        return EPS * (10 * self.y_size + 10_000 * self.y_spread) * math.sqrt(self.total / self.n)
-
-    @property
-    def y_spread(self) -> float:
-        """The standard deviation of y. Only the first row of B sees a constant."""
-        return math.sqrt((self.z[1:] @ self.z[1:] + self.rss) / self.total)
 
 
 class System(NamedTuple):
@@ -66,27 +31,12 @@ class System(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
-    """Minimise ½‖Xw − y‖² + ½λ‖w‖², where X holds the powers of x up to `degree`."""
-
-    data: Reduced
-    degree: int
-    lam: float
-    penalize_intercept: bool
+class Problem(Objective):
+    """An objective, with the systems of equations that a solver can work on."""
 
     def but(self, **changes: Any) -> "Problem":
         """The same data at a lower `degree`, or with another `lam`."""
         return replace(self, **changes)
-
-    @property
-    def unique(self) -> bool:
-        """Whether exactly one curve has the least loss."""
-        return self.lam > 0 or len(self.data.nodes) > self.degree
-
-    @property
-    def penalty(self) -> Array:
-        """The λ that applies to each raw weight."""
-        return np.array([self.lam if self.penalize_intercept else 0.0] + [self.lam] * self.degree)
 
     def raw_system(self) -> System:
         """The problem in the weights of 1, x, x², …, as the textbook poses it."""
@@ -113,31 +63,6 @@ class Problem:
             lam[: len(fitted)] = np.maximum(1 - fitted**2, 0)
         root = math.sqrt(len(data.z) / data.n)
         return System(root * X, root * data.y, root**2 * lam, basis, M)
-
-    def solve(self, solver: Callable[[Array, Array, Array], Array]) -> Solution:
-        """The minimiser, by `solver(X, y, lam)` where float64 will do and exactly where not."""
-        data, (level, target) = self.data, self.centred()
-        if not self.unique:
-            return exact.solve(self)
-        with np.errstate(all="ignore"):  # an overflow fails the test of accuracy
-            whitened, (X, _, lam, basis, M) = self.whitened, self.system()
-            root = math.sqrt(len(data.z) / data.n)
-            u = solver(X, root * target, lam)
-            c, gaps = M @ u, X @ u / root - target
-            c[0] += level
-            rss = data.rss + float(gaps @ gaps) if self.lam or len(gaps) > len(u) else data.rss
-            error = whitened.drift * math.sqrt(target @ target + data.rss)
-            N = basis.at(across(*data.domain, self.degree)).T
-            doubt, size = error * lengths(N @ M).max(), abs(N @ c).max()
-        if data.points is None:  # a minimiser that is all but zero is measured against y
-            size = max(size, TOLERANCE * data.y_size)
-        interpolates = data.n == len(u)
-        faint = data.n <= FEW and not self.lam and rss < (error * 10**RSS_DIGITS) ** 2
-        if MARGIN * doubt <= TOLERANCE * size < math.inf and (interpolates or not faint):
-            return Solution(self, basis, c, rss, error=error)
-        if data.points is None:
-            raise checks.crowded(data.nodes, self.degree)
-        return exact.solve(self)
 
     def centred(self) -> tuple[float, Array]:
         """A constant that can be taken off y and added to the fit, and the small y without it."""
@@ -199,8 +124,20 @@ def pose(
     B, z = U[:m, :m] @ np.linalg.inv(basis.at(nodes)[:m]).T, U[:m, m]
     whole, rss = z + level * B.sum(axis=1), float(U[m:, m] @ U[m:, m])
     total = float(U[0, 0] ** 2)
-    size, rounding = math.sqrt((whole @ whole + rss) / total), EPS * (growth + m)
     data = Reduced(
-        basis, nodes, B, z, rss, level, whole, size, rounding, n, total, (low, high), points
+        basis=basis,
+        nodes=nodes,
+        B=B,
+        z=z,
+        rss=rss,
+        level=level,
+        y=whole,
+        y_size=math.sqrt((whole @ whole + rss) / total),
+        rounding=EPS * (growth + m),
+        n=n,
+        total=total,
+        domain=(low, high),
+        has_bars=errors is not None,
+        points=points,
     )
     return Problem(data, degree, lam, bool(penalize_intercept))

@@ -1,55 +1,40 @@
-"""The frozen values that solving a Problem gives."""
+"""Solve a Problem in closed form, and say how far the noise in y may have moved the curve."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from . import checks, exact
 from .basis import Basis, across, lengths
-from .checks import Array, blocks
+from .checks import FEW, TOLERANCE, Array, blocks
 from .inference import t_width
+from .objective import Whitened
+from .problem import Problem
 
-if TYPE_CHECKING:
-    from .problem import Problem
-
-
-class Whitened(NamedTuple):
-    """Polynomials φ, a column of V each in `basis`, such that the fit is Σ_i φ(x)·φ(x_i)·y_i.
-
-    They carry the noise in y, and rounding errors too, to the curve and its coefficients.
-    """
-
-    basis: Basis
-    V: Array
-    X: Array  # the small design matrix in these polynomials
-    drift: float  # their relative rounding error
-
-    def at(self, x: Array) -> Array:
-        """A row for each polynomial, and a column for each x."""
-        return self.V.T @ self.basis.at(x)
+MARGIN = 10  # rounding errors are estimated, not bounded, so they must be this far inside the limit
+RSS_DIGITS = 10  # a small fit whose rss would have fewer is solved exactly
+LEAST_SPARE = 1e-3  # with fewer degrees of freedom left, the residuals say nothing of the noise
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
     """A curve that is offered as an answer to `problem`, with the weights c in `basis`."""
 
-    problem: "Problem"
+    problem: Problem
     basis: Basis
     c: Array
     rss: float  # the sum of its squared residuals
     w: Array | None = None  # its raw weights, if they are known
     error: float = 0.0  # how far rounding may have moved its whitened weights from the minimiser's
-    smoothing: Whitened | None = None  # for a fit that has a penalty of its own, in place of λ
-    widening: float = 1.0  # of its intervals, for the doubt about which penalty is right
-    least_noise: float = 0.0  # that y is known to have, whatever the residuals say
 
     def __call__(self, x: Array) -> Array:
         return self.basis.evaluate(self.c, x)
 
     @property
     def whitened(self) -> Whitened:
-        return self.smoothing or self.problem.whitened
+        return self.problem.whitened
 
     def curve_errors(self, x: Array) -> Array:
         """The curve's standard error at each x, if σ is 1."""
@@ -59,7 +44,9 @@ class Solution:
         return errors
 
     def weight_errors(self) -> Array | None:
-        """Each raw weight's standard error, if σ is 1; None if float64 cannot hold them."""
+        """Each raw weight's standard error, if σ is 1; None if it is biased, or beyond float64."""
+        if self.problem.lam:
+            return None
         with np.errstate(all="ignore"):
             errors = lengths(self.whitened.basis.to_raw() @ self.whitened.V)
         return errors if np.isfinite(errors).all() and errors.all() else None
@@ -69,31 +56,69 @@ class Solution:
         data = self.problem.data
         return 1 - self.rss / (data.total * data.y_spread**2) if data.y_spread else None
 
-    def half_widths(self, x: Array, level: float, new: bool) -> Array:
-        """Half of each interval, by Student's t. A new point has the data's typical error bar."""
-        data = self.problem.data
-        errors = self.widening * self.curve_errors(x)
-        errors = np.hypot(errors, np.sqrt(data.n / data.total)) if new else errors
-        return t_width(level, round(self.spare(), 9)) * self.noise() * errors
-
     def series(self) -> "np.polynomial.Chebyshev":
         """The same curve in Chebyshev polynomials, which hold it at any degree and on any x."""
-        (low, high), degree = self.problem.data.domain, self.problem.degree
+        low, high = self.problem.data.domain
         if low == high:
             low, high = low - (abs(low) or 1), high + (abs(low) or 1)
-        x = across(low, high, degree)
-        T, y = (
-            np.polynomial.chebyshev.chebvander((x - (low + high) / 2) * 2 / (high - low), degree),
-            self(x),
-        )
-        c = np.linalg.lstsq(T, y - y[0])[0]
-        c[0] += y[0]
-        return np.polynomial.Chebyshev(c, (low, high))
+        x = across(low, high, self.problem.degree)
+        y = self(x)
+        series = np.polynomial.Chebyshev.fit(x, y - y[0], self.problem.degree, (low, high))
+        series.coef[0] += y[0]
+        return series
 
     def spare(self) -> float:
         """The degrees of freedom left. Each weight uses up one point, or less if penalised."""
         return self.problem.data.n - float(np.sum(self.whitened.X**2))
 
-    def noise(self) -> float:
-        """The estimate of σ. It needs points to spare."""
-        return max(math.sqrt(self.rss / self.spare()), self.least_noise)
+    def scatter(self) -> float | None:
+        """The estimate of σ from the residuals, if there are points to spare."""
+        return math.sqrt(self.rss / self.spare()) if self.spare() > LEAST_SPARE else None
+
+    def stated(self) -> float | None:
+        """The σ that error bars state, which is 1 in their own units."""
+        return 1.0 if self.problem.data.has_bars else None
+
+    def noise(self) -> float | None:
+        """The larger of those two: the Particle Data Group's rule."""
+        return max({self.scatter(), self.stated()} - {None}, default=None)  # type: ignore[type-var]
+
+    def bars(self, x: Array) -> Array | float:
+        """The error bar of a new measurement at each x: that of a point of average weight."""
+        return math.sqrt(self.problem.data.n / self.problem.data.total)
+
+    def half_widths(self, x: Array, level: float, bars: Array | float) -> Array:
+        """Half of each interval, for measurements with these `bars`; or, at 0, for the curve."""
+        width = t_width(level, math.inf) if self.stated() else 0
+        if (scatter := self.scatter()) is not None:
+            width = max(width, t_width(level, round(self.spare(), 9)) * scatter)
+        return width * np.hypot(self.curve_errors(x), bars)
+
+
+def solve(problem: Problem, solver: Callable[[Array, Array, Array], Array]) -> Solution:
+    """The minimiser, by `solver(X, y, lam)` where float64 will do and exactly where not."""
+    if not problem.unique:
+        return Solution(problem, *exact.solve(problem))
+    data = problem.data
+    level, target = problem.centred()
+    with np.errstate(all="ignore"):  # an overflow fails the test of accuracy
+        X, _, lam, basis, M = problem.system()
+        root = math.sqrt(len(data.z) / data.n)
+        u = solver(X, root * target, lam)
+        c = M @ u
+        c[0] += level
+        gaps = X @ u / root - target
+        rss = data.rss + float(gaps @ gaps) if problem.lam or len(gaps) > len(u) else data.rss
+        error = problem.whitened.drift * math.sqrt(target @ target + data.rss)
+        N = basis.at(across(*data.domain, problem.degree)).T
+        doubt = error * lengths(N @ M).max()
+        size = abs(N @ c).max()
+    if data.points is None:  # a minimiser that is all but zero is measured against y
+        size = max(size, TOLERANCE * data.y_size)
+    interpolates = data.n == len(u)
+    faint = data.n <= FEW and not problem.lam and rss < (error * 10**RSS_DIGITS) ** 2
+    if MARGIN * doubt <= TOLERANCE * size < math.inf and (interpolates or not faint):
+        return Solution(problem, basis, c, rss, error=error)
+    if data.points is None:
+        raise checks.crowded(data.nodes, problem.degree)
+    return Solution(problem, *exact.solve(problem))

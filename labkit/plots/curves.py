@@ -138,33 +138,28 @@ def own_data(
     x: Array, y: Array, fit: Fit, x_name: str = "x", y_name: str = "y", sigma: Array | None = None
 ) -> Picture:
     """A user's points with any error bars, the fit with its interval, and the residuals."""
-    banded = fit.unique and fit.residual_sd is not None
+    banded = fit.noise is not None
     title = f"Degree {fit.degree}" + (", with the curve's 95% interval" if banded else "")
     band = (lambda at: fit.interval(at)[1] - fit(at)) if banded else None
-    kept_x, kept_y = np.delete(x, fit.outliers), np.delete(y, fit.outliers)
 
-    def bars(ax: Axes, heights: Array) -> None:
-        if sigma is not None and len(kept_x) <= MOST_BARS:
-            errors = np.delete(sigma, fit.outliers)
-            ax.errorbar(kept_x, heights, errors, fmt="none", color=style.DATA, lw=1)
-            ax.set(ylim=padded(np.r_[heights - errors, heights + errors], 0.1))
+    def mark(ax: Axes, heights: Array) -> None:
+        if sigma is not None and len(x) <= MOST_BARS:
+            ax.errorbar(x, heights, sigma, fmt="none", color=style.DATA, lw=1)
+            ax.set(ylim=padded(np.r_[heights - sigma, heights + sigma], 0.1))
+        look: Any = {"color": style.ALARM, "fillstyle": "none", "ms": 11, "mew": 1.5}
+        ax.plot(x[fit.outliers], heights[fit.outliers], "o", label="suspect (fitted too)", **look)
 
     def left(ax: Axes) -> None:
-        curves(kept_x, kept_y, {"_fit": fit}, title=title, band=band, legend=False)(ax)
-        bars(ax, kept_y)
-        if len(fit.outliers):  # at the edge if need be, so that they do not flatten the rest
-            heights = y[fit.outliers].clip(*ax.get_ylim())
-            look: Any = {"color": style.ALARM, "mew": 2, "clip_on": False}
-            beyond = "" if np.array_equal(heights, y[fit.outliers]) else " (off the scale)"
-            ax.plot(x[fit.outliers], heights, "x", label="set aside" + beyond, **look)
-            ax.set(xlim=padded(x, 0.03))
+        curves(x, y, {"_fit": fit}, title=title, band=band, legend=False)(ax)
+        mark(ax, y)
+        if len(fit.outliers):
             ax.legend(edgecolor=style.TRUTH)  # or its key would look like one more point
         label(ax, x_name, y_name)
 
     def right(ax: Axes) -> None:
         sample = f" ({MOST_POINTS:,} of {len(x):,} points drawn)" if len(x) > MOST_POINTS else ""
-        residuals(kept_x, kept_y, fit, "Residuals" + sample)(ax)
-        bars(ax, kept_y - fit(kept_x))
+        residuals(x, y, fit, "Residuals" + sample)(ax)
+        mark(ax, y - fit(x))
         label(ax, x_name, "residual")
 
     caption = f"The data with a fit of degree {fit.degree}, and the residuals that it leaves."

@@ -13,9 +13,10 @@ from .. import __version__
 from ..conjugate import careful_steps, conjugate_steps
 from ..descent import descent_leaps, descent_steps, sgd_steps
 from ..least_squares import normal_equations
+from ..text import plain
 from . import COVER, progress
 from .cells import NUMBER, Report, Writer, join
-from .markdown import code_block, plain
+from .markdown import code_block
 from .notebook import Notebook
 
 SOURCE: tuple[Callable, ...] = (

@@ -16,7 +16,8 @@ from xml.etree import ElementTree
 from nbformat import NotebookNode
 from PIL import Image
 
-from .markdown import Picture, code_block, plain, portable
+from ..text import plain
+from .markdown import Picture, code_block, portable
 from .notebook import WIDGET, Notebook, is_added, is_starter, starter, tags
 
 NUMBER = "\0"  # stands for a figure's or a table's number, until the whole report is in order

@@ -66,6 +66,7 @@ class _Run:
         self.failure = ""
         self.manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=ThisPython())
         self.client = NotebookClient(notebook.node, self.manager, record_timing=False)
+        self.client.allow_error_names = ["DataError"]  # a refused upload costs only its section
 
     async def cells(self) -> None:
         """Go cell by cell, since `NotebookClient.execute` takes over Ctrl+C for its one kernel."""

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ..text import plain
 from .tex import modern, unmarked
 
 FENCED = (
@@ -62,12 +63,6 @@ class Picture(NamedTuple):
             return f"![{plain(self.label)}]({self.target})"
         width = f' width="{self.width}"' if self.width else ""
         return f'<img src="{self.target}" alt="{html.escape(self.label)}"{width}>'
-
-
-def plain(text: str) -> str:
-    """Escape text so that it stays text, on one line."""
-    words = re.sub(r"[\x00-\x1f\x7f]", " ", text).split()
-    return re.sub(r"[\\`*_\[\]<>$&|~#]", r"\\\g<0>", " ".join(words))
 
 
 def code_block(text: str, language: str = "text") -> str:

@@ -2,54 +2,67 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..experiments import rms
 from ..files import Columns
 from ..fit import Fit
-from ..least_squares import scaled_ridge
-from ..numerics import Array, Rescaled, checks, outliers
-from ..selection import auto_fit, degree_sweep, ridge_path
+from ..measurements import AutoFit, Rescaled, auto_fit
+from ..numerics import Array, checks
+from ..selection import degree_sweep, ridge_path
 from .record import FEW_DIGITS, NO_ERRORS, Prediction, Summary
 
 METHODS = {"ols": "least squares", "auto_fit": "smoothed", "scaled_ridge": "ridge"}
 LEAST_SHARE = 1e-9  # if the other points have less say at a point, it cannot be left out
 UNCERTAIN = 3  # a band of this many σ earns a caution
 LOW_DEGREE, NEARLY = 5, 1.2  # a plain fit up to this degree, within this factor, is worth naming
-ROUNDED = 1e3  # a residual SD so many times the training RMS did not come from the residuals
+ROUNDED = 1e3  # a noise so many times the training RMS did not come from the residuals
 ALIKE, BY_CHANCE = 0.3, 3  # a correlation that matters; and in standard errors, one that is real
 PERFECT = 1e-20  # 1 − R² below this is rounding
 
 
 def fit_columns(data: Columns, degree: int | None = None, lam: float = 0) -> Fit:
-    """Fit a file's columns at this degree, with λ on x rescaled; or else by `auto_fit`."""
+    """Fit every row: at this degree, with λ on x rescaled; or else by `auto_fit`."""
+    automatic = auto_fit(data.x, data.y, sigma=data.sigma)
     if degree is None:
-        return auto_fit(data.x, data.y, sigma=data.sigma)
-    return scaled_ridge(Rescaled(data.x, data.y, degree, data.sigma), degree, lam)
+        return automatic
+    fit = Rescaled(data.x, data.y, degree, data.sigma).ridge(degree, lam)
+    return replace(fit, outliers=automatic.outliers)
+
+
+def _is_proportional(fit: Fit) -> bool:
+    return isinstance(fit, AutoFit) and fit.proportional_to is not None
+
+
+def _bars(fit: Fit, x: Array, sigma: Array | None) -> Array | float:
+    """What each residual was divided by."""
+    if isinstance(fit, AutoFit) and fit.proportional_to:
+        return fit.proportional_to(x)
+    return 1 if sigma is None else sigma
 
 
 def loo_rms(fit: Fit, x: Array, y: Array, sigma: Array | None = None) -> float:
     """The leave-one-out RMS of a fit to x and y, with its complexity held fixed."""
-    if fit.method in ("ols", "ridge"):
-        options = {"penalize_intercept": fit.penalize_intercept, "sigma": sigma}
-        return float(ridge_path(x, y, fit.degree, [fit.lam], **options).loo_rms[0])  # type: ignore
+    if fit.method == "ols" and not _is_proportional(fit):
+        return float(ridge_path(x, y, fit.degree, [0], sigma=sigma).loo_rms[0])
     # band² is a point's own share in its fitted value. Leaving it out scales its residual up.
-    unit = 1 if sigma is None else sigma
-    share = 1 - (fit.band(x, noise=1) / unit) ** 2
-    return float(rms((fit(x) - y) / unit / share)) if share.min() > LEAST_SHARE else math.inf
+    share = 1 - (fit.band(x, noise=1) / _bars(fit, x, sigma)) ** 2
+    residuals = (fit(x) - y) / (1 if sigma is None else sigma)
+    return float(rms(residuals / share)) if share.min() > LEAST_SHARE else math.inf
 
 
 def summarise(data: Columns, fit: Fit, at: Sequence[float] = (), *, chosen: bool = True) -> Summary:
-    """Describe a fit to `data`, and predict `at` some x.
-
-    Unless `auto_fit` has `chosen` the fit, and so dealt with them, suspect points are named.
-    """
-    kept = checks.points(data.x, data.y, data.sigma).without(fit.outliers)
-    loo, plain_degree = loo_rms(fit, kept.x, kept.y, kept.sigma), None
-    notes = [*data.notes, *_odd_points(data, fit, chosen), *_cautions(fit, kept, loo)]
-    if fit.method == "auto_fit" and math.isfinite(loo):
-        errors = degree_sweep(kept.x, kept.y, LOW_DEGREE, sigma=kept.sigma).loo_rms
+    """Describe a fit, whose degree `auto_fit` may have `chosen`, and predict `at` some x."""
+    loo = loo_rms(fit, data.x, data.y, data.sigma)
+    notes = [*data.notes, *_cautions(fit, data, loo)]
+    for i in fit.outliers:
+        point = f"line {data.lines[i]} (x = {data.x[i]:.10g}, y = {data.y[i]:.10g})"
+        notes.append(f"{point} is in this fit, but far from the curve of the others; check it")
+    plain_degree = None
+    if fit.method == "auto_fit" and math.isfinite(loo) and not _is_proportional(fit):
+        errors = degree_sweep(data.x, data.y, LOW_DEGREE, sigma=data.sigma).loo_rms
         if (errors < NEARLY * loo).any():
             plain_degree = int(np.argmax(errors < NEARLY * loo))
             well = "better" if NEARLY * errors[plain_degree] < loo else "nearly as well"
@@ -59,7 +72,8 @@ def summarise(data: Columns, fit: Fit, at: Sequence[float] = (), *, chosen: bool
             )
     coef = stderr = None
     try:  # on extreme x, the coefficients may be beyond float64's range
-        coef, stderr = fit.coef.tolist(), None if fit.stderr is None else fit.stderr.tolist()
+        coef = fit.coef.tolist()
+        stderr = None if fit.stderr is None else fit.stderr.tolist()
     except ValueError as error:
         notes.append(str(error))
     if coef and not stderr:
@@ -67,17 +81,20 @@ def summarise(data: Columns, fit: Fit, at: Sequence[float] = (), *, chosen: bool
     if coef and fit.formula.faithful and not fit.formula.plain:
         notes.append(FEW_DIGITS)
     series = fit.to_numpy()
+    weighted = data.sigma is not None
     return Summary(
         x=data.x_name,
         y=data.y_name,
         x_origin=data.origin,
-        points=len(kept.x),
+        points=len(data.x),
         dropped=data.dropped,
         outlier_lines=data.lines[fit.outliers].tolist(),
+        without_outliers=_without_outliers(data, fit, chosen) if len(fit.outliers) else None,
         method=METHODS.get(fit.method, fit.method),
         degree=fit.degree,
         lam=fit.lam,
-        weighted=data.sigma is not None,
+        weighted=weighted,
+        noise="stated" if weighted else "proportional" if _is_proportional(fit) else "equal",
         plain_degree=plain_degree,
         equation=fit.equation(),
         latex=fit.formula.latex(),
@@ -85,6 +102,7 @@ def summarise(data: Columns, fit: Fit, at: Sequence[float] = (), *, chosen: bool
         coef=coef,
         stderr=stderr,
         r2=fit.r2,
+        chi2_per_dof=fit.residual_sd**2 if weighted and fit.residual_sd is not None else None,
         residual_sd=fit.residual_sd,
         train_rms=fit.rms,
         loo_rms=loo if math.isfinite(loo) else None,
@@ -94,54 +112,54 @@ def summarise(data: Columns, fit: Fit, at: Sequence[float] = (), *, chosen: bool
     )
 
 
+def _without_outliers(data: Columns, fit: Fit, chosen: bool) -> str:
+    """The equation that the same command would give, if the suspects' lines were dropped."""
+    x, y, *_, sigma = checks.points(data.x, data.y, data.sigma).without(fit.outliers)
+    others = replace(data, x=x, y=y, sigma=sigma)
+    return fit_columns(others, None if chosen else fit.degree, fit.lam).equation()
+
+
 @np.errstate(all="ignore")
 def _predict(fit: Fit, x: float) -> Prediction:
     curve = new = None
-    if fit.unique and fit.residual_sd is not None:
+    if fit.noise is not None:
         curve, new = (tuple(map(float, fit.interval(x, new=flag))) for flag in (False, True))
     if not np.isfinite([x, fit(x), *(new or ())]).all():
         raise ValueError(f"the curve has no finite value at x = {x:g}")
     return Prediction(x, fit(x), curve, new, not fit.domain[0] <= x <= fit.domain[1])  # type: ignore
 
 
-def _odd_points(data: Columns, fit: Fit, chosen: bool) -> Iterator[str]:
-    for i in fit.outliers if chosen else outliers(data.x, data.y, data.sigma):
-        point = f"line {data.lines[i]} (x = {data.x[i]:.10g}, y = {data.y[i]:.10g})"
-        if chosen:
-            yield f"set aside {point}, which is far from the curve of the other points"
-        else:
-            yield f"{point} looks like a mistake, but is in this fit; check it"
-
-
-def _is_patterned(fit: Fit, kept: checks.Data) -> bool:
+def _is_patterned(fit: Fit, data: Columns) -> bool:
     """Whether residuals resemble those at the next x. A file may list repeats in order of y."""
-    order = np.argsort(kept.x)
-    residuals = ((kept.y - fit(kept.x)) * kept.weights(slice(None)))[order]
-    products = (residuals[1:] * residuals[:-1])[np.diff(kept.x[order]) > 0]
+    order = np.argsort(data.x)
+    residuals = ((data.y - fit(data.x)) / _bars(fit, data.x, data.sigma))[order]
+    products = (residuals[1:] * residuals[:-1])[np.diff(data.x[order]) > 0]
     least = max(ALIKE * len(products), BY_CHANCE * math.sqrt(len(products)))
     return bool(products.sum() > least * np.mean(residuals**2))
 
 
-def _cautions(fit: Fit, kept: checks.Data, loo: float) -> Iterator[str]:
+def _cautions(fit: Fit, data: Columns, loo: float) -> Iterator[str]:
     if not fit.unique:
         yield "there are more terms than distinct x, so many other curves fit as well"
         return
+    if fit.note:
+        yield fit.note
+    is_perfect = fit.r2 is None or 1 - fit.r2 < PERFECT
     if not math.isfinite(loo):
         yield "there are too few points to leave one out"
-    elif fit.r2 is not None and 1 - fit.r2 < PERFECT:
-        rounded = (fit.residual_sd or 0) > ROUNDED * fit.rms
+    elif is_perfect and data.sigma is None:
+        rounded = (fit.noise or 0) > ROUNDED * fit.rms
         errors = "come from the last digit of y" if rounded else "do not allow for rounding in y"
         yield f"the points lie exactly on the curve, so its errors {errors}"
-    elif fit.r2 is not None and _is_patterned(fit, kept):
+    elif not is_perfect and _is_patterned(fit, data):
         yield (
             "neighbouring residuals are alike, so the curve misses part of the shape or the noise "
             "is not independent; either way, its errors and intervals are too small"
         )
-    if fit.note:
-        yield fit.note
-    if kept.sigma is not None:
-        yield "the SD and both RMS are in units of the error bars; near 1, those are the right size"
-    grid, typical = np.linspace(*fit.domain, 200), 1 if kept.sigma is None else kept.sigma.max()
+    if data.sigma is not None:
+        yield "the SD and both RMS are in units of the error bars; an SD over 1 widens the errors"
+    grid = np.linspace(*fit.domain, 200)
+    typical = _bars(fit, grid, None) if data.sigma is None else data.sigma.max()
     if len(weak := grid[fit.band(grid, noise=1) > UNCERTAIN * typical]):
         yield (
             f"in places from x = {weak[0]:.6g} to {weak[-1]:.6g} the points are too sparse: "

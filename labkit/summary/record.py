@@ -5,12 +5,16 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ..report.markdown import plain
-from ..text import number, printable
+from ..text import number, plain, printable
 
 # Notes on the table of coefficients, which the Markdown does not have.
 NO_ERRORS = "standard errors hold only for plain least squares with points to spare"
 FEW_DIGITS = "to draw the curve, use the equation; six digits of each weight are too few"
+NOISES = {
+    "equal": "equal noise",
+    "proportional": "noise in proportion to y",
+    "stated": "the error bars",
+}
 
 
 @dataclass(frozen=True)
@@ -43,10 +47,12 @@ class Summary:
     points: int
     dropped: int
     outlier_lines: list[int]
+    without_outliers: str | None  # the equation
     method: str
     degree: int
     lam: float
     weighted: bool
+    noise: str  # a key of NOISES
     plain_degree: int | None  # of least squares that predicts nearly as well as a smoothed fit
     equation: str
     latex: str
@@ -54,6 +60,7 @@ class Summary:
     coef: list[float] | None
     stderr: list[float] | None
     r2: float | None
+    chi2_per_dof: float | None
     residual_sd: float | None
     train_rms: float
     loo_rms: float | None
@@ -65,7 +72,7 @@ class Summary:
         return json.dumps(asdict(self), indent=2, allow_nan=False)
 
     def _how(self) -> str:
-        how = f"{'weighted ' if self.weighted else ''}{self.method}, degree {self.degree}"
+        how = f"{self.method} for {NOISES[self.noise]}, degree {self.degree}"
         return how + (f", lam {self.lam:g}" if self.lam else "")
 
     def __str__(self) -> str:
@@ -85,18 +92,25 @@ class Summary:
         }
         for name, (figure, form) in figures.items():
             lines.append(f"{name:<19}{'none' if figure is None else format(figure, form)}")
+        if self.chi2_per_dof is not None:
+            lines.append(f"chi^2/dof          {self.chi2_per_dof:.4g}")
         lines.append("trust it only for  {:.12g} <= x <= {:.12g}".format(*self.x_range))
         lines += [*map(str, self.predictions), *(f"note: {note}" for note in self.notes)]
+        if self.without_outliers:
+            drop = " ".join(map(str, self.outlier_lines))
+            lines += ["", f"without the suspect points (--drop {drop}):", self.without_outliers]
         return "\n".join(map(printable, lines))
 
     def markdown(self) -> str:
         """For a notebook and the report, with the equation typeset."""
         low, high = self.x_range
-        figures = {"R²": self.r2, "residual SD": self.residual_sd}
+        figures = {"R²": self.r2, "χ²/dof": self.chi2_per_dof, "residual SD": self.residual_sd}
         figures |= {"training RMS": self.train_rms, "leave-one-out RMS": self.loo_rms}
         known = (f"{name} {number(v, 4)}" for name, v in figures.items() if v is not None)
         said = [note for note in self.notes if note not in (NO_ERRORS, FEW_DIGITS)]
         notes = "".join(f"\n- {plain(note[0].upper() + note[1:])}." for note in said)
+        if self.without_outliers:
+            notes += f"\n- Without the suspect points, the fit is `{self.without_outliers}`."
         return (
             f"We fitted {plain(self.y)} ($y$) against {plain(self.x)} ($x$), on {self.points:,} "
             f"points ({self._how()}):\n\n{self.latex}\n\nIt has {', '.join(known)}. It should be "

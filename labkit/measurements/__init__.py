@@ -1,0 +1,6 @@
+"""Fit a user's own measurements: choose the curve, name doubtful points, and drop none."""
+
+from .auto import AutoFit, auto_fit
+from .rescaled import Rescaled
+
+__all__ = ["AutoFit", "Rescaled", "auto_fit"]

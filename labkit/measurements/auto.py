@@ -1,0 +1,83 @@
+"""`auto_fit`, and what it says of its own answer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..fit import Fit
+from ..least_squares import ols
+from ..numerics import Array, Data, Solution, checks, coefficients, pose
+from .choosing import SCANT
+from .curves import Adjusted
+from .noise import choose
+from .residuals import is_a_shape, suspects
+
+PLAINLY = 0.02  # a curve plainly misses if it leaves this share of y's variance
+BENT = 0.45  # a parabola that leaves under this share of a line's RMS may be real
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class AutoFit(Fit):
+    """A Fit that says whether the data left its degree open, and which noise it assumed."""
+
+    undecided: bool = False
+    proportional_to: Callable[[Array], Array] | None = None  # if the noise is a fraction of this
+
+    def __repr__(self) -> str:
+        named = f"; suspect points, at index {self.outliers.tolist()}" if self.outliers.size else ""
+        return super().__repr__() + named
+
+
+def auto_fit(x: ArrayLike, y: ArrayLike, *, sigma: ArrayLike | None = None) -> AutoFit:
+    """Fit every point with a polynomial whose complexity is chosen from the data.
+
+    It averages many smooth curves, each weighted by how probable it makes the data. If least
+    squares at some degree is about as good, you get the lowest such fit. If not, you get the
+    average itself, which has a `band` but no `stderr`. Its `note` says so, and gives any reason to
+    doubt the curve. `outliers` lists the points that are far from the curve of the others.
+
+    Examples
+    --------
+    >>> auto_fit(range(8), [k**3 - 2 * k for k in range(8)]).equation()
+    'y = -2*x + 1*x**3'
+    """
+    points = checks.points(x, y, sigma)
+    curve = choose(points)
+    outliers, others = suspects(points, curve)
+    r2 = others.r2()
+    misses = r2 is not None and r2 < 1 - PLAINLY and len(points.x) > 2
+    undecided = misses and _may_bend(points, curve)
+    notes = []
+    if undecided:
+        notes.append("there are too few points to tell a bend from noise, and a line misses them")
+    elif misses and is_a_shape(points, others):
+        notes.append("no polynomial follows the shape of these points, so do not rely on this one")
+    if curve.smoothing:
+        notes.append("smoothed, so the coefficients are not the least-squares ones")
+    if curve.sizes:
+        notes.append("the noise is taken to be in proportion to y; its SD is a fraction of y")
+    return AutoFit(
+        "auto_fit" if curve.smoothing else "ols",
+        _curve=_in_units_of_y(points, curve) if curve.sizes else curve,
+        _best=curve,
+        note="; ".join(notes),
+        outliers=checks.frozen(np.array(outliers, int)),
+        undecided=undecided,
+        proportional_to=curve.sizes,
+    )
+
+
+def _in_units_of_y(points: Data, curve: Adjusted) -> Solution:
+    """The same curve, with residuals that are not divided by error bars which nobody gave."""
+    problem = pose(points.x, points.y, curve.problem.degree)
+    residuals = points.y - curve(points.x)
+    return Solution(problem, curve.basis, curve.c, residuals @ residuals, coefficients(curve))
+
+
+def _may_bend(points: Data, line: Adjusted) -> bool:
+    """Whether a line was chosen only for want of points."""
+    if line.problem.degree != 1 or line.stated() or len(points.x) >= SCANT:
+        return False
+    return ols(points.x, points.y, 2).rms < BENT * ols(points.x, points.y, 1).rms
