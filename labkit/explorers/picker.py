@@ -17,7 +17,13 @@ from .showing import show
 
 UPLOADS, CHOICE = Path("data"), Path("my_data.json")  # beside the notebook
 EXAMPLE, GUESS, NONE = "the example", "(automatic)", "(none)"
-OPTIONS = ("x", "y", "sigma", "decimal")  # of read_columns, with a menu each
+MENUS = ("x", "y", "sigma", "decimal")  # options of read_columns, with a menu each
+HINTS = {  # and those that are typed
+    "sheet": "a name or a number",
+    "missing": "codes such as 9999, or none",
+    "drop": "lines to leave out",
+    "keep": "lines that are data",
+}
 ADVICE = "To choose a file and its columns, choose Run ▸ Run All Cells in JupyterLab."
 
 
@@ -52,12 +58,16 @@ class Picker:
         self.example, self._received = example.encode(), bytearray()
         self.upload, self.status = Upload(), ipywidgets.HTML()
         self.file = ipywidgets.Dropdown(description="file")
-        self.columns = {key: ipywidgets.Dropdown(description=key) for key in OPTIONS}
+        self.columns = {key: ipywidgets.Dropdown(description=key) for key in MENUS}
+        self.boxes = {
+            key: ipywidgets.Text(description=key, placeholder=hint, continuous_update=False)
+            for key, hint in HINTS.items()
+        }
         self._filling = False
         self.upload.on_msg(self._receive)
         self.file.observe(self._file_chosen, "value")
-        for menu in self.columns.values():
-            menu.observe(self._column_chosen, "value")
+        for control in (self.columns | self.boxes).values():
+            control.observe(self._column_chosen, "value")
         self._show_choice()
 
     @property
@@ -74,7 +84,11 @@ class Picker:
         try:
             if "problem" in choice:
                 raise ValueError(choice["problem"])
-            return read_columns(self._source(), **{key: choice.get(key) for key in OPTIONS})
+            options = {key: choice[key] for key in [*MENUS, "sheet"] if key in choice}
+            for key in ("missing", "drop", "keep"):
+                if key in choice:
+                    options[key] = _numbers(key, str(choice[key]))
+            return read_columns(self._source(), **options)
         except (ValueError, OSError) as error:
             name = choice.get("file", EXAMPLE)
             raise DataError(printable(f"Cannot use {name}: {error}.")) from None
@@ -90,12 +104,14 @@ class Picker:
         if not self._filling:
             self._choose(**({} if change.new == EXAMPLE else {"file": change.new}))
 
-    def _column_chosen(self, _: Any) -> None:
-        if not self._filling:
-            named = {
-                key: m.value for key, m in self.columns.items() if m.value not in (GUESS, NONE)
-            }
-            self._choose(**{k: v for k, v in self.choice.items() if k == "file"}, **named)
+    def _column_chosen(self, change: Any) -> None:
+        if self._filling:
+            return
+        controls = self.columns | self.boxes
+        if change.owner is self.boxes["sheet"]:  # another sheet has other columns and lines
+            controls = {"sheet": change.owner}
+        named = {key: c.value for key, c in controls.items() if c.value not in (GUESS, NONE, "")}
+        self._choose(**{k: v for k, v in self.choice.items() if k == "file"}, **named)
 
     def _receive(self, _: Any, file: dict[str, Any], pieces: list[Any]) -> None:
         name = re.sub(r'[\\/:*?"<>|]', "_", printable(file["name"])).strip(". ") or "upload"
@@ -120,7 +136,8 @@ class Picker:
         self.file.options = [*dict.fromkeys([EXAMPLE, *files, chosen])]
         self.file.value = chosen
         try:
-            names = [] if "problem" in choice else column_names(self._source())
+            sheet = choice.get("sheet")
+            names = [] if "problem" in choice else column_names(self._source(), sheet=sheet)
         except (ValueError, OSError):
             names = []  # reading it says why
         for key, menu in self.columns.items():
@@ -129,22 +146,35 @@ class Picker:
                 *(".," if key == "decimal" else names),
             ]
             menu.value = choice[key] if choice.get(key) in menu.options else menu.options[0]
+        for key, box in self.boxes.items():
+            box.value = str(choice.get(key, ""))
         self._filling = False
         try:
             data = self.read()
             found = f"{len(data.x):,} points: {data.y_name} against {data.x_label}."
-            words = f"{found} Now run the cells below."
+            words = "\n".join([f"{found} Now run the cells below.", *data.notes])
         except DataError as error:
             words = str(error)
-        self.status.value = (
-            f'<div role="status" style="line-height: 1.5">{html.escape(words)}</div>'
-        )
+        style = "line-height: 1.5; white-space: pre-line"
+        self.status.value = f'<div role="status" style="{style}">{html.escape(words)}</div>'
 
     def _ipython_display_(self) -> None:
         menus = ipywidgets.Box(
-            [self.file, *self.columns.values()], layout={"flex_flow": "row wrap"}
+            [self.file, *self.columns.values(), *self.boxes.values()],
+            layout={"flex_flow": "row wrap"},
         )
         show(ipywidgets.VBox([self.upload, menus, self.status]), ADVICE)
+
+
+def _numbers(option: str, typed: str) -> list[float]:
+    """Read a list such as '14, 15'. The word 'none' is the empty list."""
+    words = re.findall(r"[^\s,;，]+", typed.lower().replace("none", ""))
+    try:
+        return [float(word) if option == "missing" else int(word) for word in words]
+    except ValueError:
+        raise ValueError(
+            f"cannot take {typed!r} for {option}; type numbers, as in 14, 15"
+        ) from None
 
 
 def _keep(name: str, content: bytes) -> Path:

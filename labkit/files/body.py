@@ -1,6 +1,5 @@
 """Read the chosen columns from the first row of the table to its last."""
 
-import io
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, compress, islice, zip_longest
@@ -12,17 +11,17 @@ from .layout import (
     SAMPLE_CHARACTERS,
     Layout,
     filled,
-    is_words,
     split_rows,
     two_tables,
     value_places,
 )
 from .numbers import Cells, Vector, is_word, marks, plain
-from .screen import SUMMARY
+from .screen import SPREAD, SUMMARY
 from .source import limit
 
 MAX_LINES = 5_000_000
-TAIL_LINES = 5000  # searched for a trailer; more would slow a long file
+BLOCK_CHARACTERS = 65_536
+TAIL_LINES = 1000  # searched for a trailer; more would slow a long file
 
 
 def amend(text: str, drop: Collection[int], keep: Collection[int], notes: list[str]) -> str:
@@ -71,17 +70,16 @@ def note_comments(text: str, separator: str, notes: list[str]) -> None:
 def find_labels(text: str, layout: Layout) -> dict[int, str]:
     """Find the cells such as 'Total', by line."""
     # Most long files have no such word, and with the digits gone that is quick to see.
-    words = set(text.encode().translate(None, b"0123456789+-.,;").split())
-    if not SUMMARY.search(b" ".join(words).decode()):
+    body = text.encode().translate(None, b"0123456789+-.,;").split(b"\n", layout.start - 1)[-1]
+    if not SUMMARY.search(b" ".join(set(body.split())).decode()):
         return {}
-    lines = (line if SUMMARY.search(line) else "" for line in _lines(text, 1, None))
-    rows = split_rows(lines, layout.separator)
-    return {
-        line: cell.strip()
-        for line, cells in rows
-        for cell in cells
-        if SUMMARY.fullmatch(cell.strip(" *:：0123456789"))
-    }
+    labels: dict[int, str] = {}
+    for line, cells in split_rows(_lines(text, layout.start, None), layout.separator, layout.start):
+        for cell in cells:
+            word = cell.strip(" *:：")
+            if SUMMARY.fullmatch(word) or (line - 1 in labels and re.fullmatch(SPREAD, word)):
+                labels[line] = word
+    return labels
 
 
 def usual_marks(layout: Layout) -> set[str]:
@@ -101,8 +99,17 @@ def _passes_999(column: Sequence[str]) -> bool:
 
 
 def _lines(text: str, start: int, end: int | None) -> Iterator[str]:
-    """The lines from `start` to `end`. StringIO would take four bytes for each character."""
-    return islice(io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8"), start - 1, end)
+    """The lines from `start` to `end`, split a block at a time to save room."""
+
+    def blocks() -> Iterator[list[str]]:
+        left = 0
+        while left <= len(text):
+            right = text.find("\n", left + BLOCK_CHARACTERS)
+            right = len(text) if right < 0 else right
+            yield text[left:right].split("\n")
+            left = right + 1
+
+    return islice(chain.from_iterable(blocks()), start - 1, end)
 
 
 def load_plain(
@@ -134,7 +141,7 @@ def load_plain(
 
     if values := parse(_lines(text, layout.start, end), len(numbers)):
         return values, numbers
-    blank = layout.separator + ' \t\n"'
+    blank = layout.separator + ' \t"'
     used = [bool(line.strip(blank)) for line in _lines(text, layout.start, end)]
     lines = compress(_lines(text, layout.start, end), used)
     return parse(lines, sum(used), dict.fromkeys(places, _number_or_gap)), numbers[used]
@@ -155,9 +162,10 @@ def collect(
     """Gather the named columns as text, checking that each row lines up with the header."""
     columns: dict[int, list[str]] = {place: [] for place in places}
     width = len(names)
-    lines, body = [], _lines(text, layout.start, end)
+    lines: list[int] = []
+    body = _lines(text, layout.start, end)
     for line, row in split_rows(body, layout.separator, layout.start, strict=True):
-        if len(row) > 1 and is_words(row) and all(map(is_word, filter(None, row))):
+        if lines and filled(row) > 1 and all(map(is_word, filter(None, row))):
             raise two_tables(layout.start, line)
         # Between blanks, an empty cell leaves no trace of which column it was in.
         gap = layout.separator == " " and len(row) < width and width > 2
@@ -167,6 +175,6 @@ def collect(
                 "quote any cell that contains the separator, and write NA for a missing one"
             )
         for place, cells in columns.items():
-            cells.append(row[place] if place < len(row) else "")
+            cells.append(plain(row[place]) if place < len(row) else "")
         lines.append(line)
     return [Cells(names[place], columns[place], np.array(lines)) for place in places]

@@ -6,8 +6,7 @@ from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import zip_longest
-from typing import cast
+from itertools import compress, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,8 +50,8 @@ class Columns:
         with suppress(ValueError):
             return float(text)
         if self.origin and is_time(plain(text)):
-            with suppress(ValueError):
-                return since(self.origin, text, self.x_name, float(self.x.max()))
+            with suppress(ValueError, TypeError):  # only one of the two may have a zone
+                return since(self.origin, plain(text), self.x_name, self.x.max())
         example = f", or a value like {self.origin}" if self.origin else ""
         raise ValueError(f"cannot take {text!r} as an x; give a number{example}")
 
@@ -120,9 +119,8 @@ def read_columns(
                 "set decimal to ',' for one, or to '.' for two"
             )
         text = text.replace(" -> ", ",")
-    asked = [None if name is None else str(name) for name in (x, y)]
-    asked += [] if sigma is None else [str(sigma)]
-    layout = find_layout(text, separator, [name for name in asked if name], notes)
+    asked = [x, y] if sigma is None else [x, y, sigma]
+    layout = find_layout(text, separator, [str(name) for name in asked if name], notes)
     check_above(layout, notes)
     names = _names(layout)
     places = _choose(layout, names, asked, notes)
@@ -140,13 +138,14 @@ def read_columns(
     if re.search(r"\b(date|day)\b|日期", key(x_name)) and (values[0] > SERIAL_DATE).any():
         notes.append(f"{x_name!r} is read as plain numbers; write dates as 2024-01-31")
 
-    complete = np.isfinite(values).all(axis=0)
-    screened = ~np.isin(lines, list(keep))
+    complete = np.ones(len(lines), dtype=bool)
+    screened = np.isin(lines, list(keep), invert=True)
     for place, column in zip(places, values):
+        complete &= np.isfinite(column)
         if origin and place == places[0]:
             continue
         name = names[place]
-        codes = find_codes(column[screened], lines[screened], name) if missing is None else missing
+        codes = find_codes(column, screened, lines, name) if missing is None else missing
         for code in codes:
             if (found := screened & (column == code)).any():
                 notes.append(
@@ -157,13 +156,14 @@ def read_columns(
     if not complete.any():
         raise ValueError(f"no row has values for {x_name!r} and {y_name!r}; choose other columns")
     if dropped := int(np.count_nonzero(~complete)):
-        rows, line = "row" if dropped == 1 else "rows", lines[complete.argmin()]
+        rows = "row" if dropped == 1 else "rows"
+        line = lines[complete.argmin()]
         notes.append(f"dropped {dropped} {rows} with a missing value (first on line {line})")
-    used = np.flatnonzero(complete)
+        lines = lines[complete]
+        values = [column[complete] for column in values]
     if len(names) > len(places) and (labels := find_labels(text, layout)):
-        used = used[: count_measurements(values[1][used], lines[used], labels, keep, notes)]
-    lines = lines[used]
-    values = [column[used] for column in values]
+        lines = lines[: count_measurements(values[1], lines, labels, keep, notes)]
+        values = [column[: len(lines)] for column in values]
     bars = None if sigma is None else values[2]
     if bars is not None and (bars <= 0).any():
         where = f"line {lines[bars <= 0][0]}, column {names[places[2]]!r}"
@@ -213,6 +213,12 @@ def _data_places(layout: Layout, names: list[str]) -> list[int]:
     return places if len(places) > 1 else list(range(len(names)))
 
 
+def _counts_rows(layout: Layout, place: int) -> bool:
+    """Whether a column is the row numbers that R and pandas write."""
+    unnamed = layout.header and key(layout.header[place]) in ROW_NUMBERS
+    return bool(unnamed) and layout.sample[0][place : place + 1] in (["0"], ["1"])
+
+
 def _choose(
     layout: Layout, names: list[str], asked: list[str | None], notes: list[str]
 ) -> list[int]:
@@ -222,31 +228,28 @@ def _choose(
 
     def find(name: str) -> int:
         found = (
-            [place for place, own in enumerate(names) if own == name.strip()]
+            [place for place, own in enumerate(names) if own == name]
             or [place for place, own in enumerate(names) if key(own) == key(name)]
-            or [place for place in range(len(names)) if str(place + 1) == name.strip()]
+            or [place for place in range(len(names)) if str(place + 1) == name]
         )
         if len(found) != 1:
             garbled = "" if listing.isascii() else " (if these look garbled, give the encoding)"
             raise ValueError(f"there is no column {name!r}; choose from {listing}{garbled}")
         return found[0]
 
-    chosen = [None if name is None else find(name) for name in asked]
-    if None not in chosen:
-        return cast(list[int], chosen)
+    chosen = [None if name is None else find(str(name).strip()) for name in asked]
     used = {place for row in layout.sample for place, cell in enumerate(row) if plain(cell)}
     empty = [place for place, name in enumerate(layout.header) if name and place not in used]
     spare = len({*places, *empty}) > len(asked)
     rest = [place for place in places if place not in chosen]
-    if spare and layout.header and key(layout.header[places[0]]) in ROW_NUMBERS:
-        counts = "".join(layout.sample[0][places[0] :][:1]).strip() in ("0", "1")
-        rest = [place for place in rest if place != places[0] or not counts]
-    if len(rest) != chosen.count(None):
+    if spare and rest and _counts_rows(layout, rest[0]):
+        del rest[0]
+    if None in chosen and len(rest) != chosen.count(None):
         raise ValueError(f"the file does not show what to fit; choose x and y from {listing}")
     if [key(names[place]) for place in rest] == ["y", "x"]:
         rest.reverse()
     found = [rest.pop(0) if place is None else place for place in chosen]
-    if spare:
+    if spare and None in chosen:
         notes.append(
             f"took {names[found[0]]!r} as x and {names[found[1]]!r} as y, "
             "as the other columns are empty or count the rows"
@@ -259,17 +262,21 @@ def _convert(
 ) -> tuple[list[Vector], str | None]:
     """Turn cells into numbers, and name the origin if x is dates or clock times."""
     x, *rest = columns
-    firsts = [next(filter(None, map(plain, cells.text)), "") for cells in columns]
-    for cells, first in zip(rest, firsts[1:]):
-        if is_time(first):
-            raise ValueError(f"column {cells.name!r} holds dates or times; choose it as x")
+    first, *others = [next(filter(None, cells.text), "") for cells in columns]
+    for cells in compress(rest, map(is_time, others)):
+        raise ValueError(f"column {cells.name!r} holds dates or times; choose it as x")
     values = [read_numbers(cells, decimal, usual, notes) for cells in rest]
-    if not is_time(firsts[0]):
+    if not is_time(first):
         return [read_numbers(x, decimal, usual, notes), *values], None
-    keep = np.isfinite(values).all(axis=0) & np.array([bool(plain(cell)) for cell in x.text])
-    if not keep.any():
-        return [np.full(len(keep), np.nan), *values], None
-    clock = re.fullmatch(CLOCK, firsts[0])
-    times, origin = read_clock(x, keep) if clock else read_dates(x, keep)
-    notes.append(f"x is {'seconds' if clock else 'days'} since {origin}")
+    complete = np.isfinite(values).all(axis=0) & np.array(list(map(bool, x.text)))
+    times = np.full(len(complete), np.nan)
+    if not complete.any():
+        return [times, *values], None
+    x = Cells(x.name, list(compress(x.text, complete)), x.lines[complete])
+    if re.fullmatch(CLOCK, first):
+        times[complete], origin = read_clock(x)
+        notes.append(f"x is seconds since {origin}")
+    else:
+        times[complete], origin = read_dates(x)
+        notes.append(f"x is days since {origin}")
     return [times, *values], origin

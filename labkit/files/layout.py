@@ -1,7 +1,6 @@
 """Find the table: it starts where the rows take on their usual shape, under the nearest names."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -39,7 +38,7 @@ def split_rows(
 ) -> Iterator[Row]:
     """Yield each row with its line, counted from `start`, except empty rows, rules and comments."""
     is_decoration = re.compile(f"{COMMENT}|{RULE}").match
-    lines = ("" if is_decoration(line) else line for line in lines)
+    lines = ("" if is_decoration(line) else line + "\n" for line in lines)
     if separator == " ":
         lines = (line.replace("\t", " ").replace("\u3000", " ").strip() for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
@@ -67,8 +66,10 @@ def find_layout(text: str, separator: str | None, wanted: list[str], notes: list
 
 def upright(text: str, separator: str | None, notes: list[str]) -> str:
     """Turn a table that runs across the page, so that each point has a line. Leave any other."""
+    if len(text) > SAMPLE_CHARACTERS:
+        return text
     trial = _best_trial(text, separator)
-    if not 1 < len(trial.data) <= ACROSS_ROWS or len(text) > SAMPLE_CHARACTERS:
+    if not 1 < len(trial.data) <= ACROSS_ROWS:
         return text
     first = trial.data[0]
     titles = [filled(cells) for _, cells in trial.rows[:first] if trial.names(cells)]
@@ -92,7 +93,7 @@ def _labelled(cells: list[str]) -> list[str]:
 
 def _best_trial(text: str, separator: str | None) -> "_Trial":
     top = text[:SAMPLE_CHARACTERS]
-    lines = io.StringIO(top.rpartition("\n")[0] if len(text) > len(top) else top).readlines()
+    lines = (top.rpartition("\n")[0] if len(text) > len(top) else top).split("\n")
     trials = [_Trial(lines, s) for s in separator or SEPARATORS if s in top or s == " "]
     if not (trials := [trial for trial in trials if trial.data]):
         raise ValueError("the file has no rows of data; it needs two columns of numbers")
@@ -206,9 +207,8 @@ class _Trial:
     def commented_header(self, start: int) -> list[str]:
         """Read names from a comment just above the data, as `numpy.savetxt` writes them."""
         above = self.lines[start - 2].strip() if start > 1 else ""
-        if re.fullmatch(
-            r"\w+\s+(-?\d+,\d+(\s+|$))+", above + "\n" + "".join(self.lines[start - 1 :])
-        ):
+        below = self.lines[start - 1 :]
+        if re.fullmatch(r"\w+", above) and all(re.fullmatch(r"(-?\d+,\d+)?", row) for row in below):
             problem = "has one name, so the commas below it may be decimal marks; name two columns"
             raise ValueError(f"line {start - 1} {problem}")
         if above.startswith("#"):

@@ -1,7 +1,8 @@
 """Read a column of cells as numbers, with one decimal mark for the whole column."""
 
 import re
-from typing import NamedTuple
+import reprlib
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,18 +27,16 @@ NUMBER = {
 
 
 class Cells(NamedTuple):
-    """One column as text, with the line that each cell is on."""
+    """One column as plain text, with the line that each cell is on."""
 
     name: str
     text: list[str]
-    lines: NDArray[np.int64]
+    lines: Any  # a list or an array
 
     def error(self, index: int, problem: str) -> ValueError:
         """Describe a problem with one cell."""
         where = f"line {self.lines[index]}, column {self.name!r}"
-        cell = self.text[index]
-        shown = cell if len(cell) <= 40 else f"{cell[:20]}...{cell[-17:]}"
-        return ValueError(f"{where}: {shown!r} {problem}")
+        return ValueError(f"{where}: {reprlib.repr(self.text[index])} {problem}")
 
 
 def plain(cell: str) -> str:
@@ -58,7 +57,7 @@ def is_word(cell: str) -> bool:
 
 def read_numbers(cells: Cells, decimal: str | None, usual: set[str], notes: list[str]) -> Vector:
     """Convert a column, with NaN for gaps. The table's `usual` mark settles one like 1,234."""
-    text = [plain(cell) for cell in cells.text]
+    text = cells.text
     marked = [cell for cell in text if "." in cell or "," in cell]
     mark = decimal or next((fit[0] for fit in map(marks, marked) if len(fit) == 1), None)
     if not mark and (doubt := next((cell for cell in marked if marks(cell)), None)):
@@ -72,13 +71,12 @@ def read_numbers(cells: Cells, decimal: str | None, usual: set[str], notes: list
         if mark not in doubt:
             notes.append(f"in column {cells.name!r}, {doubt} is read with a thousands separator")
     mark = mark or "."
-    group = "," if mark == "." else "."
+    as_python = str.maketrans(f"{mark}dD", ".ee", ",. '".replace(mark, ""))
     is_number = re.compile(NUMBER[mark]).fullmatch
     values = np.full(len(text), np.nan)
     for index, cell in enumerate(text):
         if is_number(cell):
-            digits = cell.replace(group, "").replace(" ", "").replace("'", "")
-            values[index] = float(digits.replace(mark, ".").lower().replace("d", "e"))
+            values[index] = float(cell.translate(as_python))
         elif marks(cell):
             raise cells.error(index, f"does not fit the decimal mark {mark!r}; use one throughout")
         elif cell:

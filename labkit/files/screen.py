@@ -13,16 +13,18 @@ DOUBTFUL = r"-99|99\.99|9{3,}(\.9+)?|[67]999|3276[78]|65535"
 FAR = 0.5  # the rest of a column reaches less than this share of a doubtful code
 VERY_FAR = 0.1  # and of a certain one: a whole order of magnitude short
 SUMMARY = re.compile(
-    r"(grand |sub-? ?)?totals?|sum|mean|average|avg|median|std\.? ?dev|stdev|std|sd"
-    r"|(zwischen)?summe|gesamt|mittelwert|moyenne|[合总小]计|平均值?|均值|标准偏?差",
+    r"(grand |sub-? ?)?totals?|sum|mean|average|avg"
+    r"|(zwischen)?summe|gesamt|mittelwert|moyenne|[合总小]计|平均值?|均值",
     re.IGNORECASE,
 )
+# These count only under a summary: alone, Std is a standard and SD is South Dakota.
+SPREAD = r"(?i)sd|sem?|std|std?\.? ?dev|median|min|max|count|streuung|[eé]cart.type|标准偏?差"
 ROUNDING = 0.01  # a mean is seldom written to fewer than three digits
 
 
-def find_codes(values: Vector, lines: np.ndarray, name: str) -> list[float]:
+def find_codes(values: Vector, screened: np.ndarray, lines: np.ndarray, name: str) -> list[float]:
     """List the codes for a missing value at either end of a column, far from the rest."""
-    rest = values[np.isfinite(values)]
+    rest = values[screened & np.isfinite(values)]
     suspects = []
     while len(rest) and (ends := [end for end in (rest.min(), rest.max()) if _is_code(end)]):
         suspects.append(ends[0])
@@ -33,8 +35,9 @@ def find_codes(values: Vector, lines: np.ndarray, name: str) -> list[float]:
         if reach < VERY_FAR and re.fullmatch(CERTAIN, f"{code:.12g}"):
             codes.append(code)
         elif reach < FAR:
+            line = lines[screened & (values == code)][0]
             raise ValueError(
-                f"line {lines[values == code][0]}, column {name!r}: {code:.12g} may be a code for "
+                f"line {line}, column {name!r}: {code:.12g} may be a code for "
                 f"a missing value; if so, set missing to {code:.12g}, and if it is a measurement, "
                 "to none (--missing none, or missing=[])"
             )
@@ -50,7 +53,9 @@ def count_measurements(
 ) -> int:
     """Count the rows above the last ones that have `labels` such as 'Total', given by line."""
     labelled = np.isin(lines, [line for line in labels if line not in keep])
-    count = len(np.trim_zeros(~labelled, "b")) or len(y)
+    count = len(np.trim_zeros(~labelled, "b"))
+    if not count:  # a label that every row has is a category
+        return len(y)
     # "Average" is also a grade, between "poor" and "good".
     grades = [line for line in lines[labelled] if labels[line].lower() == "average"]
     if set(lines[count:]) <= set(grades):
