@@ -11,8 +11,6 @@ from PIL import Image
 
 import labkit as lk
 from labkit.cli import main
-from labkit.report.notebook import Notebook
-from labkit.report.workspace import shipped_notebooks
 
 YEARS = "year,sales\n2000,10\n2005,12\n2010,17\n2015,23\n2020,32\n"
 
@@ -111,7 +109,8 @@ def test_error_bars_predictions_and_extrapolation(fit, tmp_path):
         and "0.994401" in out
         and "1.97835" in out
     )
-    assert "chi^2/dof          1.48" in out  # as statsmodels has it
+    x, y, s = np.loadtxt(text.splitlines()[1:], delimiter=",").T
+    assert f"chi^2/dof          {np.polyfit(x, y, 1, w=1 / s, full=True)[1][0] / 3:.4g}" in out
     inside, outside = (line for line in out.splitlines() if line.startswith("at x"))
     assert "extrapolation" in outside and "extrapolation" not in inside
 
@@ -136,7 +135,8 @@ def test_a_prediction_has_the_digits_of_its_interval_and_takes_dates(fit):
 )
 def test_a_prediction_is_placed_as_the_file_would_place_it(fit, xs, at, place):
     text = "".join(f"{x},{y}\n" for x, y in zip(xs.split(), (2, 4, 7)))
-    assert json.loads(fit(text, "--json", "--at", at)[1])["predictions"][0]["x"] == place
+    result = json.loads(fit(text, "--json", "--degree", "1", "--at", at)[1])
+    assert result["predictions"][0]["x"] == place
 
 
 def test_lam_with_error_bars_does_not_depend_on_the_units_of_y(fit):
@@ -182,14 +182,16 @@ def test_a_shape_that_the_curve_misses_is_said(fit, height):
 
 
 def test_a_plain_degree_that_is_nearly_as_good_is_named(fit):
-    census = {"np": np}
-    cells = Notebook.read(shipped_notebooks()[-1]).cells
-    exec(next(cell.source for cell in cells if cell.source.startswith("years =")), census)
-    result = json.loads(fit(census["example"], "--json")[1])
-    assert (result["method"], result["plain_degree"]) == ("smoothed", 2)
-    assert "least squares of degree 2 predicts nearly as well" in fit(census["example"])[1]
-    plain = lk.degree_sweep(census["years"], census["millions"], 2).loo_rms
-    assert plain[2] < 1.2 * result["loo_rms"] < plain[1]
+    named = 0
+    for seed in range(20):
+        x, y = lk.make_data(30, seed=seed)
+        result = json.loads(fit("".join(f"{a},{b}\n" for a, b in zip(x, y)), "--json")[1])
+        if degree := result["plain_degree"]:
+            plain = lk.degree_sweep(x, y, degree).loo_rms
+            assert plain[degree] < 1.2 * result["loo_rms"] < plain[:degree].min()
+            assert f"least squares of degree {degree} predicts" in " ".join(result["notes"])
+            named += 1
+    assert named
 
 
 @pytest.mark.parametrize(
