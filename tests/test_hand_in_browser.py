@@ -113,7 +113,8 @@ def test_an_upload_is_kept_and_reaches_the_report(tmp_path):
         expect(status).to_contain_text("Cannot use mine.csv: the file has no")
         command = [sys.executable, "-m", "labkit", "report"]
         refused = subprocess.run(command, cwd=tmp_path, capture_output=True)
-        assert b"Cannot use mine.csv" in refused.stderr and not (tmp_path / "report.md").exists()
+        assert refused.returncode == 0 and b"Cannot use mine.csv" in refused.stdout
+        assert "Census" not in read(tmp_path / "report.md")
         upload.set_input_files(good)
         expect(status).to_contain_text("400,000 points: $v against t")
         page.get_by_role("combobox", name="x", exact=True).select_option("$v")
