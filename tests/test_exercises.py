@@ -84,7 +84,9 @@ def test_the_released_solutions_are_still_correct():
 
 
 def test_every_exercise_is_in_a_notebook():
-    assert set(re.findall(r'check\("(\w+)"', "".join(STARTERS))) == set(EXERCISES)
+    assert set(re.findall(r'check\("(\w+)"', "".join(STARTERS))) | {"descent_step"} == set(
+        EXERCISES
+    )
 
 
 @pytest.mark.parametrize("name", EXERCISES)
@@ -239,6 +241,25 @@ def test_a_students_slip_is_named(name, attempt, words):
 )
 def test_any_correct_solution_passes_twice(name, attempt):
     assert check(name, attempt).passed and check(name, attempt).passed
+
+
+@pytest.mark.parametrize(
+    "penalty, words",
+    [
+        ("+ lam * w", "makes the weights grow"),
+        ("- lam * w", "still outside the learning rate"),
+        ("+ lr * lam * w", "wrong sign, and is not divided by N"),
+        ("+ lam * w / len(y)", "wrong sign, and is outside the rate"),
+        ("- lam * w / len(y)", "divided by N, but is outside the rate"),
+        ("- lr * lam * w", "N times too strongly"),
+        ("+ lr * lam * w / len(y)", "rewards large weights"),
+        ("", "no effect"),
+        ("- lr * lam * w / len(y)", "Correct"),
+    ],
+)
+def test_each_half_mended_step_is_told_what_is_left(penalty, words):
+    step = f"lambda X, y, w, lam, lr: w - lr * X.T @ (X @ w - y) / len(y) {penalty}"
+    assert words in repr(verdict(f"check('descent_step', {step})"))
 
 
 def test_an_unknown_mistake_is_shown_on_a_tiny_input():

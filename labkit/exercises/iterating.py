@@ -10,7 +10,7 @@ import numpy as np
 from ..least_squares import normal_equations
 from ..numerics import Array
 from .borrowing import SOLVERS
-from .checker import Case, Exercise
+from .checker import Case, Exercise, Function
 from .fitting import (
     FREE_INTERCEPT,
     NO_PENALTY,
@@ -22,6 +22,7 @@ from .fitting import (
 )
 
 UPHILL = "You are going uphill: check the sign of the residual, and of the step."
+TOO_LONG = "Your steps are N times too long."
 CONJUGATE = (
     "CG needs one step for each weight. Check β, and that changing r does not change p "
     "(`p = r.copy()`)."
@@ -38,8 +39,17 @@ def _gradient(X: Array, y: Array, w: Array, lam: Any) -> Array:
 def _descend(X: Array, y: Array, lam: Any, lr: float, steps: int) -> Array:
     w = np.zeros(X.shape[1])
     for _ in range(steps):
-        w = w - lr * _gradient(X, y, w, lam) / len(y)
+        w = _step(X, y, w, lam, lr)
     return w
+
+
+def _step(X: Array, y: Array, w: Array, lam: float, lr: float) -> Array:
+    return w - lr * _gradient(X, y, w, lam) / len(y)
+
+
+def _step_adding(penalty: Function) -> Function:
+    """A step on the data term, to which `penalty(lr, n)` times λw is added."""
+    return lambda X, y, w, lam, lr: _step(X, y, w, 0, lr) + penalty(lr, len(y)) * lam * w
 
 
 def _descend_hint(results: list[Array], failed: list[Case]) -> str:
@@ -138,10 +148,12 @@ _STOPS = [
     )
 ]
 
+_PLACES = [(X, y, np.cos(2 * np.arange(X.shape[1])).round(1), lam) for X, y, lam in SYSTEMS]
+
 EXERCISES = {
     "gradient": Exercise(
         _gradient,
-        [(X, y, np.cos(2 * np.arange(X.shape[1])).round(1), lam) for X, y, lam in SYSTEMS],
+        _PLACES,
         {
             WRONG_SIGN: lambda X, y, w, lam: _gradient(X, y, w, -lam),
             FREE_INTERCEPT: lambda X, y, w, lam: _gradient(X, y, w, lam * but_first(len(w))),
@@ -156,6 +168,32 @@ EXERCISES = {
                 lambda *case: 2 * _gradient(*case)
             ),
         },
+    ),
+    "descent_step": Exercise(
+        _step,
+        [(*place, lr) for place, lr in zip(_PLACES, (0.1, 0.05, 0.02, 0.2, 0.01, 0.03, 0))],
+        {
+            "The penalty makes the weights grow. It belongs in the gradient, with the data term.": (
+                _step_adding(lambda lr, n: 1)
+            ),
+            "The penalty now shrinks the weights, but it is still outside the learning rate.": (
+                _step_adding(lambda lr, n: -1)
+            ),
+            "The penalty follows the rate, but has the wrong sign, and is not divided by N.": (
+                _step_adding(lambda lr, n: lr)
+            ),
+            "The penalty is divided by N, but has the wrong sign, and is outside the rate.": (
+                _step_adding(lambda lr, n: 1 / n)
+            ),
+            "The penalty has the right sign and is divided by N, but is outside the rate.": (
+                _step_adding(lambda lr, n: -1 / n)
+            ),
+            TIMES_N: _step_adding(lambda lr, n: -lr),
+            WRONG_SIGN: _step_adding(lambda lr, n: lr / n),
+            NO_PENALTY: _step_adding(lambda lr, n: 0),
+            TOO_LONG: lambda X, y, w, lam, lr: _step(X, y, w, lam, lr * len(y)),
+        },
+        parts=("w",),
     ),
     "descend": Exercise(
         _descend,
@@ -176,9 +214,7 @@ EXERCISES = {
             ),
             NO_PENALTY: lambda X, y, lam, lr, steps: _descend(X, y, 0, lr, steps),
             UPHILL: lambda X, y, lam, lr, steps: _descend(X, y, lam, -lr, steps),
-            "Your steps are N times too long.": (
-                lambda X, y, lam, lr, steps: _descend(X, y, lam, lr * len(y), steps)
-            ),
+            TOO_LONG: lambda X, y, lam, lr, steps: _descend(X, y, lam, lr * len(y), steps),
             "You take one step too few.": (
                 lambda X, y, lam, lr, steps: _descend(X, y, lam, lr, steps - 1)
             ),
