@@ -9,12 +9,15 @@ import pytest
 
 import labkit as lk
 from labkit import explorers
-from labkit.experiments import WIDE
+from labkit.conjugate import conjugate_steps
+from labkit.experiments import UNIT, WIDE
 from labkit.explorers import controls
 from labkit.explorers.drawing import HEIGHT, WIDTH
+from labkit.least_squares import normal_equations
 
 YEARS = np.arange(1990.0, 2000)
-MAKERS = {name: getattr(explorers, name) for name in explorers.__all__ if name != "Explorer"}
+NAMES = [name for name in explorers.__all__ if not name.startswith(("Explorer", "your_"))]
+MAKERS = {name: getattr(explorers, name) for name in NAMES}
 MAKERS["own_data"] = lambda **start: explorers.own_data(YEARS, np.sqrt(YEARS - 1989), **start)
 
 
@@ -184,3 +187,71 @@ def test_a_refusal_is_shown_and_another_error_is_also_raised():
     with pytest.raises(ZeroDivisionError):
         explorer.controls["k"].value = 0
     assert "ZeroDivisionError" in explorer.text
+
+
+def my_ols(X, y, lam):
+    return np.linalg.solve(X.T @ X, X.T @ y)
+
+
+def my_descent(X, y, lam, lr, steps):
+    w = np.zeros(X.shape[1])
+    for _ in range(steps):
+        w = w - lr * (X.T @ (X @ w - y) + lam * w) / len(y)
+    return w
+
+
+def my_cg(X, y, lam):
+    A = X.T @ X + lam * np.eye(X.shape[1])
+    yield from itertools.islice(conjugate_steps(A, X.T @ y, np.zeros(len(A)), 1e-12), 1000)
+
+
+RIGHT = {
+    explorers.your_ols: my_ols,
+    explorers.your_ridge: normal_equations,
+    explorers.your_descent: my_descent,
+    explorers.your_cg: my_cg,
+}
+
+
+def agreement(explorer):
+    found = re.search(r"agree with labkit: (\d+)", explorer.text)
+    return int(found[1]) if found else 0
+
+
+@pytest.mark.parametrize("make", RIGHT)
+def test_a_right_solver_runs_on_the_students_data_and_is_never_called_wrong(make):
+    setting = UNIT.but(n=17, noise=0.3)
+    explorer = make(RIGHT[make], 20231234, setting)
+    np.testing.assert_array_equal(explorer.frame.panels[0].lines[-1].y, setting.draw(20231234)[1])
+    assert agreement(explorer) >= 6 and not explorer.frame.alarm
+    assert ("lam" in explorer.controls) == (make is not explorers.your_ols)
+    notches = [[c.notches[0], c.value, c.notches[-1]] for c in explorer.controls.values()]
+    for values in itertools.product(*notches):
+        for control, value in zip(explorer.controls.values(), values):
+            control.value = value
+        assert agreement(explorer) >= 6 or "even a right solver" in explorer.text, values
+
+
+@pytest.mark.parametrize("make", RIGHT)
+def test_a_wrong_solver_gets_no_excuse(make):
+    explorer = make(lambda X, *_: np.ones(X.shape[1]))
+    assert "labkit: 0" in explorer.text and "right solver" not in explorer.text
+
+
+@pytest.mark.parametrize("make", RIGHT)
+def test_an_unwritten_solver_is_met_calmly(make):
+    frame = make(lambda *_: ...).frame
+    assert "once you have written" in frame.status and frame.panels and not frame.alarm
+
+
+@pytest.mark.parametrize("make", RIGHT)
+def test_a_crash_gets_its_error_even_where_labkit_diverges(make):
+    explorer = make(lambda *_: gradient)  # noqa: F821
+    for control in explorer.controls.values():
+        control.value = control.notches[-1]
+    assert "NameError" in explorer.text and "diverge" not in explorer.text.lower()
+
+
+def test_a_least_squares_solver_is_not_blamed_for_the_penalty():
+    explorer = lk.explore(solve=my_ols, degree=3, lam=0.1)
+    assert "least-squares curve" in explorer.text and not explorer.frame.alarm

@@ -1,9 +1,10 @@
 """Live sliders for each lesson, all on one mechanism, `Explorer`."""
 
-from .fitting import data, everything, explore, least_squares, overfitting, ridge
+from .fitting import data, everything, least_squares, overfitting, ridge
 from .live import Explorer
 from .own import own_data
 from .stepping import conjugate, descent, descent_path
+from .yours import explore, your_cg, your_descent, your_ols, your_ridge
 
 __all__ = [
     "Explorer",
@@ -17,4 +18,8 @@ __all__ = [
     "overfitting",
     "own_data",
     "ridge",
+    "your_cg",
+    "your_descent",
+    "your_ols",
+    "your_ridge",
 ]

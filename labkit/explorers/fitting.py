@@ -1,21 +1,16 @@
 """Explorers of the data, the degree and the penalty."""
 
-import io
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..conjugate import conjugate_gradient
 from ..data import Seed
 from ..descent import gradient_descent, sgd
 from ..experiments import UNIT, WIDE, Setting, rms
 from ..fit import Fit
-from ..least_squares import fit_with
 from ..least_squares import ridge as ridge_fit
 from ..numerics import Array, pose
 from ..plots.style import DATA, FAINT, ROLES, TRUTH
@@ -23,11 +18,9 @@ from ..selection import ridge_path
 from . import controls
 from .controls import MOST_DEGREE
 from .live import Explorer
-from .own import own_data
-from .panels import GAP, curve, error_axis, error_panel, fit_panel, verdict
+from .panels import curve, error_axis, error_panel, fit_panel, verdict
 from .scene import Axis, Draw, Frame, Line, Panel
 
-LIVE_STEPS = 20_000  # of a student's iteration, so that a slider stays quick
 DEGREES = Axis("degree", -0.5, MOST_DEGREE + 0.5)
 
 
@@ -99,43 +92,6 @@ def against_degree(draw: Draw, degree: int, lam: float = 0) -> Frame:
         edge = [degrees[-1]] * 2, [scale.low, scale.high]
         right.lines.insert(2, Line(*edge, TRUTH, "last unique fit", width=1, dashed=True))
     return Frame([left, right], *verdict(setting, fit))
-
-
-def _beside_labkit(solve: Callable[..., Any], draw: Draw, degree: int, lam: float) -> Frame:
-    """`against_degree`, with the curve from a student's solver too."""
-    panels, status, alarm = against_degree(draw, degree, lam)
-    try:
-        with redirect_stdout(io.StringIO()):
-            fit = fit_with(solve, *draw.points, degree, lam, steps=LIVE_STEPS)
-    except ValueError as error:
-        return Frame(panels, status, str(error))
-    panels[0].lines.insert(-1, curve(draw, fit, ROLES["yours"], "yours", width=2.5, dashed=True))
-    return Frame(panels, f"{status}{GAP}yours: {fit.note}", alarm)
-
-
-def explore(
-    x: ArrayLike | None = None,
-    y: ArrayLike | None = None,
-    *,
-    seed: Seed = 0,
-    setting: Setting = UNIT,
-    degree: int | None = None,
-    n: int | None = None,
-    lam: float = 0,
-    solve: Callable[..., Any] | None = None,
-) -> Explorer:
-    """The degree, N and λ on the noisy sine; or the degree and λ on your x and y."""
-    if x is not None and y is not None and n is None and solve is None:
-        return own_data(x, y, degree=1 if degree is None else degree, lam=lam)
-    if x is not None or y is not None:
-        raise ValueError("to explore your own data pass both x and y, and no n or solve")
-    sliders = {
-        "degree": controls.degree(9 if degree is None else degree),
-        "n": controls.n(n, setting),
-        "lam": controls.lam(lam),
-    }
-    scene = against_degree if solve is None else partial(_beside_labkit, solve)
-    return Explorer(scene, seed, setting, **sliders)
 
 
 def overfitting(

@@ -30,7 +30,8 @@ def _with_limit(draw: Draw, fit: Fit, lr: float) -> tuple[str, str]:
     return f"{status}{GAP}stable below rate {limit:.4g}", alarm
 
 
-def _loss(draw: Draw, lr: float, steps: int, degree: int, lam: float) -> Frame:
+def against_step(draw: Draw, lr: float, steps: int, degree: int, lam: float) -> Frame:
+    """Descent's fit, beside the loss on the way to it."""
     fit = gradient_descent(*draw.points, degree, lam, lr=lr, steps=steps)
     best = ridge(*draw.points, degree, lam)
     assert fit.history is not None
@@ -57,7 +58,7 @@ def descent(
     """The rate, the steps, the degree and λ: the fit, beside the loss on the way to it."""
     run = {"lr": controls.rate(lr, RATES), "steps": controls.steps(steps, STEPS)}
     model = {"degree": controls.degree(degree), "lam": controls.lam(lam)}
-    return Explorer(_loss, seed, setting or UNIT.but(n=15), **run, **model)
+    return Explorer(against_step, seed, setting or UNIT.but(n=15), **run, **model)
 
 
 def _path(draw: Draw, lr: float, steps: int) -> Frame:

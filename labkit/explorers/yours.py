@@ -1,0 +1,137 @@
+"""Explorers that run a student's own solver, and draw its curve over labkit's."""
+
+import io
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..data import Seed
+from ..descent import gradient_descent
+from ..experiments import UNIT, Setting
+from ..fit import Fit
+from ..least_squares import fit_with, ridge
+from ..numerics import NotWritten, correct_digits
+from ..plots.style import ROLES
+from . import controls
+from .fitting import against_degree
+from .live import Explorer
+from .own import own_data
+from .panels import GAP, curve, rms_text
+from .scene import Draw, Frame
+from .stepping import RATES, STEPS, against_step
+
+Solver = Callable[..., Any]
+LIVE_STEPS = 20_000  # of a student's iteration, so that a slider stays quick
+ILL_CONDITIONED = 1e6  # beyond this, a loop's usual tolerance may leave few digits
+SAME_CURVE = 6  # digits, as for a Fit's "converged"
+
+
+def _digits(draw: Draw, fit: Fit, ours: Fit) -> int:
+    """How many digits two curves share. If many curves fit, they agree only at the points."""
+    at = draw.setting.grid if ours.unique else draw.points[0]
+    return correct_digits(abs(fit(at) - ours(at)).max() / (abs(ours(at)).max() or 1))
+
+
+@np.errstate(all="ignore")
+def _with_yours(frame: Frame, draw: Draw, solve: Solver, ours: Fit, excuse: str) -> Frame:
+    """Add the solver's curve. `excuse` says why even a right one may fail at these settings."""
+    try:
+        with redirect_stdout(io.StringIO()):
+            fit = fit_with(solve, *draw.points, ours.degree, ours.lam, steps=LIVE_STEPS)
+    except NotWritten:
+        return Frame(frame.panels, "Your curve will appear here once you have written the solver.")
+    except ValueError as error:
+        crashed = error.__cause__ and not isinstance(error.__cause__, np.linalg.LinAlgError)
+        return Frame(frame.panels, "" if crashed else excuse, str(error))
+    yours = curve(draw, fit, ROLES["yours"], "yours", width=2.5, dashed=True)
+    frame.panels[0].lines.insert(-1, yours)
+    if ours.status == fit.status == "diverged":
+        return Frame(frame.panels, "Your solver diverges, as labkit's does.", excuse)
+    test = rms_text(draw.setting.test_rms(draw.setting.error(fit)))
+    digits = _digits(draw, fit, ours)
+    status = [
+        f"yours: training RMS {rms_text(fit.rms)}, test RMS {test}",
+        f"digits that agree with labkit: {digits}",
+    ]
+    if digits < SAME_CURVE:
+        if ours.lam and _digits(draw, fit, ridge(*draw.points, ours.degree, 0)) >= SAME_CURVE:
+            excuse = "Yours is the least-squares curve, which labkit's is only at λ = 0."
+        status.append(excuse)
+    return Frame(frame.panels, GAP.join(status).strip(), frame.alarm)
+
+
+def _minimiser(solve: Solver, draw: Draw, degree: int, lam: float = 0) -> Frame:
+    ours = ridge(*draw.points, degree, lam)
+    X = np.vander(draw.points[0], degree + 1)
+    excuse = ""
+    if not ours.unique:
+        excuse = "XᵀX has no inverse here, so even a right solver may fail."
+    elif np.linalg.cond(X.T @ X + lam * np.eye(degree + 1)) > ILL_CONDITIONED:
+        excuse = "The matrix is ill-conditioned here, so even a right solver loses digits."
+    return _with_yours(against_degree(draw, degree, lam), draw, solve, ours, excuse)
+
+
+def _descent(solve: Solver, draw: Draw, degree: int, lam: float, lr: float, steps: int) -> Frame:
+    ours = gradient_descent(*draw.points, degree, lam, lr=lr, steps=steps)
+    frame = against_step(draw, lr, steps, degree, lam)
+    excuse = "At this rate even a right solver diverges." if ours.status == "diverged" else ""
+    return _with_yours(frame, draw, lambda *system: solve(*system, lr, steps), ours, excuse)
+
+
+def explore(
+    x: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    *,
+    seed: Seed = 0,
+    setting: Setting = UNIT,
+    degree: int | None = None,
+    n: int | None = None,
+    lam: float = 0,
+    solve: Solver | None = None,
+) -> Explorer:
+    """The degree, N and λ on the noisy sine; or the degree and λ on your x and y."""
+    if x is not None and y is not None and n is None and solve is None:
+        return own_data(x, y, degree=1 if degree is None else degree, lam=lam)
+    if x is not None or y is not None:
+        raise ValueError("to explore your own data pass both x and y, and no n or solve")
+    return Explorer(
+        against_degree if solve is None else partial(_minimiser, solve),
+        seed,
+        setting,
+        degree=controls.degree(9 if degree is None else degree),
+        n=controls.n(n, setting),
+        lam=controls.lam(lam),
+    )
+
+
+def your_ols(solve: Solver, seed: Seed = 0, setting: Setting = UNIT) -> Explorer:
+    """The degree and N, for your `solve(X, y, lam)`. λ stays at zero."""
+    scene = partial(_minimiser, solve)
+    return Explorer(scene, seed, setting, degree=controls.degree(3), n=controls.n(None, setting))
+
+
+def your_ridge(solve: Solver, seed: Seed = 0, setting: Setting = UNIT) -> Explorer:
+    """The degree, N and λ, for your `solve(X, y, lam)`."""
+    return explore(seed=seed, setting=setting, lam=1e-3, solve=solve)
+
+
+def your_cg(solve: Solver, seed: Seed = 0, setting: Setting = UNIT) -> Explorer:
+    """The degree, N and λ, for your `solve(X, y, lam)`, which may yield each step's weights."""
+    return explore(seed=seed, setting=setting, degree=5, lam=1e-3, solve=solve)
+
+
+def your_descent(solve: Solver, seed: Seed = 0, setting: Setting = UNIT) -> Explorer:
+    """The degree, λ, rate and steps, for your `solve(X, y, lam, lr, steps)`."""
+    return Explorer(
+        partial(_descent, solve),
+        seed,
+        setting,
+        degree=controls.degree(3),
+        lam=controls.lam(0),
+        lr=controls.rate(0.5, RATES),
+        steps=controls.steps(2000, [count for count in STEPS if count <= LIVE_STEPS], LIVE_STEPS),
+    )
