@@ -1,6 +1,7 @@
 """Drive real JupyterLab in a browser, for the tests, the benchmark and the animation."""
 
 import os
+import secrets
 import shutil
 import socket
 import subprocess
@@ -35,28 +36,51 @@ def free_port() -> int:
 
 
 def wait_for(port: int) -> None:
-    """Give the lab ten seconds to listen: it prints its address just before it does."""
-    for _ in range(100):
+    """Give a server thirty seconds to listen: the lab prints its address just before it does."""
+    for _ in range(300):
         with socket.socket() as probe:
             if probe.connect_ex(("127.0.0.1", port)) == 0:
                 return
         time.sleep(0.1)
 
 
+def _isolated(folder: Path) -> dict[str, str]:
+    places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR")
+    return os.environ | {name: str(folder / ".jupyter" / name) for name in places}
+
+
 @contextmanager
 def lab(folder: Path) -> Iterator[str]:
     """Run `labkit lab` in `folder`, away from the user's own settings. Yield its address."""
     port = free_port()
-    places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR")
-    env = os.environ | {name: str(folder / ".jupyter" / name) for name in places}
+    env = _isolated(folder)
     command = [sys.executable, "-m", "labkit", "lab", "--no-browser", "--port", str(port)]
     with subprocess.Popen(
         command, cwd=folder, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as server:
         try:
-            address = next(line.strip() for line in server.stdout or () if "http" in line)
+            ours = f"http://127.0.0.1:{port}/"  # an extension may print a link of its own first
+            address = next(line.strip() for line in server.stdout or () if ours in line)
             wait_for(port)
             yield address
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def other_front_end(module: str, folder: Path) -> Iterator[str]:
+    """Run "notebook" or "nbclassic" in `folder`. Yield the address of the first notebook."""
+    port = free_port()
+    token = secrets.token_hex()
+    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
+    command = [sys.executable, "-m", module, *options, f"--IdentityProvider.token={token}"]
+    with subprocess.Popen(
+        command, cwd=folder, env=_isolated(folder), stderr=subprocess.DEVNULL
+    ) as server:
+        try:
+            wait_for(port)
+            prefix = "/nbclassic" if module == "nbclassic" else ""  # or Notebook 7 would answer
+            yield f"http://127.0.0.1:{port}{prefix}/notebooks/notebooks/01_data.ipynb?token={token}"
         finally:
             server.terminate()
 
@@ -69,7 +93,8 @@ def window(name: str = "chromium", **options: Any) -> Iterator[Page]:
             browser = playwright.firefox.launch(channel="moz-firefox", executable_path=firefox())
         else:
             browser = playwright.chromium.launch(executable_path=chromium())
-        yield browser.new_context(viewport={"width": 1500, "height": 1000}, **options).new_page()
+        options.setdefault("viewport", {"width": 1500, "height": 1000})
+        yield browser.new_context(**options).new_page()
         browser.close()
 
 

@@ -61,6 +61,7 @@ def test_typing_sliding_dragging_and_a_narrow_window(name):
         expect(page.get_by_role("slider", name="λ")).to_have_attribute("aria-valuetext", "2e-5")
         enter(page, "λ", "-1")
         expect(box(page, "λ")).to_have_value("2e-5")
+        expect(page.locator(".labkit-view [role=status]")).to_contain_text("λ must be a number")
         enter(page, "λ", "0")
         enter(page, "N", "10")
         page.get_by_role("slider", name="degree").press("ArrowLeft")
@@ -83,6 +84,38 @@ def test_typing_sliding_dragging_and_a_narrow_window(name):
         expect(left).to_be_visible()
         page.wait_for_timeout(500)
         assert right.bounding_box()["y"] > left.bounding_box()["y"] and text_height(page) > 12
+
+
+def test_a_typed_value_counts_when_the_box_is_left_by_a_drag(name):
+    with browser.scratch_notebook(name) as page:
+        browser.run(page, "import labkit as lk\nlk.explore(lam=1e-5)")
+        slider = page.get_by_role("slider", name="degree").bounding_box()
+        handle = slider["x"] + 8, slider["y"] + 8
+        for typed, curve, (x, y) in ("0", "OLS", browser.point(page, 4)), ("1", "ridge", handle):
+            box(page, "λ").click()
+            box(page, "λ").select_text()
+            page.keyboard.type(typed)
+            page.mouse.move(x, y)
+            page.mouse.down()
+            page.mouse.move(x - 15, y - 15, steps=3)
+            page.mouse.up()
+            expect(page.locator(".labkit-legend").first).to_contain_text(curve)
+
+
+def test_controls_and_plots_fit_together_at_a_projector(name):
+    tallest = [
+        "descent(lr=1.2)",
+        "everything(degree=25, lam=0, method='conjugate gradients')",
+        "ridge(degree=14, lam=0)",
+        "your_descent(lambda X, *_: X[0])",
+    ]
+    zoomed = {"width": 853, "height": 533}  # 1280 × 800 at 150%
+    with browser.scratch_notebook(name, viewport=zoomed) as page:
+        room = page.locator(".jp-WindowedPanel-outer").bounding_box()
+        for call in tallest:
+            browser.run(page, f"from labkit import explorers; explorers.{call}")
+            assert page.locator(".labkit-live").bounding_box()["height"] < room["height"], call
+            assert text_height(page) > 12
 
 
 def test_controls_and_picture_agree_whatever_happens_to_the_kernel(name, tmp_path):

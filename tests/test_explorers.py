@@ -11,9 +11,11 @@ import labkit as lk
 from labkit import explorers
 from labkit.conjugate import conjugate_steps
 from labkit.experiments import UNIT, WIDE
-from labkit.explorers import controls
-from labkit.explorers.drawing import HEIGHT, WIDTH
+from labkit.explorers import controls, yours
+from labkit.explorers.drawing import HEIGHT, OFF_THE_PLOT, WIDTH, arrows
 from labkit.least_squares import normal_equations
+from labkit.plots.style import ROLES
+from labkit.text import number
 
 YEARS = np.arange(1990.0, 2000)
 NAMES = [name for name in explorers.__all__ if not name.startswith(("Explorer", "your_"))]
@@ -23,7 +25,7 @@ MAKERS["own_data"] = lambda **start: explorers.own_data(YEARS, np.sqrt(YEARS - 1
 
 def ends(control):
     if isinstance(control, ipywidgets.Dropdown):
-        return control.options
+        return [key for _, key in control.options]
     return [control.notches[0], control.notches[-1]]
 
 
@@ -72,7 +74,7 @@ def test_every_corner_has_a_fit(name):
         for control, value in zip(explorer.controls.values(), corner):
             control.value = value
         assert "nan" not in explorer.text + drawn(explorer)
-        assert "RMS" in explorer.text or "Diverged" in explorer.text and "rate" in explorer.text
+        assert "RMS" in explorer.text
 
 
 @pytest.mark.parametrize("name", MAKERS)
@@ -86,11 +88,44 @@ def test_every_limit_can_be_typed(name):
         control.value = original
 
 
-@pytest.mark.parametrize("typed", ["", "many", "-1", "2.5", "1001", "nan", "inf"])
-def test_a_number_that_cannot_be_used_is_taken_back(typed):
-    control = lk.explore(n=37).controls["n"]
-    control.box.value = typed
-    assert (control.value, control.box.value) == (37, "37")
+@pytest.mark.parametrize(
+    "key, typed, reason",
+    [
+        *(("n", typed, "from 2 to 1,000") for typed in ("-1", "2.5", "1001", "nan", "inf")),
+        *(("lam", typed, "is not a number") for typed in ("", "many", "0,001", "1,5", "10^")),
+        ("degree", "30", "degree must be a whole number from 0 to 25; got 30."),
+    ],
+)
+def test_a_number_that_cannot_be_used_is_taken_back_with_the_reason(key, typed, reason):
+    explorer = lk.explore(n=37)
+    control = explorer.controls[key]
+    before = control.value, control.box.value, drawn(explorer)
+    for _ in range(2):
+        control.box.value = typed
+        assert (control.value, control.box.value, drawn(explorer)) == before
+        assert reason in explorer.text
+        explorer.redraw()
+        assert reason not in explorer.text
+
+
+@pytest.mark.parametrize(
+    "key, typed, value",
+    [
+        ("steps", "400,000", 400_000),
+        ("steps", "４００", 400),
+        ("lam", "10^-3", 1e-3),
+        ("lam", "3×10⁻⁶", 3e-6),
+        ("lam", " 2.5 * 10**(−4)", 2.5e-4),
+        ("lr", "0.10", 0.1),
+        *(("lam", number(value), value) for value in (1e-5, 2.04e13, 1230.0)),
+    ],
+)
+def test_a_number_is_taken_as_the_notebooks_write_it(key, typed, value):
+    explorer = explorers.descent()
+    box = explorer.controls[key].box
+    box.value = typed
+    assert explorer.controls[key].value == value
+    assert explorer.view.frame["controls"][box.model_id] == ["value", box.value]
 
 
 @pytest.mark.parametrize("start", [{"degree": 26}, {"n": 2.5}, {"lam": -1}, {"lam": "big"}])
@@ -146,7 +181,7 @@ def test_cg_says_at_which_step_it_converged(seed, degree):
 
 def test_descents_status_is_true():
     assert "above the limit" in explorers.descent_path(lr=1.7, steps=3).text
-    assert "Diverged" in explorers.descent(lr=2).text
+    assert "Diverging" in explorers.descent(lr=2).text
     assert "converged at step" in explorers.descent_path(steps=250).text
     assert "not converged" in explorers.descent(steps=400_000).text
     early, late = re.search(
@@ -164,7 +199,7 @@ def test_a_path_that_escapes_is_drawn_only_where_it_goes():
     across, up, lines = explorer.frame.panels[1]
     real = np.column_stack([across.fractions(lines[1].x), 1 - up.fractions(lines[1].y)])
     starts, steps = real[:-1], np.diff(real, axis=0)
-    path = re.findall(r'd="(m[^"]*)" stroke-width="14.4"', explorer.view.frame["panels"])[0]
+    path = re.findall(r'd="(m[^"]*)" stroke-width="1.44"', explorer.view.frame["panels"])[0]
     moves = re.findall(r"([ml])(-?\d+) (-?\d+)", path)
     places = np.cumsum([(int(a), int(b)) for _, a, b in moves], axis=0) / (WIDTH, HEIGHT)
     drawn = [(a + b) / 2 for a, b, move in zip(places, places[1:], moves[1:]) if move[0] == "l"]
@@ -255,3 +290,52 @@ def test_a_crash_gets_its_error_even_where_labkit_diverges(make):
 def test_a_least_squares_solver_is_not_blamed_for_the_penalty():
     explorer = lk.explore(solve=my_ols, degree=3, lam=0.1)
     assert "least-squares curve" in explorer.text and not explorer.frame.alarm
+
+
+@pytest.mark.parametrize("make", [*RIGHT, lambda solve: lk.explore(solve=solve)])
+def test_an_endless_loop_is_stopped(make, monkeypatch):
+    def endless(*_):
+        while True:
+            pass
+
+    monkeypatch.setattr(yours, "SECONDS", 0.1)
+    assert "ran too long" in make(endless).frame.alarm
+
+
+def test_the_comparison_runs_the_cg_that_notebook_6_teaches():
+    text = explorers.everything(method="conjugate gradients").text
+    textbook = lk.conjugate_gradient(*UNIT.draw(0), 9, 1e-5, precondition=False)
+    assert f"converged at step {textbook.arrival[1]}" in text and textbook.arrival[1] > 5
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("n, degree", [(10, 9), (10, 25), (15, 14), (25, 25)])
+@pytest.mark.parametrize("method", ["conjugate gradients", "gradient descent, 400,000 steps"])
+def test_no_method_seems_to_resist_overfitting(seed, n, degree, method):
+    frame = explorers.everything(seed, n=n, degree=degree, lam=0, method=method).frame
+    curves = {line.label: line for line in frame.panels[0].lines}
+    best = lk.ols(*UNIT.but(n=n).draw(seed), degree)
+    target = best(curves["closed form"].x)
+    np.testing.assert_allclose(curves["closed form"].y, target)
+    if abs(curves["this method"].y - target).max() > 0.02 * abs(target).max():
+        assert "closed form" in frame.alarm
+        assert ("rounding" in frame.alarm) == (method == "conjugate gradients")
+
+
+@pytest.mark.parametrize("steps", [50, 100, 200])
+def test_divergence_is_not_dated_to_the_last_step(steps):
+    text = explorers.descent(lr=1.2, steps=steps).text
+    fit = lk.gradient_descent(*lk.make_data(15), 5, lr=1.2, steps=steps)
+    assert f"Diverging: the training RMS is {fit.rms:.3f}" in text and "at step" not in text
+
+
+def test_whatever_is_off_the_plot_is_marked():
+    def marks(explorer, panel):
+        return {(arrow, colour) for arrow, _, _, colour in arrows(explorer.frame.panels[panel])}
+
+    gone = explorers.descent(lr=1.2, steps=1000)
+    assert marks(gone, 0) and marks(gone, 1) == {("▲", ROLES["gd"])}
+    assert OFF_THE_PLOT in drawn(gone) and OFF_THE_PLOT not in drawn(explorers.descent())
+    assert ("▼", ROLES["training"]) in marks(lk.explore(degree=9), 1)
+    assert ("◀", ROLES["cg"]) in marks(explorers.conjugate(step=0), 1)
+    assert marks(explorers.descent_path(), 1) == set()  # its contours always leave the plot

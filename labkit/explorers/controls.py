@@ -1,7 +1,9 @@
 """The controls. Each call makes a new one, so no two explorers share any state."""
 
 import math
-from collections.abc import Iterable
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import ipywidgets
@@ -13,12 +15,19 @@ from ..experiments import Setting
 LAMS = [0.0, *(float(f"{m}e{e}") for e in range(-12, 2) for m in (1, 3)), 100.0]
 SIZES = [*range(5, 21), 25, 30, 40, 50, 60, 80, 100, 150, 200, 300]
 MOST_DEGREE, MOST_POINTS, MOST_STEPS, LARGEST = 25, 1000, 10**15, 1e100
+SHARE_OF_ROW = {"flex": "1 1 200px", "max_width": "270px"}  # two to a row at a projector
+
+RAISED = re.compile("[⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+")  # 400,000; but 0,001 may mean a thousandth
+FACTOR = r"(?:([\d.]+) *[×x*·] *)?"  # 3×
+POWER = re.compile(FACTOR + r"10(?:\^|\*\*)\(?([-+]?\d+)\)?")  # 10^-3, or 10**(-3)
 
 
 class Number(ipywidgets.HBox):
     """A slider over handy `notches`, and a box that takes any number from `least` to `most`.
 
-    The box always shows `value`, and the slider stands at the nearest notch.
+    The box always shows `value`, and the slider stands at the nearest notch. What is typed
+    and cannot be used is taken back, and `refused` is called with the reason.
     """
 
     value = AnyTrait()
@@ -28,15 +37,16 @@ class Number(ipywidgets.HBox):
     ) -> None:
         self.description, self.notches, self.limits = description, list(notches), (least, most)
         self.slider = ipywidgets.IntSlider(
-            max=len(self.notches) - 1, readout=False, layout={"width": "130px"}
+            max=len(self.notches) - 1, readout=False, layout={"flex": "1", "width": "0"}
         )
         self.box = ipywidgets.Text(
             description=description,
             continuous_update=False,
             style={"description_width": "48px"},
-            layout={"width": "130px"},
+            layout={"flex": "none", "width": "124px"},
         )
-        super().__init__([self.box, self.slider], layout={"margin": "0 4px 0 0"})
+        super().__init__([self.box, self.slider], layout=SHARE_OF_ROW)
+        self.refused = ipywidgets.CallbackDispatcher()
         self.observe(self._show, "value")
         try:
             self.value = value
@@ -47,13 +57,18 @@ class Number(ipywidgets.HBox):
 
     @validate("value")
     def _checked(self, proposal: dict[str, Any]) -> float:
-        (least, most), value, kind = self.limits, proposal["value"], type(self.notches[0])
-        if not (hasattr(value, "__float__") and least <= value <= most and kind(value) == value):
-            wanted = "a whole number" if kind is int else "a number"
+        value = proposal["value"]
+        least, most = self.limits
+        kind = type(self.notches[0])
+        if hasattr(value, "__float__") and least <= value <= most and kind(value) == value:
+            return kind(value)
+        name = self.description
+        got = written(value)
+        if kind is int:
             raise TraitError(
-                f"{self.description} must be {wanted} from {least:g} to {most:g}; got {value!r}"
+                f"{name} must be a whole number from {least:,} to {most:,}; got {got}."
             )
-        return kind(value)
+        raise TraitError(f"{name} must be a number from {least:g} to {most:g}; got {got}.")
 
     def _nearest(self) -> int:
         gaps = [abs(notch - self.value) / (notch + self.value or 1) for notch in self.notches]
@@ -68,9 +83,23 @@ class Number(ipywidgets.HBox):
 
     def _typed(self, _: object) -> None:
         try:
-            self.value = float(self.box.value.replace("−", "-"))
-        except (ValueError, TraitError):
-            self._show()  # the box goes back to the value that is drawn
+            self.value = _read(self.box.value)
+        except (ValueError, TraitError) as refusal:
+            self._show()
+            self.refused(str(refusal))
+        else:
+            self._show()  # even if the value is the same, as when 0.10 is typed over 0.1
+
+
+def _read(typed: str) -> float:
+    """A number in any of the ways that the notebooks, or Python, write one."""
+    text = unicodedata.normalize("NFKC", RAISED.sub(r"^\g<0>", typed)).replace("−", "-").strip()
+    if power := POWER.fullmatch(text):
+        text = f"{power[1] or 1}e{power[2]}"
+    try:
+        return float(text.replace(",", "") if GROUPED.fullmatch(text) else text)
+    except ValueError:
+        raise ValueError(f"“{typed}” is not a number such as 12, 0.5 or 3e-6.") from None
 
 
 def written(value: Any) -> str:
@@ -80,11 +109,16 @@ def written(value: Any) -> str:
     return repr(value).removesuffix(".0").replace("e-0", "e-").replace("e+", "e")
 
 
-def menu(description: str, value: str, options: Iterable[str]) -> Any:
-    if value not in options:
-        raise ValueError(f"{description} must be one of {', '.join(map(repr, options))}")
-    look = {"style": {"description_width": "55px"}, "layout": {"width": "290px"}}
-    return ipywidgets.Dropdown(options=list(options), value=value, description=description, **look)
+def menu(description: str, value: str, labels: Mapping[str, str]) -> Any:
+    if value not in labels:
+        raise ValueError(f"{description} must be one of {', '.join(map(repr, labels))}")
+    return ipywidgets.Dropdown(
+        options=[(label, key) for key, label in labels.items()],
+        value=value,
+        description=description,
+        style={"description_width": "55px"},
+        layout=SHARE_OF_ROW,
+    )
 
 
 def degree(value: int, most: int = MOST_DEGREE) -> Number:

@@ -2,6 +2,7 @@
 
 import html
 import math
+from collections.abc import Iterator
 from functools import lru_cache, partial
 
 import numpy as np
@@ -12,16 +13,19 @@ from ..numerics import Array
 from ..plots import Picture, figure, style
 from ..plots.curves import label
 from ..text import number, printable, scientific
-from .scene import Axis, Line, Panel
+from .scene import Axis, Panel
 
-# SVG units, ten to a pixel, so that whole numbers are exact enough. The plot's corner is (0, 0).
-WIDTH, HEIGHT, TEXT = 3400, 2200, 135
-TOP, RIGHT, BOTTOM, LEFT = 90, 150, 450, 330  # margins; the left also holds the tick labels
-DIGIT = 0.62 * TEXT  # the width of one
-POINT = 12  # a typographic point
+# Lines are drawn on a grid this fine, and stretched to the page. Text and pens are not stretched.
+WIDTH, HEIGHT = 3400, 2200
+DIGIT = 0.6  # its width, in em
+POINT = 1.2  # a typographic point, in pixels
 BEYOND = 8  # a wild curve is cut this many plots away, where its slope can no longer be seen
 THEMED = {style.DATA: "currentColor", style.FAINT: "#8886"}  # these suit a dark page too
 MOST_TICKS, LONGEST_LABEL = 7, 44
+EDGE = 0.501  # from the plot's middle; a point on the edge is still on the plot
+ARROWS = {"▲": "^", "▼": "v", "◀": "<", "▶": ">"}  # with matplotlib's name for each
+ARROWS_PER_LINE, ARROWS_PER_DOTS = 8, 30  # at most, along one edge
+OFF_THE_PLOT = "▲ off the plot"
 
 
 def markup(panels: list[Panel]) -> str:
@@ -29,36 +33,55 @@ def markup(panels: list[Panel]) -> str:
     return "".join(f"<div>{_legend(panel)}{_plot(panel)}</div>" for panel in panels)
 
 
-def _ink(line: Line) -> str:
-    return f'style="--ink:{THEMED.get(line.colour, line.colour)}"'
+def _ink(colour: str) -> str:
+    return f'style="--ink:{THEMED.get(colour, colour)}"'
 
 
 def _legend(panel: Panel) -> str:
     keys = ""
     for line in panel.lines:
         kind = "dashed" if line.dashed else "solid" if line.width else "dots"
-        keys += f'<span class="{kind}" {_ink(line)}>{line.label}</span>' if line.label else ""
+        if line.label:
+            keys += f'<span class="{kind}" {_ink(line.colour)}>{line.label}</span>'
     return f'<div class="labkit-legend">{keys}</div>'
 
 
+def arrows(panel: Panel) -> Iterator[tuple[str, float, float, str]]:
+    """An arrow, its fractions of the two axes and its colour, wherever a line is off the plot."""
+    for line in panel.lines:
+        if line.colour == style.FAINT:  # a backdrop, such as contours
+            continue
+        places = np.column_stack([panel.x.fractions(line.x), panel.y.fractions(line.y)])
+        off = places[abs(places - 0.5).max(axis=1) > EDGE].clip(0, 1)
+        slots = (off * (ARROWS_PER_LINE if line.width else ARROWS_PER_DOTS)).round()
+        for x, y in dict(zip(map(tuple, slots.tolist()), off.tolist())).values():
+            yield {1: "▲", 0: "▼"}.get(y, "▶" if x else "◀"), x, y, line.colour
+
+
 def _plot(panel: Panel) -> str:
-    inside = outside = ""
+    lines = dots = marks = ""
     for line in panel.lines:
         x, y = panel.x.fractions(line.x), 1 - panel.y.fractions(line.y)
+        ink = _ink(line.colour)
         if line.width:
-            dashes = ' stroke-dasharray="50 50"' if line.dashed else ""
+            dashes = ' stroke-dasharray="5 5"' if line.dashed else ""
             path = _path(*_cut(x, y))
-            inside += (
-                f'<path d="{path}" stroke-width="{line.width * POINT:g}"{dashes} {_ink(line)}/>'
-            )
-        if line.dots:  # drawn whole, even on the edge
-            seen = (np.maximum(abs(x - 0.5), abs(y - 0.5)) < 0.501).nonzero()
+            lines += f'<path d="{path}" stroke-width="{line.width * POINT:g}"{dashes} {ink}/>'
+        if line.dots:
+            seen = (np.maximum(abs(x - 0.5), abs(y - 0.5)) <= EDGE).nonzero()
             path = "".join(map("M{:.0f} {:.0f}h0".format, x[seen] * WIDTH, y[seen] * HEIGHT))
-            outside += f'<path d="{path}" stroke-width="{line.dots * POINT:g}" {_ink(line)}/>'
+            dots += f'<path d="{path}" stroke-width="{line.dots * POINT:g}" {ink}/>'
             if line.handle:
-                outside += f'<path d="{path}" class="labkit-handle"/>'
-    area = f'<svg width="{WIDTH}" height="{HEIGHT}" class="labkit-area"><rect/>{inside}</svg>'
-    return f"{_axes(panel.x, panel.y)}{area}{outside}</svg>"
+                dots += f'<path d="{path}" class="labkit-handle"/>'
+    for arrow, across, up, colour in arrows(panel):
+        marks += f'<text x="{across:.1%}" y="{1 - up:.1%}" dy=".35em" {_ink(colour)}>{arrow}</text>'
+    if marks:
+        marks += f'<text y="100%" dy="3.8em" x="50%">{OFF_THE_PLOT}</text>'
+    layer = f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" preserveAspectRatio="none"'
+    return (
+        f"{_axes(panel.x, panel.y)}{layer}>{lines}</svg>"
+        f'{layer} class="labkit-dots">{dots}</svg><g class="labkit-off">{marks}</g></svg>'
+    )
 
 
 @np.errstate(all="ignore")
@@ -107,23 +130,21 @@ def _ticks(axis: Axis) -> dict[float, str]:
 def _axes(x: Axis, y: Axis) -> str:
     """An open <svg>, with all that holds still."""
     across, up = _ticks(x), _ticks(y)
-    left = LEFT + DIGIT * max([4, *map(len, up.values())])
+    left = 1.4 + DIGIT * max([3, *map(len, up.values())])  # in em, for the name and the ticks
     x_name, y_name = (html.escape(_shortened(axis.label)) for axis in (x, y))
     parts = [
-        f'<svg viewBox="{-left:.0f} {-TOP} {left + WIDTH + RIGHT:.0f} {TOP + HEIGHT + BOTTOM}" '
-        f'font-size="{TEXT}" role="img" aria-label="{y_name} against {x_name}">'
+        f'<svg class="labkit-plot" style="--left:{left:.1f}em" role="img" '
+        f'aria-label="{y_name} against {x_name}"><rect/>'
     ]
     for at, text in across.items():
-        parts.append(f'<line x1="{at * WIDTH:.0f}" x2="{at * WIDTH:.0f}" y2="{HEIGHT}"/>')
-        parts.append(f'<text x="{at * WIDTH:.0f}" y="{HEIGHT}" dy="1.3em">{text}</text>')
+        parts.append(f'<line x1="{at:.2%}" x2="{at:.2%}" y2="100%"/>')
+        parts.append(f'<text x="{at:.2%}" y="100%" dy="1.3em" class="labkit-below">{text}</text>')
     for at, text in up.items():
-        height = f"{(1 - at) * HEIGHT:.0f}"
-        parts.append(f'<line x2="{WIDTH}" y1="{height}" y2="{height}"/>')
-        parts.append(f'<text dx="-.5em" y="{height}" dy=".35em" class="labkit-left">{text}</text>')
-    parts.append(f'<text x="{WIDTH / 2:g}" y="{HEIGHT}" dy="2.8em">{x_name}</text>')
-    turned = f'transform="rotate(-90)" x="{-HEIGHT / 2:g}" y="{TEXT * 1.2 - left:.0f}"'
-    parts.append(f"<text {turned}>{y_name}</text>")
-    parts.append(f'<path d="M0 0V{HEIGHT}H{WIDTH}" class="labkit-edge"/>')
+        height = f"{1 - at:.2%}"
+        parts.append(f'<line x2="100%" y1="{height}" y2="{height}"/>')
+        parts.append(f'<text dx="-.4em" y="{height}" dy=".35em" class="labkit-left">{text}</text>')
+    parts.append(f'<text x="50%" y="100%" dy="2.6em">{x_name}</text>')
+    parts.append(f'<text class="labkit-turned" y="{0.9 - left:.1f}em">{y_name}</text>')
     return "".join(parts)
 
 
@@ -144,6 +165,8 @@ def _on_axes(panel: Panel, ax: Axes) -> None:
         dashes = "--" if line.dashed else "-" if line.width else ""
         look = {"color": line.colour, "lw": line.width, "ms": line.dots, "mew": 0}
         ax.plot(line.x, line.y, marker="o", linestyle=dashes, label=line.label, **look)  # type: ignore
+    for arrow, across, up, colour in arrows(panel):
+        ax.plot(across, up, ARROWS[arrow], color=colour, transform=ax.transAxes, clip_on=False)
     label(ax, x.label, y.label)
     ax.grid()
     if any(line.label for line in lines):

@@ -18,7 +18,7 @@ from ..selection import ridge_path
 from . import controls
 from .controls import MOST_DEGREE
 from .live import Explorer
-from .panels import curve, error_axis, error_panel, fit_panel, verdict
+from .panels import GAP, curve, error_axis, error_panel, fit_panel, rms_text, shared_digits, verdict
 from .scene import Axis, Draw, Frame, Line, Panel
 
 DEGREES = Axis("degree", -0.5, MOST_DEGREE + 0.5)
@@ -112,11 +112,8 @@ PATH = np.logspace(-12, 2, 15)
 
 @lru_cache(maxsize=4)
 def _errors_by_lam(draw: Draw, degree: int) -> dict[str, Array]:
-    (x, y), setting = draw.points, draw.setting
-    path, problem = ridge_path(x, y, degree, PATH), pose(x, y, degree)
-    phis = (problem.but(lam=lam).whitened.at for lam in PATH.tolist())
-    curves = np.array([phi(x) @ y @ phi(setting.grid) for phi in phis])
-    test = setting.test_rms(rms(curves - setting.f(setting.grid)))
+    path = ridge_path(*draw.points, degree, PATH)
+    test = draw.setting.test_rms([draw.setting.error(fit) for fit in path.fits])
     return {"training": path.train_rms, "test": test, "leave-one-out": path.loo_rms}
 
 
@@ -147,35 +144,53 @@ def _safe_sgd(x: Array, y: Array, degree: int, lam: float) -> Fit:
     return sgd(x, y, degree, lam, lr=1 / steepest, epochs=30, batch_size=max(5, len(x) // 3))
 
 
+# Each runs on the powers of x, as its notebook teaches it.
 METHODS: dict[str, Callable[..., Fit]] = {
     "closed form": ridge_fit,
-    "conjugate gradients": conjugate_gradient,
+    "conjugate gradients": partial(conjugate_gradient, precondition=False, steps=1000),
     "gradient descent, 1,000 steps": partial(gradient_descent, steps=1000),
     "gradient descent, 400,000 steps": partial(gradient_descent, steps=400_000),
     "SGD, 30 epochs": _safe_sgd,
 }
+METHOD_LABELS = [
+    "closed form",
+    "textbook CG",
+    "GD, 1,000 steps",
+    "GD, 400,000 steps",
+    "SGD, 30 epochs",
+]
+LOOK_ALIKE = 2  # shared digits, from which two curves cannot be told apart on a plot
+
+
+def _shortfall(draw: Draw, fit: Fit, best: Fit) -> str:
+    """Why an iteration's curve is not the closed form's, lest it seem to resist overfitting."""
+    test = rms_text(draw.setting.test_rms(draw.setting.error(best)))
+    if fit.converged:
+        return f"Between the points, rounding keeps it from the closed form (test RMS {test})."
+    if fit.method == "conjugate_gradient":
+        return f"Only rounding keeps CG from the closed form, whose test RMS is {test}."
+    return f"Descent has stopped on its way to the closed form, whose test RMS is {test}."
 
 
 def _weights(draw: Draw, degree: int, lam: float, method: str) -> Frame:
     best = ridge_fit(*draw.points, degree, lam)
-    fit = best if method == "closed form" else METHODS[method](*draw.points, degree, lam)
-    scale, colour = Axis("size of the weight", 1e-4, 1e16, log=True), ROLES[fit.method]
+    fit = best if METHODS[method] is ridge_fit else METHODS[method](*draw.points, degree, lam)
+    colour = ROLES[fit.method]
     weights = [
-        Line(
-            range(degree + 1),
-            abs(shown.coef).clip(scale.low, scale.high),
-            *look,
-            width=0,
-            dots=size,
-        )
-        for shown, look, size in (
-            (fit, (colour, "this method"), 9),
-            (best, (DATA, "closed form"), 4),
-        )
+        Line(range(degree + 1), abs(fit.coef), colour, "this method", width=0, dots=9),
+        Line(range(degree + 1), abs(best.coef), DATA, "closed form", width=0, dots=4),
     ]
+    scale = Axis("size of the weight", 1e-4, 1e16, log=True)
     right = Panel(DEGREES._replace(label="power of x"), scale, weights)
-    left = fit_panel(draw, curve(draw, fit, colour, "this method"))
-    return Frame([left, right], *verdict(draw.setting, fit))
+    target = curve(draw, best, DATA, "closed form", width=1, dashed=True)
+    left = fit_panel(draw, curve(draw, fit, colour, "this method"), target)
+    status, alarm = verdict(draw.setting, fit)
+    digits = shared_digits(fit, best, draw.setting.grid)
+    if digits < LOOK_ALIKE:
+        alarm = _shortfall(draw, fit, best)
+    elif not fit.converged:
+        status += GAP + f"digits that agree with the closed form: {digits}"
+    return Frame([left, right], status, alarm)
 
 
 def everything(
@@ -194,6 +209,6 @@ def everything(
         "n": controls.n(n, setting),
         "lam": controls.lam(lam),
         "noise": controls.noise(noise, setting),
-        "method": controls.menu("method", method, METHODS),
+        "method": controls.menu("method", method, dict(zip(METHODS, METHOD_LABELS))),
     }
     return Explorer(_weights, seed, setting, **sliders)

@@ -59,11 +59,13 @@ class Explorer:
         self.view.observe(self._dragged, "drag")
         for name, control in controls.items():
             control.observe(self._put_back if name == "n" else self.redraw, "value")
+            if isinstance(control, Number):
+                control.refused.register_callback(lambda reason: self._show(self.frame, reason))
 
     @property
     def text(self) -> str:
         """What is written above the picture."""
-        return f"{self.frame.status}\n{self.frame.alarm}".strip()
+        return f"{self.frame.status}\n{self.view.frame['alarm']}".strip()
 
     def _draw_again(self, _: object) -> None:
         self._draws += 1
@@ -105,7 +107,7 @@ class Explorer:
             self._show(Frame([], "Error", f"{type(error).__name__}: {error}"))
             raise
 
-    def _show(self, frame: Frame) -> None:
+    def _show(self, frame: Frame, refusal: str = "") -> None:
         numbers = [control for control in self.controls.values() if isinstance(control, Number)]
         menus = [control for control in self.controls.values() if control not in numbers]
         inputs = {part.model_id: ["value", part.value] for c in numbers for part in c.children}
@@ -114,7 +116,7 @@ class Explorer:
         self.view.frame = {
             "panels": drawing.markup(frame.panels),
             "status": frame.status,
-            "alarm": frame.alarm,
+            "alarm": f"{refusal} {frame.alarm}".strip(),
             "controls": inputs,  # as they are drawn, so the page can tell if they have moved on
             "sliders": [[number.description, written(number.value)] for number in numbers],
         }

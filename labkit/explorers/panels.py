@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..experiments import Setting
 from ..fit import Fit
-from ..numerics import Array
+from ..numerics import Array, correct_digits
 from ..plots.curves import limits
 from ..plots.style import DATA, ROLES, TRUTH
 from ..text import counted
@@ -50,14 +50,18 @@ def error_panel(
 ) -> Panel:
     """Errors against a setting, with a dot on each at the current one."""
     lines = [Line(across, values, ROLES[name], name) for name, values in errors.items()]
-    dots = [dot(x, y, here, value, line.colour) for line, value in zip(lines, now)]
+    dots = [dot(here, value, line.colour) for line, value in zip(lines, now)]
     return Panel(x, y, lines + dots)
 
 
-def dot(x: Axis, y: Axis, across: float, up: float, colour: str) -> Line:
-    """A large dot. If it is off the scale, it waits at the edge."""
-    place = np.clip([[across], [up]], [[x.low], [y.low]], [[x.high], [y.high]])
-    return Line(place[0], place[1], colour, width=0, dots=9)
+def dot(across: float, up: float, colour: str) -> Line:
+    """A large dot, for the current settings."""
+    return Line([across], [up], colour, width=0, dots=9)
+
+
+def shared_digits(fit: Fit, ours: Fit, at: Array) -> int:
+    """How many digits two curves share `at` some x."""
+    return correct_digits(abs(fit(at) - ours(at)).max() / (abs(ours(at)).max() or 1))
 
 
 def rms_text(value: float) -> str:
@@ -67,13 +71,14 @@ def rms_text(value: float) -> str:
 def verdict(setting: Setting, fit: Fit) -> tuple[str, str]:
     """The current errors, and what if anything is wrong with the fit."""
     if fit.status == "diverged":
-        return f"Diverged at step {fit.steps:,}", ""
+        return f"Diverging: the training RMS is {rms_text(fit.rms)} by step {fit.steps:,}", ""
     test = setting.test_rms(setting.error(fit))
     status = f"training RMS {rms_text(fit.rms)}{GAP}test RMS {rms_text(test)}"
     if fit.history and fit.arrival:
         early, late = fit.arrival
-        when = f"at step {late:,}" if early == late else f"between steps {early:,} and {late:,}"
-        status += f"{GAP}converged {when}"
+        exactly = f"converged at step {late:,}"
+        between = f"converged between steps {early:,} and {late:,}"
+        status += GAP + (exactly if early == late else between)
     elif fit.history:
         status += f"{GAP}not converged after {counted(fit.steps, 'step')}"
     return status, not_unique(fit)

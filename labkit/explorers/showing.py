@@ -1,12 +1,14 @@
 """Show widgets, together with what stands in for them when there is no kernel.
 
-That is three outputs: the widgets, a picture, and some words with a style sheet. The style shows
-either the first or the other two, so JupyterLab's "model not found" never appears.
+In JupyterLab that is three outputs: the widgets, a picture, and some words with a style sheet. The
+style shows either the first or the other two, so "model not found" never appears. Any other front
+end gets one standard output, and chooses for itself between the widgets and the picture.
 """
 
 import html
 from typing import Any
 
+from IPython import get_ipython
 from IPython.display import publish_display_data
 
 from ..plots.picture import Picture, bundle
@@ -22,17 +24,29 @@ EITHER = f"""<style>
 </style>"""
 
 
+def _in_another_front_end() -> bool:
+    """Whether the cell was run from a page that is not built from JupyterLab, as Notebook 7 is."""
+    request = getattr(get_ipython(), "parent_header", {})
+    from_jupyterlab = "deletedCells" in request.get("metadata", {})  # no other front end sends this
+    # A script cannot answer input(). What it saves is for `labkit lab`, GitHub and the report.
+    from_a_page = request.get("content", {}).get("allow_stdin", False)
+    return from_a_page and not from_jupyterlab
+
+
 def show(widgets: Any, advice: str, caption: str = "", picture: Picture | None = None) -> None:
     """Display a box of widgets or, with no kernel, the picture, its caption and the advice."""
-    publish_display_data(widgets.add_class("labkit-live")._repr_mimebundle_() | {"text/plain": ""})
+    live = widgets.add_class("labkit-live")._repr_mimebundle_() | {"text/plain": ""}
+    still = {"text/plain": ""}
+    about = {}
     if picture:
+        still = bundle(picture.png, "The explorer's picture")
         about = {"image/png": {"alt": caption, "width": 900}, "labkit": {"caption": caption}}
-        publish_display_data(bundle(picture.png, "The explorer's picture"), about)
-    else:
-        publish_display_data({"text/plain": ""})
+    text = f"{caption}\n{advice}".strip()
+    if _in_another_front_end():
+        publish_display_data(live | still | {"text/plain": text}, about)
+        return
+    publish_display_data(live)
+    publish_display_data(still, about)
     lines = "<br>".join(filter(None, [html.escape(caption), f"<em>{advice}</em>"]))
-    words = {
-        "text/html": f'<p class="labkit-still">{lines}</p>{EITHER}',
-        "text/plain": f"{caption}\n{advice}".strip(),
-    }
+    words = {"text/html": f'<p class="labkit-still">{lines}</p>{EITHER}', "text/plain": text}
     publish_display_data(words, {"labkit": {"role": "caption"}})

@@ -2,8 +2,6 @@
 
 from functools import lru_cache
 
-import numpy as np
-
 from ..conjugate import conjugate_gradient
 from ..data import Seed
 from ..descent import PLAIN_STEPS, gradient_descent, max_stable_lr
@@ -37,7 +35,7 @@ def against_step(draw: Draw, lr: float, steps: int, degree: int, lam: float) -> 
     assert fit.history is not None
     target = curve(draw, best, DATA, "closed form", width=1, dashed=True)
     across, up = Axis("step", 1, max(5e5, steps), log=True), Axis("loss L", 1e-3, 1e3, log=True)
-    least = [across.low, across.high], [max(best.loss, up.low)] * 2
+    least = [across.low, across.high], [best.loss] * 2
     lines = [
         Line(fit.history.step[1:], fit.history.loss[1:], GD, "GD"),
         Line(*least, DATA, "closed form", width=1, dashed=True),
@@ -105,7 +103,7 @@ def _race(draw: Draw, degree: int, lam: float) -> tuple[Fit, list[Line]]:
         (_cg(draw, degree, lam, PLAIN_STEPS), CG, "CG"),
     ):
         assert fit.history is not None
-        excess = np.maximum(fit.history.loss[1:] - best.loss, EXCESS.low)
+        excess = fit.history.loss[1:] - best.loss
         lines.append(Line(fit.history.step[1:], excess, colour, label))
     return best, lines
 
@@ -116,7 +114,7 @@ EXCESS = Axis("loss above its minimum", 1e-10, 100, log=True)
 def _conjugate(draw: Draw, step: int, degree: int, lam: float) -> Frame:
     fit, (best, lines) = _cg(draw, degree, lam, step), _race(draw, degree, lam)
     across = Axis("step", 1, PLAIN_STEPS, log=True)
-    here = dot(across, EXCESS, fit.steps, fit.loss - best.loss, CG)
+    here = dot(fit.steps, fit.loss - best.loss, CG)
     target = curve(draw, best, DATA, "closed form", width=1, dashed=True)
     left = fit_panel(draw, target, curve(draw, fit, CG, "CG"))
     return Frame([left, Panel(across, EXCESS, [*lines, here])], *verdict(draw.setting, fit))

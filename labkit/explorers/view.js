@@ -4,7 +4,7 @@ function draw(view, frame) {
   if (!view.firstChild) {
     view.innerHTML = `<p role="status"><span></span> <strong></strong></p>
       <p class="labkit-waiting">Waiting for Python: this picture is for the earlier settings.
-      If no cell is running, choose Run ▸ Run All Cells.</p><div class="labkit-panels"></div>`;
+      If no cell is running, run all the cells again.</p><div class="labkit-panels"></div>`;
   }
   view.querySelector("span").textContent = frame.status;
   view.querySelector("strong").textContent = frame.alarm;
@@ -15,7 +15,7 @@ function draw(view, frame) {
 function followDrags(view, report) {
   const onHandle = (event) => event.target.matches(".labkit-handle");
   const place = (event) => {
-    const box = view.querySelector(".labkit-area rect").getBoundingClientRect();
+    const box = view.querySelector(".labkit-plot > rect").getBoundingClientRect();
     return [(event.clientX - box.left) / box.width, (box.bottom - event.clientY) / box.height];
   };
   let drag = null;
@@ -29,6 +29,12 @@ function followDrags(view, report) {
   view.onpointerup = view.onpointercancel = () => (drag = null);
   const holdThePage = (event) => onHandle(event) && event.preventDefault();
   view.addEventListener("touchstart", holdThePage, { passive: false });
+}
+
+// Dragging a point or a slider does not take the focus, and a box sends its text only on losing it.
+function leaveTheBox({ target }) {
+  const focused = target.getRootNode().activeElement;
+  if (focused !== target && focused?.matches(".labkit-live input")) focused.blur();
 }
 
 // In a notebook. ipywidgets keeps one change in flight and merges the rest, so nothing queues.
@@ -47,12 +53,16 @@ async function render({ model, el }) {
       const [label, value] = model.get("frame").sliders[i];
       handle.setAttribute("aria-label", label);
       handle.setAttribute("aria-valuetext", value);
+      handle.dataset.lmSuppressShortcuts = true;  // or Notebook 7 takes the arrow keys for itself
     });
   };
   const update = () => [draw(el, model.get("frame")), compare(), name()];
   model.on("change:frame", update);
   controls.forEach((control) => control.on("change", compare));
-  new ResizeObserver(name).observe(el);
+  new ResizeObserver(() => {  // which is first called once the view is on the page
+    el.closest(".labkit-live")?.addEventListener("pointerdown", leaveTheBox, true);
+    name();
+  }).observe(el);
   followDrags(el, (drag) => [model.set("drag", drag), model.save_changes()]);
   update();
 }

@@ -11,16 +11,17 @@ from numpy.typing import ArrayLike
 
 from ..data import Seed
 from ..descent import gradient_descent
+from ..exercises.guard import SECONDS, TooSlow, time_limit
 from ..experiments import UNIT, Setting
 from ..fit import Fit
 from ..least_squares import fit_with, ridge
-from ..numerics import NotWritten, correct_digits
+from ..numerics import NotWritten
 from ..plots.style import ROLES
 from . import controls
 from .fitting import against_degree
 from .live import Explorer
 from .own import own_data
-from .panels import GAP, curve, rms_text
+from .panels import GAP, curve, rms_text, shared_digits
 from .scene import Draw, Frame
 from .stepping import RATES, STEPS, against_step
 
@@ -30,20 +31,16 @@ ILL_CONDITIONED = 1e6  # beyond this, a loop's usual tolerance may leave few dig
 SAME_CURVE = 6  # digits, as for a Fit's "converged"
 
 
-def _digits(draw: Draw, fit: Fit, ours: Fit) -> int:
-    """How many digits two curves share. If many curves fit, they agree only at the points."""
-    at = draw.setting.grid if ours.unique else draw.points[0]
-    return correct_digits(abs(fit(at) - ours(at)).max() / (abs(ours(at)).max() or 1))
-
-
 @np.errstate(all="ignore")
 def _with_yours(frame: Frame, draw: Draw, solve: Solver, ours: Fit, excuse: str) -> Frame:
     """Add the solver's curve. `excuse` says why even a right one may fail at these settings."""
     try:
-        with redirect_stdout(io.StringIO()):
+        with redirect_stdout(io.StringIO()), time_limit(SECONDS):
             fit = fit_with(solve, *draw.points, ours.degree, ours.lam, steps=LIVE_STEPS)
     except NotWritten:
         return Frame(frame.panels, "Your curve will appear here once you have written the solver.")
+    except TooSlow as error:
+        return Frame(frame.panels, "", str(error))
     except ValueError as error:
         crashed = error.__cause__ and not isinstance(error.__cause__, np.linalg.LinAlgError)
         return Frame(frame.panels, "" if crashed else excuse, str(error))
@@ -52,13 +49,15 @@ def _with_yours(frame: Frame, draw: Draw, solve: Solver, ours: Fit, excuse: str)
     if ours.status == fit.status == "diverged":
         return Frame(frame.panels, "Your solver diverges, as labkit's does.", excuse)
     test = rms_text(draw.setting.test_rms(draw.setting.error(fit)))
-    digits = _digits(draw, fit, ours)
+    # If many curves fit, they agree only at the points.
+    at = draw.setting.grid if ours.unique else draw.points[0]
+    digits = shared_digits(fit, ours, at)
     status = [
         f"yours: training RMS {rms_text(fit.rms)}, test RMS {test}",
         f"digits that agree with labkit: {digits}",
     ]
     if digits < SAME_CURVE:
-        if ours.lam and _digits(draw, fit, ridge(*draw.points, ours.degree, 0)) >= SAME_CURVE:
+        if ours.lam and shared_digits(fit, ridge(*draw.points, ours.degree, 0), at) >= SAME_CURVE:
             excuse = "Yours is the least-squares curve, which labkit's is only at λ = 0."
         status.append(excuse)
     return Frame(frame.panels, GAP.join(status).strip(), frame.alarm)
