@@ -1,18 +1,22 @@
 """Panels, laid out and frozen into a PNG with its caption. No figure is left open."""
 
 import base64
+import html
 import io
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from . import style
 
 Panel = Callable[[Axes], None]
+
+PIXELS_PER_INCH = 80  # on a screen, where labels of 10.5 points are then nearly 12 px
+SCRIPT = f"<script>{Path(__file__).with_suffix('.js').read_text('utf-8')}</script>"
 
 
 def bundle(png: bytes, description: str) -> dict[str, str]:
@@ -26,33 +30,40 @@ class Picture:
 
     png: bytes = field(repr=False)
     caption: str
+    width: int = 800  # on a screen, in CSS pixels
+    wrapper: str = field(default="", repr=False)  # the element that picture.js defines
 
     def _ipython_display_(self) -> None:
         from IPython.display import publish_display_data
 
-        shown = {"alt": self.caption, "width": 900}
+        # Where no script runs, an unconfined picture scrolls sideways and does not shrink.
+        shown = {"alt": self.caption, "width": self.width, "unconfined": True}
         about = {"image/png": shown, "labkit": {"caption": self.caption}}
         publish_display_data(bundle(self.png, "Figure"), about)
-        caption = {"text/markdown": f"*{self.caption}*", "text/plain": self.caption}
+        # nbval compares HTML, so this holds no pixels and nothing that was measured.
+        words = f'<em class="tex2jax_ignore mathjax_ignore">{html.escape(self.caption)}</em>'
+        caption = {"text/html": f"<p>{words}{self.wrapper}</p>{SCRIPT}", "text/plain": self.caption}
         publish_display_data(caption, {"labkit": {"role": "caption"}})
 
 
 def figure(*panels: Panel, caption: str, columns: int | None = None) -> Picture:
-    """Draw the panels side by side, or in rows of `columns`."""
+    """Draw the panels side by side, or in rows of `columns`. In a narrow window, they wrap."""
     columns = columns or len(panels)
     rows = math.ceil(len(panels) / columns)
+    inches = 5 if columns == 1 else 10  # a wider panel could not be read on a phone
     height = (3.5 if columns < 3 and rows == 1 else 2.8) * rows
-    margin = 0.15 if columns == 1 else 0  # every figure is as wide, so its text prints as large
+    width = inches * PIXELS_PER_INCH
+    grid = f'data-width="{width}" data-columns="{columns}" data-panels="{len(panels)}"'
+    wrapper = f"<labkit-figure {grid}></labkit-figure>"
     png = io.BytesIO()
     with style.styled():
-        page = Figure(
-            (10, height),
-            dpi=130,
-            layout=ConstrainedLayoutEngine(rect=(margin, 0, 1 - 2 * margin, 1)),
-        )
-        for i, panel in enumerate(panels, 1):
-            ax = page.add_subplot(rows, columns, i)
+        page = Figure((inches, height), dpi=130, layout="constrained")
+        # Subfigures are all of one size and hold their own labels, so no cut goes through a label.
+        cells = page.subfigures(rows, columns, squeeze=False, wspace=0, hspace=0)
+        for panel, cell in zip(panels, cells.flat):
+            ax = cell.add_subplot()
             panel(ax)
             style.finish(ax)
-        page.savefig(png, format="png", metadata={"Software": None})
-    return Picture(png.getvalue(), " ".join(caption.split()))
+        # The report has only the file, so the file says how it is divided.
+        page.savefig(png, format="png", metadata={"Software": None, "labkit-grid": grid})
+    return Picture(png.getvalue(), " ".join(caption.split()), width, wrapper)

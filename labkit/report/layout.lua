@@ -56,12 +56,23 @@ local function link(element)
   end
 end
 
+-- How labkit.plots.figure notes, inside a PNG, the panels that picture.js may wrap.
+local GRID = 'labkit%-grid\0(data%-width="(%d+)" data%-columns="(%d+)" data%-panels="%d+")'
+local has_panels = false
+
 local function image(element)
   if not element.src:match("^figures/labkit%-") then return pandoc.Str(element.src) end
+  local kind, content = pandoc.mediabag.fetch(element.src)
+  local grid, width, columns = content:match(GRID)
+  if FORMAT == "html" then element.src = pandoc.mediabag.make_data_uri(kind, content) end
+  if not grid or element.attributes.width then return element end
   if FORMAT == "html" then
-    element.src = pandoc.mediabag.make_data_uri(pandoc.mediabag.fetch(element.src))
-    return element
+    has_panels = true
+    element.attributes.width = width
+    return { element, pandoc.RawInline("html", "<labkit-figure " .. grid .. "></labkit-figure>") }
   end
+  if columns == "1" then element.attributes.width = "50%" end  -- so all labels print as large
+  return element
 end
 
 -- A picture, then a paragraph that starts "Figure 3.", is a figure with its caption.
@@ -139,6 +150,7 @@ local function cover(document)
     return pandoc.Pandoc(page .. blocks, meta)
   end
   meta.fields, meta.abstract = fields, abstract
+  meta["has-panels"] = has_panels
   return pandoc.Pandoc(blocks, meta)
 end
 
@@ -171,7 +183,8 @@ end
 
 return {
   { Inlines = inline_html, RawBlock = block_html, Header = note_heading },
-  { Link = link, Image = image, Blocks = figures, Pandoc = cover },
+  { Link = link, Blocks = figures },
+  { Image = image, Pandoc = cover },
   { Header = numbered, Para = label, Table = fitted },
   {
     Strong = sealed, Emph = sealed, Underline = sealed, Strikeout = sealed, Subscript = sealed,

@@ -16,6 +16,7 @@ import typst
 from matplotlib import font_manager
 
 from ..plots import fonts
+from ..plots.picture import SCRIPT
 from .cells import NUMBER, Report
 from .tex import for_word
 
@@ -117,6 +118,7 @@ def _html(tree: str, folder: Path, explorer: str) -> bytes:
     (folder / "font.html").write_text(f"<style>{face}</style>", encoding="utf-8")
     (folder / "explorer.html").write_text(explorer, encoding="utf-8")
     options = [f"--template={HERE / 'page.html'}", f"--include-in-header={folder / 'font.html'}"]
+    options.append(f"--variable=panel-script:{SCRIPT}")
     if explorer:
         options.append(f"--include-before-body={folder / 'explorer.html'}")
     return _render(tree, "html", folder, "--mathml", "--toc", "--toc-depth=2", *options)
