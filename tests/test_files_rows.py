@@ -35,15 +35,17 @@ def test_a_row_that_equals_a_mean_or_has_another_label_is_data(rows):
     assert len(columns.x) == rows.count(" / ") and not columns.notes
 
 
-@pytest.mark.parametrize("grades", ["poor average good good", "poor good good average"])
+@pytest.mark.parametrize("grades", ["poor average good good", "poor average good average"])
 def test_a_category_named_average_is_data(grades):
     rows = "".join(f"{grade},{x},{x * x}\n" for x, grade in enumerate(grades.split()))
     assert read("grade,x,y\n" + rows).y.tolist() == [0, 1, 4, 9]
 
 
-def test_a_last_row_that_is_labelled_as_the_average_and_is_one_is_left_out():
-    columns = read(table("id,x,y / a,1,2 / b,2,4 / c,3,9 / Average,2,5"))
-    assert columns.y.tolist() == [2, 4, 9] and "line 5" in columns.notes[0]
+@pytest.mark.parametrize("mean", [5, 70])
+def test_a_last_row_labelled_average_is_left_out_whatever_its_numbers(mean):
+    text = table(f"id,x,y / a,1,2 / b,2,4 / c,3,9 / Average,2,{mean}")
+    assert read(text).y.tolist() == [2, 4, 9] and "line 5" in read(text).notes[0]
+    assert read(text, keep=[5]).y.tolist() == [2, 4, 9, mean]
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -89,6 +91,8 @@ XY = {"x": "x", "y": "y"}
         ("day,y / 15/01/65,1 / 16/01/65,2", {}, "ambiguous date, as it has no century"),
         (SERIAL, {}, "line 1 is ambiguous.*',' for one.*'.' for two"),
         ("x 1 2 3 4 / y 5 8 11", {}, "line 1 on differ in length"),
+        ("x,1,2,3,4,5 / y,5,8,?!,14,17", {}, "runs across.*line 2 is the first point; line 4, "),
+        ("id,x,y / a,1,2 / Mean,1,2 / SD,0,0 / b,2,4", {}, "add 3 4 to drop"),
         (PRICES, {"drop": [7]}, "lines from 1 to 6"),
         (PRICES, {"drop": [2], "keep": [2]}, "only one of the two"),
         (PRICES, {"sheet": "2"}, "has no sheets"),

@@ -1,8 +1,8 @@
 """Read the chosen columns from the first row of the table to its last."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from itertools import chain, compress, islice, zip_longest
+from collections.abc import Collection, Iterator
+from itertools import chain, compress, islice
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from .screen import SPREAD, SUMMARY
 from .source import limit
 
 MAX_LINES = 5_000_000
-BLOCK_CHARACTERS = 65_536
+BLOCK = r"((?s:.{0,65536}).*)\n?"  # so many characters, and the rest of that line
 TAIL_LINES = 1000  # searched for a trailer; more would slow a long file
 
 
@@ -60,22 +60,22 @@ def find_end(text: str, layout: Layout, x: int, notes: list[str]) -> int:
 
 def note_comments(text: str, separator: str, notes: list[str]) -> None:
     """Name the first comment that would otherwise be a row of numbers."""
-    for match in re.finditer(r"#(?<![^\n]#)(?![\da-fA-F]{6}\b)(.*)", text):
+    for match in re.finditer(r"#(?<![^\n]#)(?![\da-fA-F]{6}\b)(.*)", text) if "#" in text else []:
         if any(len(value_places(cells)) > 1 for _, cells in split_rows([match[1]], separator)):
             line = text.count("\n", 0, match.start()) + 1
             notes.append(f"skipped comments with numbers, from line {line} on; keep reads them")
             return
 
 
-def find_labels(text: str, layout: Layout) -> dict[int, str]:
-    """Find the cells such as 'Total', by line."""
+def find_labels(text: str, layout: Layout, keep: Collection[int]) -> dict[int, str]:
+    """Find the cells such as 'Total', by line, except on the lines to `keep`."""
     # Most long files have no such word, and with the digits gone that is quick to see.
     body = text.encode().translate(None, b"0123456789+-.,;").split(b"\n", layout.start - 1)[-1]
     if not SUMMARY.search(b" ".join(set(body.split())).decode()):
         return {}
     labels: dict[int, str] = {}
     for line, cells in split_rows(_lines(text, layout.start, None), layout.separator, layout.start):
-        for cell in cells:
+        for cell in [] if line in keep else cells:
             word = cell.strip(" *:：")
             if SUMMARY.fullmatch(word) or (line - 1 in labels and re.fullmatch(SPREAD, word)):
                 labels[line] = word
@@ -84,36 +84,26 @@ def find_labels(text: str, layout: Layout) -> dict[int, str]:
 
 def usual_marks(layout: Layout) -> set[str]:
     """Return the decimal marks that the top of the table shows, or else implies."""
-    fits = {cell: marks(cell) for cell in map(plain, chain(*layout.sample))}
+    fits = {cell: marks(cell) for cell in chain(*layout.columns)}
     shown = {fit[0] for fit in fits.values() if len(fit) == 1}
     if shown or layout.separator == ";" or any("," in cell and fits[cell] for cell in fits):
         return shown
-    columns = zip_longest(*layout.sample, fillvalue="")
-    return set() if layout.separator != "," and any(map(_passes_999, columns)) else {"."}
+    return set() if layout.separator != "," and any(map(_passes_999, layout.columns)) else {"."}
 
 
-def _passes_999(column: Sequence[str]) -> bool:
+def _passes_999(column: list[str]) -> bool:
     """Whether a column is like 950, 990, 1.020, in which the point may well mark thousands."""
-    shapes = {re.sub(r"\d", "9", plain(cell).lstrip("-")) for cell in column}
-    return {"999", "9.999"} <= shapes
+    return {"999", "9.999"} <= {re.sub(r"\d", "9", cell.lstrip("-")) for cell in column}
 
 
 def _lines(text: str, start: int, end: int | None) -> Iterator[str]:
     """The lines from `start` to `end`, split a block at a time to save room."""
-
-    def blocks() -> Iterator[list[str]]:
-        left = 0
-        while left <= len(text):
-            right = text.find("\n", left + BLOCK_CHARACTERS)
-            right = len(text) if right < 0 else right
-            yield text[left:right].split("\n")
-            left = right + 1
-
-    return islice(chain.from_iterable(blocks()), start - 1, end)
+    blocks = (block[1].split("\n") for block in re.finditer(BLOCK, text))
+    return islice(chain.from_iterable(blocks), start - 1, end)
 
 
 def load_plain(
-    text: str, layout: Layout, end: int, width: int, places: list[int], usual: set[str]
+    text: str, layout: Layout, end: int, places: list[int], usual: set[str]
 ) -> tuple[list[Vector], np.ndarray]:
     """Let NumPy parse a table of plain numbers, gaps and empty rows, and give each row's line.
 
@@ -126,7 +116,7 @@ def load_plain(
         text = text.replace(".", "?!").replace(",", ".")  # so that a point is no part of a number
     elif usual != {"."}:
         return [], numbers
-    types = [(str(place), float if place in places else "U1") for place in range(width)]
+    types = [(str(place), float if place in places else "U1") for place in range(len(layout.names))]
     delimiter = layout.separator.strip(" ") or None
 
     def parse(lines: Iterator[str], count: int, convert: Any = None) -> list[Vector]:
@@ -156,12 +146,10 @@ def _number_or_gap(cell: str) -> float:
         return np.nan
 
 
-def collect(
-    text: str, layout: Layout, end: int, names: list[str], places: list[int]
-) -> list[Cells]:
-    """Gather the named columns as text, checking that each row lines up with the header."""
+def collect(text: str, layout: Layout, end: int, places: list[int]) -> list[Cells]:
+    """Gather some columns as text, checking that each row lines up with the header."""
     columns: dict[int, list[str]] = {place: [] for place in places}
-    width = len(names)
+    width = len(layout.names)
     lines: list[int] = []
     body = _lines(text, layout.start, end)
     for line, row in split_rows(body, layout.separator, layout.start, strict=True):
@@ -172,9 +160,10 @@ def collect(
         if gap or "".join(row[width:]).strip():
             raise ValueError(
                 f"line {line} has {len(row)} cells but the table has {width} columns; "
-                "quote any cell that contains the separator, and write NA for a missing one"
+                "name every column, quote any cell that contains the separator, "
+                "and write NA for a missing one"
             )
         for place, cells in columns.items():
             cells.append(plain(row[place]) if place < len(row) else "")
         lines.append(line)
-    return [Cells(names[place], columns[place], np.array(lines)) for place in places]
+    return [Cells(layout.names[place], columns[place], np.array(lines)) for place in places]

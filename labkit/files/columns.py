@@ -2,22 +2,23 @@
 
 import re
 import warnings
-from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import compress, zip_longest
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..text import counted
 from .body import amend, collect, find_end, find_labels, load_plain, note_comments, usual_marks
 from .dates import CLOCK, is_time, read_clock, read_dates, since
-from .layout import SAMPLE_CHARACTERS, SEPARATORS, Layout, check_above, find_layout, key, upright
+from .layout import SAMPLE_CHARACTERS, SEPARATORS, Layout, key, split_top, upright
 from .numbers import Cells, Vector, is_word, plain, read_numbers
-from .screen import count_measurements, find_codes
+from .screen import blank_codes, find_summary
 from .source import Source, load
 
+DATE_NAME = r"(?i)\b(date|day)\b|日期"
 SERIAL_DATE = 40_000  # a spreadsheet's number for a day in 2009
 DATA_HEADING = r"(?m)^Data:(?=( +[A-Za-z]\w*){2,} *\n\s*[-+.\d])"  # NIST's "Data:  y  x"
 STAMPED_PAIR = r"(?m)\d -> -?\d+,\d+$"  # Arduino's "10:00:01.100 -> 0,2"
@@ -109,75 +110,54 @@ def read_columns(
         raise ValueError(f"the decimal mark must be '.' or ',', not {decimal!r}")
     notes: list[str] = []
     text, separator = _open(source, encoding, decimal, sheet, notes)
-    if len(drop) or len(keep):
-        text = amend(text, drop, keep, notes)
-    if decimal != "," and (pair := re.search(STAMPED_PAIR, text[:SAMPLE_CHARACTERS])):
-        if not decimal:
-            line = text.count("\n", 0, pair.start()) + 1
+    preface = notes.copy()  # which sheet or table the lines of a refusal are counted in
+    try:
+        if len(drop) or len(keep):
+            text = amend(text, drop, keep, notes)
+        text = _settle_stamps(text, decimal)
+        asked = [x, y] if sigma is None else [x, y, sigma]
+        wanted = {key(str(name)) for name in asked if name}
+        layout = split_top(text, separator).layout(wanted, notes)
+        places = _choose(layout, asked, notes)
+        names = [layout.names[place] for place in places]
+        values, lines, origin = _parse(text, layout, places, decimal, notes)
+        if re.search(DATE_NAME, names[0]) and (values[0] > SERIAL_DATE).any():
+            notes.append(f"{names[0]!r} is read as plain numbers; write dates as 2024-01-31")
+
+        measured = slice(1 if origin else 0, None)  # a time is never a code
+        for name, column in zip(names[measured], values[measured]):
+            blank_codes(column, lines, name, missing, keep, notes)
+        rows = np.all([np.isfinite(column) for column in values], axis=0)
+        if not rows.any():
             raise ValueError(
-                f"line {line} is ambiguous, as it may end in one number or two; "
-                "set decimal to ',' for one, or to '.' for two"
+                f"no row has values for {names[0]!r} and {names[1]!r}; choose other columns"
             )
-        text = text.replace(" -> ", ",")
-    asked = [x, y] if sigma is None else [x, y, sigma]
-    layout = find_layout(text, separator, [str(name) for name in asked if name], notes)
-    check_above(layout, notes)
-    names = _names(layout)
-    places = _choose(layout, names, asked, notes)
-    x_name, y_name = names[places[0]], names[places[1]]
-    end = find_end(text, layout, places[0], notes)
-    if "#" in text:
-        note_comments(text, layout.separator, notes)
-
-    usual, origin = {decimal} if decimal else usual_marks(layout), None
-    values, lines = load_plain(text, layout, end, len(names), places, usual)
-    if not values:
-        cells = collect(text, layout, end, names, places)
-        values, origin = _convert(cells, decimal, usual, notes)
-        lines = cells[0].lines
-    if re.search(r"\b(date|day)\b|日期", key(x_name)) and (values[0] > SERIAL_DATE).any():
-        notes.append(f"{x_name!r} is read as plain numbers; write dates as 2024-01-31")
-
-    complete = np.ones(len(lines), dtype=bool)
-    screened = np.isin(lines, list(keep), invert=True)
-    for place, column in zip(places, values):
-        complete &= np.isfinite(column)
-        if origin and place == places[0]:
-            continue
-        name = names[place]
-        codes = find_codes(column, screened, lines, name) if missing is None else missing
-        for code in codes:
-            if (found := screened & (column == code)).any():
-                notes.append(
-                    f"took {code:.12g} in column {name!r} (first on line {lines[found][0]}) "
-                    "as a code for a missing value"
-                )
-                complete &= ~found
-    if not complete.any():
-        raise ValueError(f"no row has values for {x_name!r} and {y_name!r}; choose other columns")
-    if dropped := int(np.count_nonzero(~complete)):
-        rows = "row" if dropped == 1 else "rows"
-        line = lines[complete.argmin()]
-        notes.append(f"dropped {dropped} {rows} with a missing value (first on line {line})")
-        lines = lines[complete]
-        values = [column[complete] for column in values]
-    if len(names) > len(places) and (labels := find_labels(text, layout)):
-        lines = lines[: count_measurements(values[1], lines, labels, keep, notes)]
-        values = [column[: len(lines)] for column in values]
-    bars = None if sigma is None else values[2]
-    if bars is not None and (bars <= 0).any():
-        where = f"line {lines[bars <= 0][0]}, column {names[places[2]]!r}"
-        raise ValueError(f"{where}: an error bar must be above zero; correct it or leave it empty")
-    return Columns(values[0], values[1], x_name, y_name, tuple(notes), dropped, origin, lines, bars)
+        if dropped := len(gaps := lines[~rows]):
+            notes.append(
+                f"dropped {counted(dropped, 'row')} with a missing value (first on line {gaps[0]})"
+            )
+        if len(layout.names) > len(places) and (labels := find_labels(text, layout, keep)):
+            rows &= ~np.isin(lines, find_summary(lines[rows], labels, notes))
+        if not rows.all():
+            lines = lines[rows]
+            values = [column[rows] for column in values]
+        xs, ys, *bars = values
+        if bars and len(wrong := lines[bars[0] <= 0]):
+            raise ValueError(
+                f"line {wrong[0]}, column {names[2]!r}: an error bar must be above zero; "
+                "correct it or leave it empty"
+            )
+    except ValueError as error:
+        raise ValueError("; ".join([*preface, str(error)])) from None
+    return Columns(xs, ys, names[0], names[1], tuple(notes), dropped, origin, lines, *bars)
 
 
 def column_names(
     source: Source, *, encoding: str | None = None, sheet: str | None = None
 ) -> list[str]:
     """List the columns that hold data, by distinct names that `read_columns` accepts."""
-    layout = find_layout(*_open(source, encoding, None, sheet, []), [], [])
-    names = _names(layout)
-    return [names[place] for place in _data_places(layout, names)]
+    layout = split_top(*_open(source, encoding, None, sheet, [])).layout(set(), [])
+    return [layout.names[place] for place in _data_places(layout)]
 
 
 def _open(
@@ -194,36 +174,35 @@ def _open(
     return upright(text, separator, notes), separator
 
 
-def _names(layout: Layout) -> list[str]:
-    """Give each column a distinct name: its own, or else its position."""
-    names = layout.header or [""] * max(layout.width, 2)
-    names = [name or str(number) for number, name in enumerate(names, 1)]
-    uses = Counter(names)
-    return [name if uses[name] == 1 else f"{name} (column {n})" for n, name in enumerate(names, 1)]
+def _settle_stamps(text: str, decimal: str | None) -> str:
+    """Part a time stamp from the two numbers after it, unless they may be one number."""
+    pair = re.search(STAMPED_PAIR, text[:SAMPLE_CHARACTERS])
+    if pair and not decimal:
+        line = text.count("\n", 0, pair.start()) + 1
+        raise ValueError(
+            f"line {line} is ambiguous, as it may end in one number or two; "
+            "set decimal to ',' for one, or to '.' for two"
+        )
+    return text.replace(" -> ", ",") if pair and decimal == "." else text
 
 
-def _data_places(layout: Layout, names: list[str]) -> list[int]:
+def _data_places(layout: Layout) -> list[int]:
     """Find the columns with any number in them, or failing two, all the columns."""
-    columns = zip_longest(*layout.sample, fillvalue="")
-    places = [
-        place
-        for place, cells in zip(range(len(names)), columns)
-        if not all(map(is_word, filter(plain, cells)))
-    ]
-    return places if len(places) > 1 else list(range(len(names)))
+    every = list(range(len(layout.names)))
+    places = [place for place in every if not all(map(is_word, layout.columns[place]))]
+    return places if len(places) > 1 else every
 
 
 def _counts_rows(layout: Layout, place: int) -> bool:
     """Whether a column is the row numbers that R and pandas write."""
     unnamed = layout.header and key(layout.header[place]) in ROW_NUMBERS
-    return bool(unnamed) and layout.sample[0][place : place + 1] in (["0"], ["1"])
+    return bool(unnamed) and layout.columns[place][:1] in (["0"], ["1"])
 
 
-def _choose(
-    layout: Layout, names: list[str], asked: list[str | None], notes: list[str]
-) -> list[int]:
+def _choose(layout: Layout, asked: list[str | None], notes: list[str]) -> list[int]:
     """Return the places of the asked columns, filling in x and y if there is no choice."""
-    places = _data_places(layout, names)
+    names = layout.names
+    places = _data_places(layout)
     listing = ", ".join(repr(names[place][:40]) for place in places[:30])
 
     def find(name: str) -> int:
@@ -238,8 +217,9 @@ def _choose(
         return found[0]
 
     chosen = [None if name is None else find(str(name).strip()) for name in asked]
-    used = {place for row in layout.sample for place, cell in enumerate(row) if plain(cell)}
-    empty = [place for place, name in enumerate(layout.header) if name and place not in used]
+    empty = [
+        place for place, name in enumerate(layout.header) if name and not layout.columns[place]
+    ]
     spare = len({*places, *empty}) > len(asked)
     rest = [place for place in places if place not in chosen]
     if spare and rest and _counts_rows(layout, rest[0]):
@@ -257,26 +237,32 @@ def _choose(
     return found
 
 
-def _convert(
-    columns: list[Cells], decimal: str | None, usual: set[str], notes: list[str]
-) -> tuple[list[Vector], str | None]:
-    """Turn cells into numbers, and name the origin if x is dates or clock times."""
-    x, *rest = columns
-    first, *others = [next(filter(None, cells.text), "") for cells in columns]
-    for cells in compress(rest, map(is_time, others)):
-        raise ValueError(f"column {cells.name!r} holds dates or times; choose it as x")
+def _parse(
+    text: str, layout: Layout, places: list[int], decimal: str | None, notes: list[str]
+) -> tuple[list[Vector], np.ndarray, str | None]:
+    """Return some columns with NaN for gaps, their lines, and the origin if x is dates or times."""
+    end = find_end(text, layout, places[0], notes)
+    note_comments(text, layout.separator, notes)
+    usual = {decimal} if decimal else usual_marks(layout)
+    values, lines = load_plain(text, layout, end, places, usual)
+    if values:
+        return values, lines, None
+    x, *rest = collect(text, layout, end, places)
+    for cells in rest:
+        if is_time(cells.first):
+            raise ValueError(f"column {cells.name!r} holds dates or times; choose it as x")
     values = [read_numbers(cells, decimal, usual, notes) for cells in rest]
-    if not is_time(first):
-        return [read_numbers(x, decimal, usual, notes), *values], None
+    if not is_time(x.first):
+        return [read_numbers(x, decimal, usual, notes), *values], x.lines, None
     complete = np.isfinite(values).all(axis=0) & np.array(list(map(bool, x.text)))
     times = np.full(len(complete), np.nan)
-    if not complete.any():
-        return [times, *values], None
-    x = Cells(x.name, list(compress(x.text, complete)), x.lines[complete])
-    if re.fullmatch(CLOCK, first):
-        times[complete], origin = read_clock(x)
-        notes.append(f"x is seconds since {origin}")
-    else:
-        times[complete], origin = read_dates(x)
-        notes.append(f"x is days since {origin}")
-    return [times, *values], origin
+    origin = None
+    if complete.any():
+        used = Cells(x.name, list(compress(x.text, complete)), x.lines[complete])
+        if re.fullmatch(CLOCK, x.first):
+            times[complete], origin = read_clock(used)
+            notes.append(f"x is seconds since {origin}")
+        else:
+            times[complete], origin = read_dates(used)
+            notes.append(f"x is days since {origin}")
+    return [times, *values], x.lines, origin

@@ -1,5 +1,6 @@
 """Read a column of cells as clock times, or as dates with one order of day, month and year."""
 
+import operator
 import re
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -27,7 +28,9 @@ CLOCK = (
     r"(?i)(\d{1,3}):([0-5]\d(?:\.\d+)?)(?::([0-5]\d(?:[.,]\d+)?))? ?([ap]m)?"
     r" ?(z|utc|gmt|([+-])(\d\d):?(\d\d)?)?"
 )
-HOURS, MINUTES = r"(?i)\bh+:m", r"(?i)(?<!:)\b(m+|min):s"  # in a column's name
+SHORT = r"\d+:[\d.]+"  # a time of only two parts, as 1:30 is
+HOURS = r"(?i)\bh+:m"  # in a column's name
+MINUTES = r"(?i)(?<!:)\b(m+|min):s"
 SHORT_UNIT = r"(?i)[(\[（/] ?(s|secs?|seconds|mins?|minutes)\b"  # as in "time (min)"
 ADVICE = "write the dates as year-month-day, such as 2024-01-31 or 2024-01-31 14:30"
 
@@ -37,37 +40,25 @@ def is_time(cell: str) -> bool:
     return bool(re.fullmatch(DATE, cell) or re.fullmatch(CLOCK, cell)) and not marks(cell)
 
 
-def _is_short(cell: str) -> bool:
-    """Whether a time has only two parts, as 1:30 has."""
-    return bool(re.fullmatch(r"\d+:[\d.]+", cell))
-
-
 def read_clock(cells: Cells) -> tuple[Vector, str]:
     """Convert a column to seconds since its earliest time, and name that."""
-    counts_minutes = re.search(MINUTES, cells.name)
-    ticks = np.zeros(len(cells.text), dtype=np.int64)
-    for row, cell in enumerate(cells.text):
-        if not (time := _clock(cell)):
-            raise cells.error(row, "is not a clock time; write it as 14:30 or 14:30:05")
-        ticks[row] = time[0] // 60 if counts_minutes and _is_short(cell) else time[0]
-    unit_given = counts_minutes or re.search(HOURS, cells.name)
-    if (
-        not unit_given
-        and all(map(_is_short, cells.text))
-        and _may_be_a_stopwatch(ticks, cells.name)
-    ):
+    short = np.array([bool(re.fullmatch(SHORT, cell)) for cell in cells.text])
+    ticks = _ticks(cells.text, cells, "is not a clock time; write it as 14:30 or 14:30:05")[0]
+    if re.search(MINUTES, cells.name):
+        ticks[short] //= 60
+    elif short.all() and not re.search(HOURS, cells.name) and _may_be_stopwatch(ticks, cells.name):
         raise cells.error(-1, "may count hours or minutes; put h:mm or m:ss in the column's name")
     ticks[1:] += DAY * np.cumsum(np.diff(ticks) <= -DAY // 2)  # so long a step back is midnight
-    steps = np.diff(ticks)
-    if (steps < 0).any() and (steps > 0).any():
+    steps = np.diff(ticks, prepend=ticks[0])
+    if (steps > 0).any():
         problem = "goes back in time, so its day is unclear; sort the rows or add the dates"
-        raise cells.error(int((steps < 0).argmax()) + 1, problem)
+        cells.check(steps >= 0, problem)
     hours, rest = divmod(int(ticks.min()), HOUR)
     origin = (datetime.min + timedelta(microseconds=rest)).time().isoformat()
     return (ticks - ticks.min()) / 1e6, f"{hours % 24 if hours < 0 else hours:02}{origin[2:]}"
 
 
-def _may_be_a_stopwatch(ticks: np.ndarray, name: str) -> bool:
+def _may_be_stopwatch(ticks: np.ndarray, name: str) -> bool:
     """Whether times such as 1:30, read as hours and minutes, look unlike times of day."""
     small_hours = ticks.min() < HOUR and ticks.max() < 12 * HOUR
     fractions = (ticks % (HOUR // 60)).any()
@@ -76,21 +67,26 @@ def _may_be_a_stopwatch(ticks: np.ndarray, name: str) -> bool:
 
 def read_dates(cells: Cells) -> tuple[Vector, str]:
     """Convert a column to days since its earliest date, and name that."""
-    clock = cache(_clock)
-    days = []
-    times: list[tuple[int, bool]] = []
-    for row, match in enumerate(map(re.compile(DATE).fullmatch, cells.text)):
-        if not match or not (time := clock(match[4] or "0:00")) or time[0] > DAY and not time[1]:
-            raise cells.error(row, f"is not a date; {ADVICE}")
-        if times and times[0][1] != time[1]:
-            raise cells.error(row, "mixes times with and without a zone; give all or none one")
-        days.append(" ".join(match.groups("")[:3]))
-        times.append(time)
-    ticks = DAY * (np.array(_ordinals(days, cells)) - 1) + np.array(times)[:, 0]
+    matches = list(map(re.compile(DATE).fullmatch, cells.text))
+    not_a_date = f"is not a date; {ADVICE}"
+    cells.check(matches, not_a_date)
+    parts = [match.groups("") for match in matches if match]
+    ticks, zoned = _ticks([time or "0:00" for *_, time in parts], cells, not_a_date)
+    cells.check((ticks <= DAY) | zoned, not_a_date)
+    cells.check(zoned == zoned[0], "mixes times with and without a zone; give all or none one")
+    days = _days([" ".join(day).strip() for *day, _ in parts], cells)
+    ticks += DAY * np.array([day.toordinal() - 1 for day in days])
     start = int(ticks.min())
     origin = (datetime.min + timedelta(microseconds=max(start, 0))).isoformat()
-    origin = origin + "+00:00" if times[0][1] else origin.removesuffix("T00:00:00")
+    origin = origin + "+00:00" if zoned[0] else origin.removesuffix("T00:00:00")
     return (ticks - start) / DAY, origin
+
+
+def _ticks(times: list[str], cells: Cells, problem: str) -> np.ndarray:
+    """Return a row for each result of `_clock`."""
+    clocks = list(map(cache(_clock), times))
+    cells.check(clocks, problem)
+    return np.array(clocks).T
 
 
 def since(origin: str, text: str, name: str, last: float) -> float:
@@ -103,8 +99,8 @@ def since(origin: str, text: str, name: str, last: float) -> float:
     return next_day if seconds < 0 and next_day <= last else seconds
 
 
-def _ordinals(days: list[str], cells: Cells) -> list[int]:
-    """Number the days in the one order that fits them all."""
+def _days(days: list[str], cells: Cells) -> list[datetime]:
+    """Read the days in the one order that fits them all."""
     # Those who write 01.02.2024 never put the month first.
     dotted = re.match(r"\d\d?\.", cells.text[0])
     orders = [order for order in ORDERS.split("|") if not (dotted and order.startswith("%m %d"))]
@@ -112,16 +108,17 @@ def _ordinals(days: list[str], cells: Cells) -> list[int]:
     best = max(readings, key=len)
     if len(best) < len(days):
         raise cells.error(len(best), f"is not a date in this column's order; {ADVICE}")
-    rivals = [reading for reading in readings if len(reading) == len(best) and reading != best]
-    for row, (one, other) in enumerate(zip(best, rivals[0]) if rivals else []):
-        if one != other:
+    for rival in readings:
+        if len(rival) == len(best) and rival != best:
+            row = list(map(operator.eq, best, rival)).index(False)
             raise cells.error(
-                row, f"is an ambiguous date ({one:%Y-%m-%d} or {other:%Y-%m-%d}); {ADVICE}"
+                row,
+                f"is an ambiguous date ({best[row]:%Y-%m-%d} or {rival[row]:%Y-%m-%d}); {ADVICE}",
             )
     row = best.index(max(best))
     if best[row] > datetime.now() and str(best[row].year) not in days[row]:
         raise cells.error(row, f"is an ambiguous date, as it has no century; {ADVICE}")
-    return [day.toordinal() for day in best]
+    return best
 
 
 def _read(days: list[str], order: str) -> list[datetime]:
@@ -130,7 +127,7 @@ def _read(days: list[str], order: str) -> list[datetime]:
     reading = []
     with suppress(ValueError):
         for day in days:
-            reading.append(parse(day.strip(), order))
+            reading.append(parse(day, order))
     return reading
 
 

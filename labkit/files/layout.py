@@ -4,38 +4,36 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import compress, islice, takewhile
+from itertools import compress, filterfalse, islice, takewhile, zip_longest
 from typing import NamedTuple
 
 from .dates import is_time
 from .numbers import is_word, marks, plain
 from .source import as_csv
 
-Row = tuple[int, list[str]]
-
 # A spreadsheet error such as #N/A or #DIV/0!, or a colour such as #ff0000, is not a comment.
 COMMENT = r"""\s*"?(?:#(?![nN]/[aA]|[A-Z/0]{3,6}[!?]|##+[,;\t] ?[-\d]|[\da-fA-F]{6}\b)|```)"""
 RULE = r"(?=[\W_]*$).*([-=+*_~─═]{3}|:-|-:|\|-+\|)"  # Markdown's may be as short as |:-|-:|
 SEPARATORS = "\t;,|，； "  # in order of preference; the space stands for any run of blanks
-SAMPLE_ROWS, SAMPLE_CHARACTERS = 1000, 250_000
+SAMPLE_ROWS = 1000
+SAMPLE_CHARACTERS = 250_000
 ACROSS_ROWS = 3  # x, y, and error bars or the number of the trial
 UNIT = r"[(\[（].*[)\]）]|-*|%|°.?|℃|sec|min|([kMcmµμun]?(s|m|g|V|A|K|N|W|Hz|Pa|L|Ω))(/.*)?"
 
 
 class Layout(NamedTuple):
-    """Where the data are. `header` is empty if the columns have no names."""
+    """Where the data are."""
 
     separator: str
-    header: list[str]
-    width: int
+    header: list[str]  # as typed; empty if there is none
+    names: list[str]  # a distinct one for each column
     start: int
-    sample: list[list[str]]
-    above: list[Row]  # the header and whatever precedes it
+    columns: list[list[str]]  # their first cells, as `plain` spells them, without the gaps
 
 
 def split_rows(
     lines: Iterable[str], separator: str, start: int = 1, *, strict: bool = False
-) -> Iterator[Row]:
+) -> Iterator[tuple[int, list[str]]]:
     """Yield each row with its line, counted from `start`, except empty rows, rules and comments."""
     is_decoration = re.compile(f"{COMMENT}|{RULE}").match
     lines = ("" if is_decoration(line) else line + "\n" for line in lines)
@@ -50,8 +48,9 @@ def split_rows(
             line = start + reader.line_num
     except csv.Error:
         if strict:
-            problem = "has an unmatched quote or an overlong cell; correct or delete it"
-            raise ValueError(f"line {line} {problem}") from None
+            raise ValueError(
+                f"line {line} has an unmatched quote or an overlong cell; correct or delete it"
+            ) from None
 
 
 def key(name: str) -> str:
@@ -59,30 +58,28 @@ def key(name: str) -> str:
     return " ".join(name.split()).casefold()
 
 
-def find_layout(text: str, separator: str | None, wanted: list[str], notes: list[str]) -> Layout:
-    """Find the table in `text`. The `wanted` names help to tell the header from other lines."""
-    return _best_trial(text, separator).layout(wanted, notes)
-
-
 def upright(text: str, separator: str | None, notes: list[str]) -> str:
     """Turn a table that runs across the page, so that each point has a line. Leave any other."""
     if len(text) > SAMPLE_CHARACTERS:
         return text
-    trial = _best_trial(text, separator)
-    if not 1 < len(trial.data) <= ACROSS_ROWS:
+    top = split_top(text, separator)
+    if not 1 < len(top.data) <= ACROSS_ROWS:
         return text
-    first = trial.data[0]
-    titles = [filled(cells) for _, cells in trial.rows[:first] if trial.names(cells)]
-    rows = [_labelled(cells) for _, cells in trial.rows[first : trial.data[-1] + 1]]
+    first = top.data[0]
+    titles = [filled(cells) for cells in top.rows[:first] if top.names(cells)]
+    rows = list(map(_labelled, top.rows[first : top.data[-1] + 1]))
     wide = all(len(value_places(row)) > len(rows) for row in rows)
     named = all(row[0] for row in rows)
-    if trial.width in titles or not wide or not (named or len(rows) == 2 and trial.width > 3):
+    if top.width in titles or not wide or not (named or len(rows) == 2 and top.width > 3):
         return text
-    line = trial.rows[first][0]
+    line = top.lines[first]
     if len(set(map(len, rows))) > 1:
         raise ValueError(f"the rows from line {line} on differ in length; write NA for a gap")
-    notes.append(f"the table on line {line} runs across, so its first point counts as line 2")
-    return as_csv(zip(*rows), trial.separator)
+    notes.append(
+        f"the table on line {line} of the file runs across, so it was turned on its side, "
+        "where line 1 is the labels and line 2 is the first point"
+    )
+    return as_csv(zip(*rows), top.separator)
 
 
 def _labelled(cells: list[str]) -> list[str]:
@@ -91,14 +88,18 @@ def _labelled(cells: list[str]) -> list[str]:
     return [" ".join(label).strip(), *cells[len(label) :]]
 
 
-def _best_trial(text: str, separator: str | None) -> "_Trial":
-    top = text[:SAMPLE_CHARACTERS]
-    lines = (top.rpartition("\n")[0] if len(text) > len(top) else top).split("\n")
-    trials = [_Trial(lines, s) for s in separator or SEPARATORS if s in top or s == " "]
-    if not (trials := [trial for trial in trials if trial.data]):
-        raise ValueError("the file has no rows of data; it needs two columns of numbers")
-    most = max(trial.pairs for trial in trials)
-    return min((trial for trial in trials if 2 * trial.pairs >= most), key=_Trial.untidiness)
+def split_top(text: str, separators: str | None) -> "Top":
+    """Split the top of the file at the separator that gives the tidiest table."""
+    if len(text) > SAMPLE_CHARACTERS:
+        text = text[:SAMPLE_CHARACTERS].rpartition("\n")[0]
+    trials = [Top(text, s) for s in separators or SEPARATORS if s in text or s == " "]
+    most = max((len(trial.data) for trial in trials), default=0)
+    if not most:
+        raise ValueError(
+            "the file has no rows of data; it needs two columns of numbers, "
+            "with any units in the header and not in the cells"
+        )
+    return min((trial for trial in trials if 2 * len(trial.data) >= most), key=Top.untidiness)
 
 
 def _is_value(cell: str) -> bool:
@@ -120,32 +121,28 @@ def value_places(cells: list[str]) -> tuple[int, ...]:
     return tuple(place for place, cell in enumerate(cells) if _is_value(cell))
 
 
-class _Trial:
-    """The top of the file, split at one candidate separator."""
+class Top:
+    """The top of the file, split at one separator. `data` are the rows with two values or more."""
 
-    def __init__(self, lines: list[str], separator: str) -> None:
-        self.lines = lines
+    def __init__(self, text: str, separator: str) -> None:
+        self.text = text.split("\n")
         self.separator = separator
-        self.rows: list[Row] = list(islice(split_rows(lines, separator), SAMPLE_ROWS))
-        shapes = {
-            i: value_places(cells) for i, (_, cells) in enumerate(self.rows) if len(cells) > 1
-        }
-        self.pairs = sum(len(shape) > 1 for shape in shapes.values())
-        self.data = [i for i, shape in shapes.items() if len(shape) > bool(self.pairs)]
-        if not self.data:  # cells such as "5 kg" deserve an error that points at them
-            digits = [sum(bool(re.search(r"\d", c)) for c in cells) for _, cells in self.rows]
-            self.data = [i for i, count in enumerate(digits) if count > 1]
+        found = dict(islice(split_rows(self.text, separator), SAMPLE_ROWS))
+        self.lines = list(found)
+        self.rows = list(found.values())
+        self.shapes = list(map(value_places, self.rows))
+        self.data = [i for i, shape in enumerate(self.shapes) if len(shape) > 1]
         if self.data:
-            uses = Counter(shapes[i] for i in self.data)
-            self.first = max(self.data, key=lambda i: (uses[shapes[i]], len(shapes[i])))
-            self.width = filled(self.rows[self.first][1])
+            uses = Counter(self.shapes)
+            self.usual = max(self.data, key=lambda i: (uses[self.shapes[i]], len(self.shapes[i])))
+            self.width = filled(self.rows[self.usual])
+            self.above = self.rows[self.usual - 1] if self.usual else []
 
     def untidiness(self) -> tuple[int, int]:
         """Count the rows of odd width from the header on, then the words in a data row."""
-        above = self.rows[self.first - 1][1] if self.first else []
-        headed = is_words(above) and filled(above) >= self.width
-        widths = Counter(len(cells) for _, cells in self.rows[self.data[0] :])
-        words = sum(bool(plain(cell)) and not _is_value(cell) for cell in self.rows[self.first][1])
+        headed = is_words(self.above) and filled(self.above) >= self.width
+        widths = Counter(map(len, self.rows[self.data[0] :]))
+        words = sum(bool(plain(cell)) and not _is_value(cell) for cell in self.rows[self.usual])
         return widths.total() - max(widths.values()) + (not headed), words
 
     def is_data(self, cells: list[str]) -> bool:
@@ -158,59 +155,69 @@ class _Trial:
         if self.separator == " " and len(names) > self.width:
             names = re.findall(r"\S+(?: [(\[][^()\[\]]*[)\]])?", " ".join(names))  # "time (s)"
             return names if len(names) == self.width else []
-        if self.separator in " \t;" and len(names) == self.width - 1 > 1:
-            below = [self.rows[i][1][0].strip() for i in self.data[:2]]
-            if below in (["0", "1"], ["1", "2"]):
-                return ["", *names]  # R's write.table gives its row numbers no header cell
+        counted = [self.rows[i][0].strip() for i in self.data[:2]] in (["0", "1"], ["1", "2"])
+        if counted and self.separator in " \t;" and len(names) == self.width - 1 > 1:
+            return ["", *names]  # R's write.table gives its row numbers no header cell
         return names if filled(names) > 1 else []
 
-    def header(self, wanted: list[str]) -> int | None:
+    def header(self, wanted: set[str]) -> int | None:
         """Find the row with the wanted names, or else the last row of words that are not units."""
-        rows = [cells for _, cells in self.rows]
-        if words := {key(name) for name in wanted if not _is_value(name)}:
-            for i in [*range(self.first, -1, -1), *range(self.first + 1, len(rows))]:
+        rows = self.rows
+        if words := set(filterfalse(_is_value, wanted)):
+            for i in [*range(self.usual, -1, -1), *range(self.usual + 1, len(rows))]:
                 if words <= set(map(key, self.names(rows[i]))) and i + 1 < len(rows):
                     return i
         named = [i for i, cells in enumerate(rows) if is_words(cells) and self.names(cells)]
-        above = [i for i in named if i < self.first]
-        top = rows[self.first - 1] if self.first else []
-        if not above and filled(top) == len(value_places(rows[self.first])) > 2 and is_word(top[0]):
-            return self.first - 1  # names that are numbers, as in "dose,450,600"
+        above = [i for i in named if i < self.usual]
+        lines_up = filled(self.above) == len(self.shapes[self.usual]) > 2
+        if not above and lines_up and is_word(self.above[0]):
+            return self.usual - 1  # names that are numbers, as in "dose,450,600"
         above = above or [i for i in named if i < self.data[len(self.data) // 2]]
-        while len(above) > 1 and above[-2] == above[-1] - 1:
-            if not all(re.fullmatch(UNIT, cell.strip()) for cell in rows[above[-1]]):
-                break
-            above.pop()
-        return above[-1] if above else None
+        for i in reversed(above):
+            if i - 1 not in above or not all(re.fullmatch(UNIT, cell.strip()) for cell in rows[i]):
+                return i
+        return None
 
-    def layout(self, wanted: list[str], notes: list[str]) -> Layout:
-        """Split the rows into what comes before the table, its header and its data."""
+    def layout(self, wanted: set[str], notes: list[str]) -> Layout:
+        """Find the header and the data. The keys of the `wanted` names help to tell the header."""
         rows = self.rows
         at = self.header(wanted)
         if at is None:
-            first = next(i for i, row in enumerate(rows) if i == self.first or self.is_data(row[1]))
-            header = self.commented_header(rows[first][0])
+            first = next(i for i, cells in enumerate(rows) if self.is_data(cells))
+            header = self.commented_header(self.lines[first])
         else:
-            header = self.names(rows[at][1])
+            header = self.names(rows[at])
             first = at + 1
-        above = rows[:first]
-        chosen = [key(name) in map(key, wanted) for name in header]
-        while first + 1 < len(rows):
-            line, cells = rows[first]
+        above = [i for i in self.data if i < first]
+        table = [i for i in above if 0 in self.shapes[i]]  # a setting starts with its name
+        if len(table) > 1:
+            raise two_tables(self.lines[table[0]], self.lines[first - 1])
+        if above:
+            notes.append(
+                f"skipped the numbers above the table, from line {self.lines[above[0]]} on"
+            )
+        chosen = [key(name) in wanted for name in header]
+        for cells in rows[first:-1]:
             if not is_words(list(compress(cells, chosen)) if sum(chosen) > 1 else cells):
                 break
-            notes.append(f"skipped line {line}, below the header, as units")
+            notes.append(f"skipped line {self.lines[first]}, below the header, as units")
             first += 1
-        sample = [cells for _, cells in rows[first:]]
-        return Layout(self.separator, header, self.width, rows[first][0], sample, above)
+        blank = [""] * len(header or range(self.width))
+        turned = zip_longest(blank, *rows[first:], fillvalue="")
+        columns = [list(filter(None, map(plain, column))) for column in turned]
+        return Layout(
+            self.separator, header, _distinct(header or blank), self.lines[first], columns
+        )
 
     def commented_header(self, start: int) -> list[str]:
         """Read names from a comment just above the data, as `numpy.savetxt` writes them."""
-        above = self.lines[start - 2].strip() if start > 1 else ""
-        below = self.lines[start - 1 :]
+        above = self.text[start - 2].strip() if start > 1 else ""
+        below = self.text[start - 1 :]
         if re.fullmatch(r"\w+", above) and all(re.fullmatch(r"(-?\d+,\d+)?", row) for row in below):
-            problem = "has one name, so the commas below it may be decimal marks; name two columns"
-            raise ValueError(f"line {start - 1} {problem}")
+            raise ValueError(
+                f"line {start - 1} has one name, so the commas below it may be decimal marks; "
+                "name two columns"
+            )
         if above.startswith("#"):
             for _, cells in split_rows([above.lstrip("# ")], self.separator):
                 if is_words(cells) and filled(self.names(cells)) == self.width:
@@ -218,16 +225,11 @@ class _Trial:
         return []
 
 
-def check_above(layout: Layout, notes: list[str]) -> None:
-    """Name the rows of numbers above the table, and refuse them if they are a table too."""
-    rows = [
-        (line, value_places(cells)) for line, cells in layout.above if len(value_places(cells)) > 1
-    ]
-    table = [line for line, shape in rows if shape[0] == 0]  # a setting starts with its name
-    if len(table) > 1:
-        raise two_tables(table[0], layout.above[-1][0])
-    if rows:
-        notes.append(f"skipped the numbers above the table, from line {rows[0][0]} on")
+def _distinct(header: list[str]) -> list[str]:
+    """Give each column a distinct name: its own, or else its position."""
+    names = [name or str(number) for number, name in enumerate(header, 1)]
+    uses = Counter(names)
+    return [name if uses[name] == 1 else f"{name} (column {n})" for n, name in enumerate(names, 1)]
 
 
 def two_tables(first: int, second: int) -> ValueError:

@@ -2,6 +2,7 @@
 
 import re
 import reprlib
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +33,17 @@ class Cells(NamedTuple):
     name: str
     text: list[str]
     lines: Any  # a list or an array
+
+    @property
+    def first(self) -> str:
+        """The first cell that is not missing."""
+        return next(filter(None, self.text), "")
+
+    def check(self, passed: Iterable[Any], problem: str) -> None:
+        """Refuse the first cell that has not passed some test."""
+        for index, is_right in enumerate(passed):
+            if not is_right:
+                raise self.error(index, problem)
 
     def error(self, index: int, problem: str) -> ValueError:
         """Describe a problem with one cell."""
