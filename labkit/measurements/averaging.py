@@ -81,7 +81,8 @@ def average(R: Array, z: Array, rss: float, n: int, stated: float) -> Average:
 
     # A guess's posterior covariance is F·W·diag(strength·left)·WᵀFᵀ. Factor the mean of them all.
     variances = (shares * STRENGTHS)[:, None] @ left
-    factors = np.hstack(F @ Wt.mT * np.sqrt(variances))
+    directions = F @ Wt.mT
+    factors = np.hstack(directions * np.sqrt(variances))
     flipped = np.asarray(np.linalg.qr(factors[::-1].T, "r"))
     V = np.eye(m + 1)
     V[1:, 1:] = flipped.T[::-1, ::-1]  # flipping before and after makes V upper triangular

@@ -89,11 +89,14 @@ def spread_with_penalty(x: Array, weights: Array, roots: Array) -> Basis:
     for _ in range(len(roots) - 1):
         peak = sizes.argmax()
         nodes.append(float(x[peak]) if sizes[peak] >= charge else 0.0)
-        values, w = values * (x - nodes[-1]), np.convolve(w[:-1], [-nodes[-1], 1])
+        values = values * (x - nodes[-1])
+        w = np.convolve(w[:-1], [-nodes[-1], 1])
         sizes, charge = abs(values), abs(roots * w).max()
-        scales.append(scale := rescaling(max(sizes.max(), charge)))
+        scale = rescaling(max(sizes.max(), charge))
+        scales.append(scale)
         if scale != 1:
-            values, w = values * scale, w * scale
+            values *= scale
+            w *= scale
     return Basis(nodes, scales)
 
 

@@ -90,8 +90,7 @@ def column(values: ArrayLike, name: str) -> tuple[Array, float, float]:
         if array.size not in array.shape:
             raise ValueError(f"{name} has shape {array.shape}; pass one column of numbers")
         array = array.reshape(-1)
-    parts = (array[start : start + IN_CACHE] for start in range(0, len(array), IN_CACHE))
-    ends = np.array([(part.min(), part.max()) for part in parts], float)
+    ends = np.array([(array[b].min(), array[b].max()) for b in blocks(len(array), IN_CACHE)], float)
     low, high = float(ends.min()), float(ends.max())
     if not (math.isfinite(low) and math.isfinite(high)):
         kind, test = ("missing", np.isnan) if math.isnan(low) else ("infinite", np.isinf)
@@ -103,13 +102,19 @@ def column(values: ArrayLike, name: str) -> tuple[Array, float, float]:
     return array, low, high
 
 
+def _aligned(values: Any, y: Any, name: str) -> None:
+    if hasattr(values, "iloc") and hasattr(y, "iloc") and not values.index.equals(y.index):
+        raise ValueError(
+            f"{name} and y have different pandas indexes; align them, or pass .to_numpy()"
+        )
+
+
 def points(x: ArrayLike, y: ArrayLike, sigma: ArrayLike | None = None) -> Data:
     """Check that x and y are columns of finite numbers that belong together."""
     (xs, low, high), (ys, least, most) = column(x, "x"), column(y, "y")
     if len(xs) != len(ys):
         raise ValueError(f"x has {len(xs)} values and y has {len(ys)}; they must pair up")
-    if hasattr(x, "iloc") and hasattr(y, "iloc") and not x.index.equals(y.index):  # type: ignore
-        raise ValueError("x and y have different pandas indexes; align them, or pass .to_numpy()")
+    _aligned(x, y, "x")
     for name, size in (("x", high - low or abs(high)), ("y", max(-least, most))):
         if size and not SMALLEST < size < LARGEST:
             raise ValueError(f"{name} is of size {size:.0e}, too extreme to square; rescale it")
@@ -120,8 +125,7 @@ def points(x: ArrayLike, y: ArrayLike, sigma: ArrayLike | None = None) -> Data:
     errors, smallest, largest = column(np.atleast_1d(numbers(sigma, "sigma")), "sigma")
     if len(errors) not in (1, len(ys)):
         raise ValueError(f"sigma has {len(errors)} values and y has {len(ys)}; they must pair up")
-    if hasattr(sigma, "iloc") and hasattr(y, "iloc") and not sigma.index.equals(y.index):  # type: ignore
-        raise ValueError("sigma and y have different pandas indexes; align them")
+    _aligned(sigma, y, "sigma")
     if smallest <= 0:
         raise ValueError(f"sigma must be above zero, but index {errors.argmin()} is {smallest:g}")
     if max(largest, 1 / smallest, largest / smallest, max(-least, most) / smallest) > LARGEST_START:
@@ -192,14 +196,16 @@ def _count(value: Any, name: str) -> int | None:
 
 def crowded(nodes: Array, degree: int, advice: str = "lower the degree") -> ValueError:
     """The refusal for x that does not pin a curve down. `nodes` are some well-spread x."""
-    cause, way_out = "x is too clustered", "spread x out (by a logarithm, say)"
     ordered = np.sort(nodes)
     for end, others in ((ordered[-1], ordered[:-1]), (ordered[0], ordered[1:])):
         if len(others) > 1 and abs(others - end).min() > STRAY * np.ptp(others):
-            cause, way_out = f"{cause} beside the stray value {end:.12g}", "drop that point"
+            return ValueError(
+                f"x is too clustered beside the stray value {end:.12g}: at degree {degree}, "
+                f"float64 cannot hold six digits of the curve; {advice}, or drop that point"
+            )
     return ValueError(
-        f"{cause}: at degree {degree}, float64 cannot hold six digits of the curve; "
-        f"{advice}, or {way_out}"
+        f"x is too clustered: at degree {degree}, float64 cannot hold six digits of the curve; "
+        f"{advice}, or spread x out (by a logarithm, say)"
     )
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from . import exact
 from .basis import Basis, lengths
-from .checks import EPS, FEW, Array
+from .checks import EPS, FEW, Array, frozen
 from .solution import Solution
 
 HEAD_BITS = 21
@@ -25,19 +25,18 @@ SPLITTER = 2.0**27 + 1  # Dekker's constant, for cutting a float into halves
 def coefficients(solution: Solution) -> Array:
     """The weights of 1, x, x², …, or a refusal if float64 cannot hold them."""
     problem, w = solution.problem, solution.w
-    if w is None and (w := _refined(solution)) is None:
+    if w is None:
+        w = _refined(solution)
+    if w is None:
         w = exact.solve(problem, from_points=problem.data.n <= FEW).w
-    assert w is not None
-    reach = math.log10(max(1, *map(abs, problem.data.domain))) * problem.degree
+    reach = math.log10(problem.data.reach) * problem.degree
     underflowed = solution.c[-1] and not w[-1] and reach > UNDERFLOW_DIGITS and not problem.lam
     if underflowed or not np.isfinite(w).all():
         raise ValueError(
             f"the coefficient of x^{problem.degree} is beyond float64's range; the curve and "
             "its equation are still right, but to read coefficients, rescale x"
         )
-    w = w + 0.0  # a copy, with no −0
-    w.setflags(write=False)
-    return w
+    return frozen(w + 0.0)  # a copy, with no −0
 
 
 @np.errstate(all="ignore")  # an overflow fails the test of accuracy
@@ -55,7 +54,9 @@ def _refined(solution: Solution) -> Array | None:
         errors = error * lengths(C @ V) + EPS * abs(C) @ abs(c)
     else:  # one Newton step, on an accurate gradient
         assert data.points is not None
-        w, allowed = raw_weights(basis, c, V @ (_downhill(basis, c, *data.points) @ V)), OLS_ERROR
+        step = V @ (_downhill(basis, c, *data.points) @ V)
+        w = raw_weights(basis, c, step)
+        allowed = OLS_ERROR
         error += EPS * data.y_size * math.sqrt(data.n)  # the level is rounded too
         errors = error * (2.0**-HEAD_BITS + problem.whitened.drift) * lengths(C @ V)
     return w if np.isfinite(w).all() and (errors <= allowed * abs(w)).all() else None
@@ -80,11 +81,13 @@ def _downhill(basis: Basis, c: Array, x: Array, y: Array) -> Array:
     high, low = _halves(N[:-1])
     upper, lower = _halves(factors)
     products = N[:-1] * factors
-    lost = N[:-1] * lost + (((high * upper - products) + high * lower + low * upper) + low * lower)
+    rounded_off = ((high * upper - products) + high * lower + low * upper) + low * lower  # Dekker
+    lost = N[:-1] * lost + rounded_off
     slips = np.cumsum(lost / np.where(products, products, 1), axis=0)
 
     sizes = 2.0 ** np.frexp(abs(N).max(axis=1))[1]
-    N, c = N / sizes[:, None], c * sizes
+    N = N / sizes[:, None]
+    c = c * sizes
     head, c_head = _head(N, 1), _head(c, abs(c).max())
     tail = N - head
     tail[1:] += N[1:] * slips

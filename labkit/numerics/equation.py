@@ -5,7 +5,10 @@ draw this one, and if those are too many to read, use a variable u that is centr
 """
 
 import math
+import re
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +25,34 @@ UNSEEN_DIGITS = 2  # of the tolerance, which no plot would show
 ROUNDING = 100 * EPS  # what evaluating a curve may cost, relative to its size
 UNSEEN = 1e-3  # a term below this fraction of the tolerance is left out
 LARGEST_INTEGER = 2**31  # beyond this, NumPy's integers may overflow silently
+
+
+class Notation(NamedTuple):
+    """How to write a number, and the forms of an equation's other parts."""
+
+    number: Callable[[str], str] = str
+    curve: str = "y = {}"
+    linear: str = "*{v}"
+    power: str = "*{v}**{k}"
+    chebyshev: str = "*cos({k}*acos(u))"
+    where: str = ", where u = (x + {})/{}"
+
+
+def _tex(number: str) -> str:
+    mantissa, _, exponent = number.partition("e")
+    return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
+
+
+PYTHON = Notation()
+FLOATS = Notation(number=partial(re.sub, r"^-?\d+$", r"\g<0>.0"), power="*{v}**{k}.0")
+TEX = Notation(
+    number=_tex,
+    curve="$y = {}$",
+    linear=" {v}",
+    power=" {v}^{{{k}}}",
+    chebyshev=" T_{{{k}}}(u)",
+    where=r", where $u = \frac{{x + {}}}{{{}}}$",
+)
 
 
 class Equation(NamedTuple):
@@ -42,55 +73,36 @@ class Equation(NamedTuple):
 
     def text(self) -> str:
         """In Python's notation."""
-        variable, point = "x" if self.origin is None else "u", ".0" if self.floats else ""
-        terms = []
-        for k, weight in enumerate(self.weights):
-            number = f"{abs(weight):.{self.digits}g}"
-            power = f"*{variable}" if k == 1 else f"*{variable}**{k}{point}"
-            if self.chebyshev:
-                power = f"*cos({k}*acos(u))"
-            terms.append(number + (point if number.isdigit() else "") + (power if k else ""))
-        text = f"y = {self._sum(terms)}"
-        if self.origin is not None:
-            origin, unit = (repr(abs(v)).removesuffix(".0") for v in (self.origin, self.unit))
-            text += f", where u = (x {'+' if self.origin < 0 else '-'} {origin})/{unit}"
+        text = self._written(FLOATS if self.floats else PYTHON)
         return text if self.faithful else f"{text}  # {WILD}"
 
     def latex(self) -> str:
         """As Markdown with TeX."""
-        variable, terms = "x" if self.origin is None else "u", []
-        for k, weight in enumerate(self.weights):
-            power = f" {variable}" if k == 1 else f" {variable}^{{{k}}}"
-            if self.chebyshev:
-                power = f" T_{{{k}}}(u)"
-            terms.append(_tex(f"{abs(weight):.{self.digits}g}") + (power if k else ""))
-        text = f"$y = {self._sum(terms)}$"
-        if self.origin is not None:
-            origin, unit = (_tex(repr(abs(v)).removesuffix(".0")) for v in (self.origin, self.unit))
-            text += (
-                rf", where $u = \frac{{x {'+' if self.origin < 0 else '-'} {origin}}}{{{unit}}}$"
-            )
+        text = self._written(TEX)
         return text if self.faithful else f"{text} ({WILD})"
 
-    def _sum(self, terms: list[str]) -> str:
-        total = ""
-        for weight, term in zip(self.weights, terms):
-            if weight < 0:
-                total += f" - {term}" if total else f"-{term}"
-            elif weight > 0:
-                total += f" + {term}" if total else term
-        return total or "0"
-
-
-def _tex(number: str) -> str:
-    mantissa, _, exponent = number.partition("e")
-    return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
+    def _written(self, notation: Notation) -> str:
+        variable = "x" if self.origin is None else "u"
+        terms = []
+        for k in np.flatnonzero(self.weights):
+            term = notation.number(f"{self.weights[k]:.{self.digits}g}")
+            if k:
+                power = notation.linear if k == 1 else notation.power
+                term += (notation.chebyshev if self.chebyshev else power).format(v=variable, k=k)
+            terms.append(term)
+        text = notation.curve.format(" + ".join(terms) or "0")
+        if self.origin is not None:
+            numbers = (
+                notation.number(repr(v).removesuffix(".0")) for v in (-self.origin, self.unit)
+            )
+            text += notation.where.format(*numbers)
+        return text.replace("+ -", "- ")
 
 
 def describe(solution: Solution) -> Equation:
     """The most readable equation that stays within a millionth of the curve's rise and fall."""
-    data, degree = solution.problem.data, solution.problem.degree
-    x = across(*data.domain, degree)
+    data = solution.problem.data
+    x = across(*data.domain, solution.problem.degree)
     y = solution(x)
     rise = np.ptp(y) if np.ptp(y) > ROUNDING * data.y_size else data.y_spread
     # The data's size counts, however far the curve swings between them.
@@ -104,8 +116,9 @@ def describe(solution: Solution) -> Equation:
             typed = np.array([f"{w:.{digits}g}" for w in seen], float)
             rounding = 4 * EPS * abs(columns) @ abs(typed)  # in whatever order it is summed
             if (abs(columns @ typed - y) + rounding <= tolerance).all():
-                largest = abs(columns[:, 1:]) * np.maximum(abs(typed[1:]), 1) * (typed[1:] != 0)
-                return Equation(typed, digits, floats=largest.sum(axis=1).max() > LARGEST_INTEGER)
+                factors = np.maximum(abs(typed), 1) * (typed != 0)
+                largest = (abs(columns[:, 1:]) @ factors[1:]).max()
+                return Equation(typed, digits, floats=largest > LARGEST_INTEGER)
         return None
 
     with np.errstate(all="ignore"):

@@ -57,7 +57,8 @@ def whiten(problem: Objective, B: Array) -> Whitened:
     data, m = problem.data, problem.degree + 1
 
     def attempt() -> tuple[Basis, Array, Array] | None:
-        X, W = arb_mat(B.tolist()) * _powers(data.nodes, m).transpose(), arb_mat(m, m)
+        X = _design(B, data.nodes, m)
+        W = arb_mat(m, m)
         for k, row in enumerate(_penalised(X.transpose() * X, problem).tolist()):
             overlaps = arb_mat([row]) * W
             length = (row[k] - (overlaps * overlaps.transpose())[0, 0]).sqrt()
@@ -89,7 +90,8 @@ def left_out(problem: Objective, points: Array, others: Reduced | None) -> list[
         A, b, _ = _equations(others or data, m, from_points=not others)
         if others:
             rows = arb_mat(p.tolist())
-            A, b = A + rows * rows.transpose(), b + rows * arb_mat(y[:, None].tolist())
+            A = A + rows * rows.transpose()
+            b = b + rows * arb_mat(y[:, None].tolist())
         sides = np.hstack([p, b.tolist(), roots * np.eye(m, m if problem.lam else 0)])
         found = np.array(_solved(_penalised(A, problem), arb_mat(sides.tolist())).tolist())
         a, w, G = np.split(found, [len(x), len(x) + 1], axis=1)
@@ -113,7 +115,7 @@ def solve_precisely(problem: Objective, method: Callable[..., Array]) -> Curve:
     data, m = problem.data, problem.degree + 1
     size = data.n * arb(data.y_size or 1) ** 2
     trace = TRACE * arb(problem.lam) ** 2 / size
-    condition = m * data.n * arb(max(1, *map(abs, data.domain))) ** (2 * m) / trace + 1
+    condition = m * data.n * arb(data.reach) ** (2 * m) / trace + 1
     if (bits := SPARE_BITS + round(float(condition.log_base(2)))) > MOST_LASSO_BITS:
         raise ValueError(f"x^{m - 1} is too large for the lasso at this lam; rescale x")
     with ctx.workprec(bits):
@@ -136,7 +138,7 @@ def _raising_precision(problem: Objective, attempt: Callable[[], Result | None])
 
 def _first_guess(data: Reduced, degree: int) -> int:
     """The bits that are usually enough. Each power of x costs more of them, the larger x is."""
-    return SPARE_BITS + round(degree * (20 + 3 * math.log2(max(1, *map(abs, data.domain)))))
+    return SPARE_BITS + round(degree * (20 + 3 * math.log2(data.reach)))
 
 
 def _solved(A: Any, b: Any) -> Any:
@@ -147,6 +149,11 @@ def _solved(A: Any, b: Any) -> Any:
 def _powers(x: Array, count: int) -> Any:
     """A row for each power of x, from 0 up."""
     return arb_mat(_geometric(_balls(x), count).tolist())
+
+
+def _design(B: Array, nodes: Array, count: int) -> Any:
+    """The small design matrix, in powers of x."""
+    return arb_mat(B.tolist()) * _powers(nodes, count).transpose()
 
 
 def _balls(values: Array) -> Array:
@@ -192,7 +199,7 @@ def _equations(data: Reduced, m: int, from_points: bool) -> tuple[Any, Any, Any]
         sums, with_y, squares = _sums(data, terms, bits)
         A = arb_mat([sums[k : k + m] for k in range(m)])
         return A, arb_mat(m, 1, with_y[:m]), squares
-    X = arb_mat(data.B.tolist()) * _powers(data.nodes, m).transpose()
+    X = _design(data.B, data.nodes, m)
     y = arb_mat(data.z[:, None].tolist()) + X * arb_mat(m, 1, [data.level] + [0] * (m - 1))
     return X.transpose() * X, X.transpose() * y, (y.transpose() * y)[0, 0] + data.rss
 

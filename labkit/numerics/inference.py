@@ -25,8 +25,12 @@ def t_width(level: float, freedom: float) -> float:
         return -NormalDist().inv_cdf((1 - level) / 2)
     low, high = 0.0, 1.0
     while _tail(high, freedom) > 1 - level:
-        low, high = high, 2 * high
+        low = high
+        high *= 2
     for _ in range(HALVINGS):
         middle = (low + high) / 2
-        low, high = (middle, high) if _tail(middle, freedom) > 1 - level else (low, middle)
+        if _tail(middle, freedom) > 1 - level:
+            low = middle
+        else:
+            high = middle
     return high

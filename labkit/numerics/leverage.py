@@ -53,12 +53,14 @@ def leave_one_out(
     if doubtful:
         loo = np.hypot(loo, _exactly(problem, points, over, rising, doubtful))
     loo = np.where(unique[order] & (reached == values), loo[order], np.inf)
-    return frozen(train[order] / len(points.x) ** 0.5), frozen(loo / len(points.x) ** 0.5)
+    root = len(points.x) ** 0.5
+    return frozen(train[order] / root), frozen(loo / root)
 
 
 def _families(problem: Problem, over: str, values: Array) -> Iterator[Family]:
     top = problem.but(**{over: values[-1].item()})
-    whitened, (level, target) = top.whitened, top.centred()
+    whitened = top.whitened
+    level, target = top.centred()
     q = target @ whitened.X
     if over == "degree":  # a lower degree simply drops the last polynomials
         yield Family(whitened, 1.0 * (np.arange(len(q)) <= values[:, None]), q, level)
@@ -135,10 +137,14 @@ def _along_path(problem: Problem, lams: Array, some: Array, others: Reduced | No
         M = np.eye(len(G)) + more[:, None] * G
         with np.errstate(all="ignore"):  # an overflow fails the test of accuracy
             solved = np.linalg.solve(M, np.column_stack([a, w]))
-            Ma, spare = solved[..., :-1], 1 + more * np.sum(a * solved[..., :-1], axis=1)
-            misses = (first - more * reach * (solved[..., -1] @ a)) / spare
-            sizes = abs(M) @ (reach * abs(solved[..., -1:]) + abs(misses)[:, None] * abs(Ma))
-            doubt = EPS * len(G) * (abs(first) + more * np.sum(abs(Ma) * sizes, axis=1)) / spare
+            Ma = solved[..., :-1]  # M⁻¹a
+            Mw = solved[..., -1]  # M⁻¹w
+            spare = 1 + more * np.sum(a * Ma, axis=1)
+            misses = (first - more * reach * (Mw @ a)) / spare
+            # The same sums over the terms' sizes say what rounding may have done to the misses.
+            sizes = abs(M) @ (reach * abs(Mw[..., None]) + abs(misses[:, None] * Ma))
+            summed = abs(first) + more * np.sum(abs(Ma) * sizes, axis=1)
+            doubt = EPS * len(G) * summed / spare
         allowed = TOLERANCE * lengths(misses) + problem.data.y_rounding
         if np.isfinite(allowed).all() and (lengths(doubt) <= allowed).all():
             return misses

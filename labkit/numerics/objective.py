@@ -33,6 +33,16 @@ class Reduced:
     points: Array | None  # a private copy of x, y and any σ, unless there are too many
 
     @property
+    def reach(self) -> float:
+        """The largest size of x, or 1 if that is more: what each power of x may grow by."""
+        return max(1, *map(abs, self.domain))
+
+    @property
+    def root(self) -> float:
+        """The factor that makes the loss per row of B the real loss per point."""
+        return math.sqrt(len(self.z) / self.n)
+
+    @property
     def y_rounding(self) -> float:
         """An RMS error below this may be nothing but rounding."""
         return EPS * (10 * self.y_size + 10_000 * self.y_spread) * math.sqrt(self.total / self.n)

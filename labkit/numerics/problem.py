@@ -41,11 +41,11 @@ class Problem(Objective):
     def raw_system(self) -> System:
         """The problem in the weights of 1, x, x², …, as the textbook poses it."""
         data, basis = self.data, Basis.powers(self.degree)
-        if math.log10(max(1, *map(abs, data.domain))) * self.degree > MOST_RAW_DIGITS:
+        if math.log10(data.reach) * self.degree > MOST_RAW_DIGITS:
             raise ValueError(f"x^{self.degree} is too large to iterate on; rescale x")
-        root = math.sqrt(len(data.z) / data.n)
-        X = root * data.B @ basis.at(data.nodes).T
-        return System(X, root * data.y, root**2 * self.penalty, basis, np.eye(self.degree + 1))
+        X = data.root * data.B @ basis.at(data.nodes).T
+        lam = data.root**2 * self.penalty
+        return System(X, data.root * data.y, lam, basis, np.eye(self.degree + 1))
 
     def system(self, *, even: bool = False) -> System:
         """The problem in weights for which the loss is nearly a round bowl. They never depend on y.
@@ -59,9 +59,11 @@ class Problem(Objective):
         X, lam = (data.B / shares) @ ideal, np.zeros(M.shape[1])
         if self.lam:  # turn the bowl so that the penalty charges for each weight separately
             _, fitted, turn = np.linalg.svd(ideal)
-            X, M, lam = X @ turn.T, M @ turn.T, lam + 1
+            X = X @ turn.T
+            M = M @ turn.T
+            lam += 1
             lam[: len(fitted)] = np.maximum(1 - fitted**2, 0)
-        root = math.sqrt(len(data.z) / data.n)
+        root = data.root
         return System(root * X, root * data.y, root**2 * lam, basis, M)
 
     def centred(self) -> tuple[float, Array]:

@@ -23,7 +23,8 @@ FAINT = 1e-4  # an rss below this fraction of Σy² has lost too many digits to 
 
 def reduce(points: Data, level: float, terms: int) -> tuple[Basis, Array, float]:
     """The basis; the triangle [[R, z], [0, √rss]]; and how much the sums magnified rounding."""
-    x, (sample, weights) = points.x, _sample(points)
+    x = points.x
+    sample, weights = _sample(points)
     basis = spread_over(x[sample].astype(float), terms, weights)
     condition, guess = np.inf, None
     if len(basis.nodes) == terms:
@@ -51,7 +52,8 @@ def reduce(points: Data, level: float, terms: int) -> tuple[Basis, Array, float]
 def _sample(points: Data) -> tuple[Array, Any]:
     """The indexes of some points, and their weights. Sorted x has its tails at the ends."""
     x = points.x
-    sample = (np.sin(np.linspace(0, np.pi / 2, SAMPLE)) ** 2 * (len(x) - 1)).astype(int)
+    places = np.sin(np.linspace(0, np.pi / 2, SAMPLE)) ** 2  # from 0 to 1, closest at the ends
+    sample = (places * (len(x) - 1)).astype(int)
     if float(x[sample].max()) - float(x[sample].min()) >= COVERED * (points.high - points.low):
         return sample, points.weights(sample)
     parts = blocks(len(x), max(len(x) // PARTS, 1))  # their extremes mark out a long tail
@@ -95,7 +97,8 @@ def _sums(
     start = -(memory.ctypes.data // memory.itemsize) % CACHE_LINE
     A = memory[start : start - CACHE_LINE].reshape(rows, -1)[:, :width]
     tiles = A.reshape(rows, -1, TILE).transpose(1, 0, 2)
-    basis, sums = basis.up_to(rows - 2), np.zeros((rows, rows))
+    basis = basis.up_to(rows - 2)
+    sums = np.zeros((rows, rows))
     total = 0.0  # of the squared weights
     with np.errstate(all="ignore"):  # an overflow fails the test of the condition number
         for block in blocks(len(x), width):

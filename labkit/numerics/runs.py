@@ -41,9 +41,7 @@ class Run(NamedTuple):
     history: History | None
     status: Status
     note: str
-    arrival: tuple[int, int] | None = (
-        None  # the step from which it stayed converged is in this range
-    )
+    arrival: tuple[int, int] | None = None  # it converged at a step in this range
 
 
 def numbered(iterates: Iterable[Array], steps: int) -> Iterator[tuple[int, Array]]:
@@ -52,7 +50,8 @@ def numbered(iterates: Iterable[Array], steps: int) -> Iterator[tuple[int, Array
     for step, w in zip(range(1, steps + 1), iterates):
         if step >= wanted:
             yield step, w
-            kept, wanted = step, step + 1 + (step // SPACING if step >= DENSE else 0)
+            kept = step
+            wanted = step + 1 + (step // SPACING if step >= DENSE else 0)
     if step != kept:
         yield step, w
 
@@ -84,7 +83,8 @@ class Judge:
 
     def _losses(self, U: Array) -> tuple[Array, Array]:
         """The loss of each row of weights, and its sum of squared residuals."""
-        (X, y, lam, *_), data = self.system, self.best.problem.data
+        X, y, lam, *_ = self.system
+        data = self.best.problem.data
         rss = data.n * np.mean((U @ X.T - y) ** 2, axis=-1) + data.rss
         return (rss + data.n / len(y) * U**2 @ lam) / 2, rss
 
@@ -132,7 +132,7 @@ class Judge:
         goal = TOLERANCE * np.clip(np.ptp(self._target) / self._size, TOLERANCE, 1)
         with np.errstate(all="ignore"):
             kept, exploded = self._record(iterates, goal if until_converged else -1)
-            steps, U = np.array([step for step, _ in kept]), np.array([u for _, u in kept])
+            steps, U = map(np.array, zip(*kept))
             (losses, rss), distances = self._losses(U), self.distances(U)
             C, weights = U @ system.to_basis.T, np.zeros((len(U), problem.degree + 1))
             weights[:, : C.shape[1]] = C @ system.basis.to_raw().T

@@ -103,11 +103,10 @@ def solve(problem: Problem, solver: Callable[[Array, Array, Array], Array]) -> S
     level, target = problem.centred()
     with np.errstate(all="ignore"):  # an overflow fails the test of accuracy
         X, _, lam, basis, M = problem.system()
-        root = math.sqrt(len(data.z) / data.n)
-        u = solver(X, root * target, lam)
+        u = solver(X, data.root * target, lam)
         c = M @ u
         c[0] += level
-        gaps = X @ u / root - target
+        gaps = X @ u / data.root - target
         rss = data.rss + float(gaps @ gaps) if problem.lam or len(gaps) > len(u) else data.rss
         error = problem.whitened.drift * math.sqrt(target @ target + data.rss)
         N = basis.at(across(*data.domain, problem.degree)).T
