@@ -181,6 +181,11 @@ def test_a_shape_that_the_curve_misses_is_said(fit, height):
     assert ("neighbouring residuals are alike" in out) == ("six digits" in out) == bool(height)
 
 
+def test_a_diode_is_not_said_to_be_nearly_flat(fit):
+    result = json.loads(fit("0,0\n.2,0\n.4,.01\n.5,.05\n.6,1.1\n.7,14\n", "--json")[1])
+    assert result["plain_degree"] is None and "plain least squares of" not in str(result["notes"])
+
+
 def test_a_plain_degree_that_is_nearly_as_good_is_named(fit):
     named = 0
     for seed in range(20):

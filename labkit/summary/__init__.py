@@ -1,7 +1,7 @@
 """What to report about a fit to a user's own columns."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from ..experiments import rms
 from ..files import Columns
 from ..fit import Fit
-from ..measurements import AutoFit, Rescaled, auto_fit
+from ..measurements import Rescaled, auto_fit
 from ..numerics import Array, checks
 from ..selection import degree_sweep, ridge_path
 from .record import FEW_DIGITS, NO_ERRORS, Prediction, Summary
@@ -32,20 +32,21 @@ def fit_columns(data: Columns, degree: int | None = None, lam: float = 0) -> Fit
     return replace(fit, outliers=automatic.outliers)
 
 
-def _is_proportional(fit: Fit) -> bool:
-    return isinstance(fit, AutoFit) and fit.proportional_to is not None
+def _sizes(fit: Fit) -> Callable[[Array], Array] | None:
+    """What the noise is a fraction of, if it is proportional."""
+    return getattr(fit, "proportional_to", None)
 
 
 def _bars(fit: Fit, x: Array, sigma: Array | None) -> Array | float:
     """What each residual was divided by."""
-    if isinstance(fit, AutoFit) and fit.proportional_to:
-        return fit.proportional_to(x)
+    if sizes := _sizes(fit):
+        return sizes(x)
     return 1 if sigma is None else sigma
 
 
 def loo_rms(fit: Fit, x: Array, y: Array, sigma: Array | None = None) -> float:
     """The leave-one-out RMS of a fit to x and y, with its complexity held fixed."""
-    if fit.method == "ols" and not _is_proportional(fit):
+    if fit.method == "ols" and not _sizes(fit):
         return float(ridge_path(x, y, fit.degree, [0], sigma=sigma).loo_rms[0])
     # band² is a point's own share in its fitted value. Leaving it out scales its residual up.
     share = 1 - (fit.band(x, noise=1) / _bars(fit, x, sigma)) ** 2
@@ -58,16 +59,18 @@ def summarise(data: Columns, fit: Fit, at: Sequence[float] = (), *, chosen: bool
     loo = loo_rms(fit, data.x, data.y, data.sigma)
     notes = [*data.notes, *_cautions(fit, data, loo)]
     for i in fit.outliers:
-        point = f"line {data.lines[i]} (x = {data.x[i]:.10g}, y = {data.y[i]:.10g})"
-        notes.append(f"{point} is in this fit, but far from the curve of the others; check it")
+        notes.append(
+            f"line {data.lines[i]} (x = {data.x[i]:.10g}, y = {data.y[i]:.10g}) "
+            "is in this fit, but far from the curve of the others; check it"
+        )
     plain_degree = None
-    if fit.method == "auto_fit" and math.isfinite(loo) and not _is_proportional(fit):
+    if fit.method == "auto_fit" and math.isfinite(loo) and not _sizes(fit):
         errors = degree_sweep(data.x, data.y, LOW_DEGREE, sigma=data.sigma).loo_rms
-        if (errors < NEARLY * loo).any():
-            plain_degree = int(np.argmax(errors < NEARLY * loo))
-            well = "better" if NEARLY * errors[plain_degree] < loo else "nearly as well"
+        # If a constant predicts as well, leaving points out tells no curve from another.
+        plain_degree = int(np.argmax(errors < NEARLY * loo)) or None
+        if plain_degree:
             notes.append(
-                f"plain least squares of degree {plain_degree} predicts {well} "
+                f"plain least squares of degree {plain_degree} predicts nearly as well or better "
                 f"(leave-one-out RMS {errors[plain_degree]:.4g}), and is simpler to report"
             )
     coef = stderr = None
@@ -94,7 +97,7 @@ def summarise(data: Columns, fit: Fit, at: Sequence[float] = (), *, chosen: bool
         degree=fit.degree,
         lam=fit.lam,
         weighted=weighted,
-        noise="stated" if weighted else "proportional" if _is_proportional(fit) else "equal",
+        noise="stated" if weighted else "proportional" if _sizes(fit) else "equal",
         plain_degree=plain_degree,
         equation=fit.equation(),
         latex=fit.formula.latex(),
@@ -148,9 +151,10 @@ def _cautions(fit: Fit, data: Columns, loo: float) -> Iterator[str]:
     if not math.isfinite(loo):
         yield "there are too few points to leave one out"
     elif is_perfect and data.sigma is None:
-        rounded = (fit.noise or 0) > ROUNDED * fit.rms
-        errors = "come from the last digit of y" if rounded else "do not allow for rounding in y"
-        yield f"the points lie exactly on the curve, so its errors {errors}"
+        if (fit.noise or 0) > ROUNDED * fit.rms:
+            yield "the points lie exactly on the curve, so its errors come from the last digit of y"
+        else:
+            yield "the points lie exactly on the curve, so its errors ignore any rounding in y"
     elif not is_perfect and _is_patterned(fit, data):
         yield (
             "neighbouring residuals are alike, so the curve misses part of the shape or the noise "
@@ -160,7 +164,8 @@ def _cautions(fit: Fit, data: Columns, loo: float) -> Iterator[str]:
         yield "the SD and both RMS are in units of the error bars; an SD over 1 widens the errors"
     grid = np.linspace(*fit.domain, 200)
     typical = _bars(fit, grid, None) if data.sigma is None else data.sigma.max()
-    if len(weak := grid[fit.band(grid, noise=1) > UNCERTAIN * typical]):
+    weak = grid[fit.band(grid, noise=1) > UNCERTAIN * typical]
+    if len(weak):
         yield (
             f"in places from x = {weak[0]:.6g} to {weak[-1]:.6g} the points are too sparse: "
             f"the curve is over {UNCERTAIN} times as uncertain there as one measurement"

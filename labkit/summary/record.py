@@ -30,10 +30,13 @@ class Prediction:
     def __str__(self) -> str:
         text = f"at x = {self.x:.12g}: y = {self.y:.12g}"
         if self.curve_interval and self.new_interval:
-            curve, new = (high - self.y for _, high in (self.curve_interval, self.new_interval))
+            curve = self.curve_interval[1] - self.y
+            new = self.new_interval[1] - self.y
             y = round(self.y, 2 - math.floor(math.log10(curve))) if curve > 0 else self.y
-            text = f"at x = {self.x:.12g}: y = {y:.15g} +/- {curve:.3g}"
-            text += f" (95%; for a new measurement, +/- {new:.3g})"
+            text = (
+                f"at x = {self.x:.12g}: y = {y:.15g} +/- {curve:.3g} "
+                f"(95%; for a new measurement, +/- {new:.3g})"
+            )
         return text + ("; extrapolation, so it may be far worse" if self.extrapolated else "")
 
 
@@ -104,8 +107,13 @@ class Summary:
     def markdown(self) -> str:
         """For a notebook and the report, with the equation typeset."""
         low, high = self.x_range
-        figures = {"R²": self.r2, "χ²/dof": self.chi2_per_dof, "residual SD": self.residual_sd}
-        figures |= {"training RMS": self.train_rms, "leave-one-out RMS": self.loo_rms}
+        figures = {
+            "R²": self.r2,
+            "χ²/dof": self.chi2_per_dof,
+            "residual SD": self.residual_sd,
+            "training RMS": self.train_rms,
+            "leave-one-out RMS": self.loo_rms,
+        }
         known = (f"{name} {number(v, 4)}" for name, v in figures.items() if v is not None)
         said = [note for note in self.notes if note not in (NO_ERRORS, FEW_DIGITS)]
         notes = "".join(f"\n- {plain(note[0].upper() + note[1:])}." for note in said)
