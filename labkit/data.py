@@ -1,5 +1,6 @@
 """Noisy samples of a known curve."""
 
+import zlib
 from collections.abc import Callable
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from .numerics import Array, checks
 
 Function = Callable[[Array], Array]
-Seed = int | tuple[int, ...]
+Seed = int | str | tuple[int | str, ...]
 
 
 def sine(x: Array) -> Array:
@@ -15,9 +16,36 @@ def sine(x: Array) -> Array:
     return np.sin(2 * np.pi * x)
 
 
+class _TextSeed(int):
+    """A number to NumPy, and its text to a reader."""
+
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def as_seed(seed: int | str) -> int:
+    """A seed that NumPy accepts too. Text gives the same number on every machine.
+
+    Examples
+    --------
+    >>> as_seed("21B03001"), int(as_seed("21B03001")), int(as_seed("0012"))
+    (21B03001, 117617272, 12)
+    """
+    if not isinstance(seed, str):
+        return checks.whole(seed, "seed")
+    text = seed.strip()
+    if not text:
+        raise ValueError("the seed is empty; give a whole number, or text such as a student number")
+    number = _TextSeed(text if text.isdecimal() else zlib.crc32(text.encode()))
+    number.text = text
+    return number
+
+
 def seeds(seed: Seed) -> list[int]:
-    """Check a seed: one whole number, or a tuple of them such as (seed, trial)."""
-    return [checks.whole(part, "seed") for part in (seed if isinstance(seed, tuple) else (seed,))]
+    """Check a seed: one whole number or text, or a tuple of them such as (seed, trial)."""
+    return [as_seed(part) for part in (seed if isinstance(seed, tuple) else (seed,))]
 
 
 def make_data(

@@ -8,7 +8,7 @@ from ..report import COVER, FORMATS
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     add = parser.add_argument
-    add("--seed", type=_seed, metavar="N", help="use N, such as a student number, as every SEED")
+    add("--seed", type=_seed, help="a number or text, such as a student number, for every SEED")
     for line in COVER:
         add(
             "--" + line.replace("_", "-"),
@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> None:
     )
 
 
-def _seed(text: str) -> int:
-    if not text.strip().isdecimal():
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number; use only its digits")
-    return int(text)
+def _seed(text: str) -> str:
+    if not text.strip():
+        raise argparse.ArgumentTypeError("it is empty; give a number, or text such as 21B03001")
+    return text.strip()

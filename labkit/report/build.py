@@ -23,7 +23,7 @@ IPython.display.HTML(labkit.explorers.replay.replay(SEED, globals().get("UNIT"))
 def build(
     folder: Path,
     *,
-    seed: int | None = None,
+    seed: int | str | None = None,
     cover: Mapping[str, str] | None = None,
     formats: Sequence[str] = (),
     force: bool = False,
@@ -83,7 +83,7 @@ def build(
             print(f"Note: report.{name} is from an earlier build; add --{name} to renew it")
 
 
-def _set_seed(notebooks: Sequence[Notebook], seed: int) -> None:
+def _set_seed(notebooks: Sequence[Notebook], seed: int | str) -> None:
     for notebook in notebooks:
         if any(notebook.analyses()) and notebook.seed() not in (None, str(seed)):
             print(

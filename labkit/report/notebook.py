@@ -43,6 +43,7 @@ class Notebook:
 
     path: Path
     node: NotebookNode
+    given_seed: str | None = None  # by --seed
 
     @classmethod
     def read(cls, path: Path) -> "Notebook":
@@ -66,15 +67,19 @@ class Notebook:
 
     def seed(self) -> str | None:
         """The value given to SEED in the `parameters` cell, as written there or in settings.py."""
+        if self.given_seed:
+            return self.given_seed
         found = (SEED.search(cell.source) for cell in self.cells if "parameters" in tags(cell))
         written = next((match[2] for match in found if match), None)
         return str(my_settings(self.path.parent).SEED) if written == "mine.SEED" else written
 
-    def set_seed(self, seed: int) -> None:
+    def set_seed(self, seed: int | str) -> None:
         """Rewrite the assignment itself, so that the rest of its cell sees the new value too."""
+        value = f"__import__('labkit.data').data.as_seed({seed!r})"
         for cell in self.cells:
-            if "parameters" in tags(cell):
-                cell.source = SEED.sub(rf"\g<1>{seed}", cell.source)
+            if "parameters" in tags(cell) and SEED.search(cell.source):
+                cell.source = SEED.sub(lambda match: match[1] + value, cell.source)
+                self.given_seed = str(seed)
         if self.seed() is None and any(SEED.search(cell.source) for cell in self.cells):
             raise ValueError(
                 f"--seed cannot reach {self.path.name}; tag the cell that sets SEED `parameters`"
