@@ -1,6 +1,10 @@
 """Run a solver that someone else wrote, and judge it like any other."""
 
+import linecache
 import math
+import re
+import sys
+import traceback
 from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any
@@ -15,10 +19,15 @@ from .solution import Solution
 
 MOST_WORK = 10**10  # steps times entries of X, after which an iteration is stopped
 ALL_DIGITS = 15
+LIBRARIES = {"labkit", "numpy", "scipy", *sys.stdlib_module_names}  # any other code is the user's
 
 
 class NotWritten(ValueError):
     """The solver still returns the `...` that it came with."""
+
+
+class Overflowed(ValueError):
+    """The solver ran without an error, but its weights are NaN or huge."""
 
 
 def run_foreign(
@@ -35,7 +44,7 @@ def run_foreign(
     with np.errstate(all="ignore"):
         iterates, first = next(results), _weights(next(results, None), m)
         if not np.isfinite(first).all():
-            raise ValueError(
+            raise Overflowed(
                 f"your solver gave {first[~np.isfinite(first)][0]} for a weight; "
                 "look for a division by zero, or for steps that grow without bound"
             )
@@ -53,7 +62,7 @@ def run_foreign(
     elif run.history.step[-1] == most:
         note += f"; it was stopped at the limit of {most:,} steps"
     if len(run.history.step) == 1:
-        raise ValueError("your solver's first weights are too large to square; shorten its steps")
+        raise Overflowed("your solver's first weights are too large to square; shorten its steps")
     history = History(*(column[1:] for column in run.history))  # its start is not known
     return run._replace(history=history, note=note)
 
@@ -63,6 +72,20 @@ def correct_digits(error: Any) -> int:
     return int(np.clip(-math.log10(max(error, EPS)), 0, ALL_DIGITS)) if error < 1 else 0
 
 
+def failing_line(error: BaseException) -> str:
+    """The last line of the user's own code that ran, with its arrays' shapes as a comment."""
+    for frame, number in reversed(list(traceback.walk_tb(error.__traceback__))):
+        package = frame.f_globals.get("__name__", "").partition(".")[0]
+        if package in LIBRARIES:
+            continue
+        line = linecache.getline(frame.f_code.co_filename, number).strip()
+        known = frame.f_globals | dict(frame.f_locals)
+        used = {name: known.get(name) for name in re.findall(r"(?<![.\w])\w+", line)}
+        shapes = [f"{k}.shape = {v.shape}" for k, v in used.items() if isinstance(v, np.ndarray)]
+        return f"{line}  # {', '.join(shapes)}" if shapes else line
+    return ""
+
+
 def _results(call: Callable[[], Any]) -> Iterator[Any]:
     """Yield whether the call gives a sequence of results, and then each result."""
     try:
@@ -70,7 +93,8 @@ def _results(call: Callable[[], Any]) -> Iterator[Any]:
         yield isinstance(result, Iterator)
         yield from result if isinstance(result, Iterator) else [result]
     except Exception as error:
-        raise ValueError(f"your solver raised {type(error).__name__}: {error}") from error
+        raised = f"{type(error).__name__}: {error}\n{failing_line(error)}".strip()
+        raise ValueError(f"your solver raised {raised}") from error
 
 
 def _weights(result: Any, terms: int) -> Array:
