@@ -272,14 +272,15 @@ def test_an_unknown_mistake_is_shown_on_a_tiny_input():
     )
 
 
-def test_a_students_prints_are_swallowed(capsys):
+def test_a_students_prints_go_to_the_verdict_alone(capsys):
     def chatty(*case):
         for w in yielding(*case):
             print(w)
             print(w, file=sys.stderr)
             yield w
 
-    assert check("descend", chatty).passed
+    result = check("descend", chatty)
+    assert result.passed and result.detail.count("\n    ") == 10
     assert capsys.readouterr() == ("", "")
 
 

@@ -28,21 +28,23 @@ def _is_worked_example(code: CodeType) -> bool:
     return WORKED[code.co_name] in cell and not is_exercise
 
 
-def borrowed(run: Callable[[], Any], lenders: Sequence[Callable[..., Any]]) -> str:
-    """Name the first lender or worked example that `run` calls, under any alias, or give ""."""
-    names = {inspect.unwrap(f).__code__: f"`{f.__module__}.{f.__name__}`" for f in lenders}
-    called: list[CodeType] = []
-
-    def note(frame: FrameType, *_: Any) -> None:
-        called.append(frame.f_code)
-
+def frames_of(run: Callable[[], Any]) -> list[FrameType]:
+    """The frame of each call that `run` makes, holding its variables as they ended."""
+    frames: list[FrameType] = []
     previous = sys.getprofile()
-    sys.setprofile(note)
+    sys.setprofile(lambda frame, *_: frames.append(frame))
     try:
         run()
     finally:
         sys.setprofile(previous)
-    for code in called:
+    return frames
+
+
+def borrowed(frames: Sequence[FrameType], lenders: Sequence[Callable[..., Any]]) -> str:
+    """Name the first lender or worked example that was called, under any alias, or give ""."""
+    names = {inspect.unwrap(f).__code__: f"`{f.__module__}.{f.__name__}`" for f in lenders}
+    for frame in frames:
+        code = frame.f_code
         if code in names:
             return names[code]
         if _is_worked_example(code):

@@ -2,19 +2,20 @@
 
 import copy
 import inspect
-import io
-import textwrap
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from itertools import islice
 from numbers import Real
+from types import FrameType
 from typing import Any
 
 import numpy as np
 
-from .borrowing import SOLVERS, borrowed
+from ..numerics.foreign import failing_line
+from ..text import printable
+from .borrowing import SOLVERS, borrowed, frames_of
+from .guard import TooSlow, guarded
 
 Function = Callable[..., Any]
 Case = tuple[Any, ...]
@@ -23,7 +24,8 @@ MOST_ITERATES = 2000  # twice as many steps as any exercise allows
 MOST_SHOWN = 12  # a larger array is shown by its shape
 FEW_DIGITS, MORE_DIGITS = 3, 7  # the second shows any gap that is too wide to pass
 SURE_DIGITS = 9  # later ones depend on the machine
-MESSAGE_WIDTH = 200  # an error's message may quote a whole array
+MOST_LINES, MOST_WIDTH = 10, 200  # of a student's text; an error may quote a whole array
+CONVINCING = 2  # wrong arrays that one mistake explains; so many do not agree by chance
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,6 +50,12 @@ class Verdict:
 
 def _wrong(detail: str) -> Verdict:
     return Verdict("Not right yet", detail)
+
+
+def _quoted(text: str) -> str:
+    """The first lines of a student's text as a block of code, in which nothing is Markdown."""
+    lines = text.splitlines()[:MOST_LINES]
+    return "\n" + "".join(f"\n    {printable(line[:MOST_WIDTH])}" for line in lines)
 
 
 class Unusable(Exception):
@@ -95,13 +103,13 @@ class Exercise:
     observe: Function = np.asarray  # turns a result into the numbers to compare
     parts: Sequence[str] = ("the result",)  # what those numbers are called
     lenders: Sequence[Function] = SOLVERS  # functions that would do the student's work
-    # A hint or "", from the results and the cases that failed: for mistakes with many forms.
-    diagnose: Callable[[list[Any], list[Case]], str] | None = None
+    # For mistakes with many forms: a hint or "", from the results, the cases that failed, and
+    # the frames of a run on the first case.
+    diagnose: Callable[[list[Any], list[Case], list[FrameType]], str] | None = None
     pace: tuple[Case, int, str] | None = None  # so many iterates must solve it; or else this hint
 
     def _run(self, function: Function, case: Case, steps: int | None = None) -> Any:
-        unheard = io.StringIO()
-        with np.errstate(all="ignore"), redirect_stdout(unheard), redirect_stderr(unheard):
+        with np.errstate(all="ignore"):
             result = function(*copy.deepcopy(case))
             if isinstance(result, Iterator):
                 result = _last(islice(result, steps))
@@ -113,54 +121,68 @@ class Exercise:
         gap = abs(ours.astype(float) - theirs)
         return bool((gap <= self.tolerance * abs(ours).max()).all())
 
-    def _matches(self, function: Function, results: list[Any]) -> Iterator[bool]:
-        for case, result in zip(self.cases, results):
-            yield self._agree(self._run(function, case), result)
+    def _matches(self, function: Function, results: list[Any]) -> list[bool]:
+        return [self._agree(self._run(function, c), r) for c, r in zip(self.cases, results)]
+
+    def _frames(self, answer: Function) -> list[FrameType]:
+        with guarded():
+            return frames_of(lambda: self._run(answer, self.cases[0]))
 
     def judge(self, answer: Any, hint: bool) -> Verdict:
         if not callable(answer):
             return _wrong("Pass the function itself to `check`, with no brackets after its name.")
         results, trouble = [], ""
         try:
-            for case in self.cases:
-                results.append(self._run(answer, case))
+            with guarded() as printed:
+                for case in self.cases:
+                    results.append(self._run(answer, case))
         except NotImplementedError:
             return Verdict("Not attempted yet", "Write the function, then run this cell again.")
-        except Unusable as error:
+        except (Unusable, TooSlow) as error:
             trouble = str(error)
         except Exception as error:
-            message = textwrap.shorten(str(error).replace("`", ""), MESSAGE_WIDTH)
-            trouble = f"{self._given(case)}, your function gave `{type(error).__name__}: {message}`"
-        right = list(self._matches(self.solution, results))
+            failure = _quoted(f"{failing_line(error)}\n{type(error).__name__}: {error}".strip())
+            trouble = f"With {self._given(case)}, your function failed:{failure}"
+        right = self._matches(self.solution, results)
         if all(right):
-            return _wrong(trouble) if trouble else self._credit(answer)
-        advice = self._advice(results, right) if hint else ""
-        first = right.index(False)
-        return _wrong(advice or self._example(self.cases[first], results[first]))
+            verdict = _wrong(trouble) if trouble else self._credit(answer)
+        else:
+            advice = self._advice(answer, results, right) if hint else ""
+            first = right.index(False)
+            verdict = _wrong(advice or self._example(self.cases[first], results[first]))
+        if text := printed.getvalue().strip():
+            detail = f"{verdict.detail}\n\nThe first lines that it printed:{_quoted(text)}"
+            return Verdict(verdict.outcome, detail)
+        return verdict
 
     def _credit(self, answer: Function) -> Verdict:
         if self.pace:
             case, steps, advice = self.pace
-            if not self._agree(self._run(self.solution, case), self._run(answer, case, steps)):
+            with guarded():
+                early = self._run(answer, case, steps)
+            if not self._agree(self._run(self.solution, case), early):
                 return _wrong(advice)
-        lender = borrowed(lambda: self._run(answer, self.cases[0]), self.lenders)
-        if lender:
+        if lender := borrowed(self._frames(answer), self.lenders):
             nudge = f"The numbers are right, but it calls {lender}. Now try it by hand."
             return Verdict("Right, but borrowed", nudge)
         return Verdict("Correct", f"Your function was right on all {len(self.cases)} inputs.")
 
-    def _advice(self, results: list[Any], right: list[bool]) -> str:
-        for advice, mistake in self.mistakes.items():
-            if all(self._matches(mistake, results)):
-                return advice
+    def _advice(self, answer: Function, results: list[Any], right: list[bool]) -> str:
+        """A mistake need not explain every result, since a second habit may change some."""
+        matches = {advice: self._matches(f, results) for advice, f in self.mistakes.items()}
+        likeliest = max(matches, key=lambda advice: sum(matches[advice]))
+        explained = sum(same and not ok for same, ok in zip(matches[likeliest], right))
+        if all(matches[likeliest]) or (explained >= CONVINCING and results[0].size > 1):
+            return likeliest
         if self.diagnose and len(results) == len(self.cases):
-            return self.diagnose(results, [case for case, ok in zip(self.cases, right) if not ok])
+            failed = [case for case, ok in zip(self.cases, right) if not ok]
+            return self.diagnose(results, failed, self._frames(answer))
         return ""
 
     def _given(self, case: Case) -> str:
         names = inspect.signature(self.solution).parameters
         pairs = [(n, v) for n, v in zip(names, case) if isinstance(v, np.ndarray | Real)]
-        return "With " + ", ".join(f"`{name} = {_show(v, MORE_DIGITS)}`" for name, v in pairs)
+        return ", ".join(f"`{name} = {_show(v, MORE_DIGITS)}`" for name, v in pairs)
 
     def _example(self, case: Case, theirs: Any) -> str:
         """One input, what came out, and what was wanted."""
@@ -168,10 +190,11 @@ class Exercise:
         if len(self.parts) > 1 and ours.shape == theirs.shape:
             rows = zip(self.parts, ours, theirs)
             name, ours, theirs = next(row for row in rows if not self._agree(*row[1:]))
+        given = self._given(case)
         looks_right = _show(theirs, FEW_DIGITS) == _show(ours, FEW_DIGITS)
         digits = MORE_DIGITS if looks_right else FEW_DIGITS
         gave, wanted = _show(theirs, digits), _show(ours, digits)
-        return f"{self._given(case)}, you gave `{gave}` for {name}, where `{wanted}` was wanted."
+        return f"With {given}, you gave `{gave}` for {name}, where `{wanted}` was wanted."
 
 
 def _show(value: Any, digits: int) -> str:

@@ -7,7 +7,7 @@ from ..least_squares import normal_equations, ridge
 from ..numerics import Array
 from ..selection import degree_sweep, ridge_path
 from .borrowing import SOLVERS
-from .checker import Case, Exercise
+from .checker import Case, Exercise, Function
 
 TERMS = "You are one term short: the degree is the highest power, not the number of terms."
 DESCENDING = "Your powers run from high to low. In this lab, index j belongs to the j-th power."
@@ -25,6 +25,16 @@ def design_matrix(x: Array, degree: int) -> Array:
 def but_first(size: int) -> Array:
     """Ones, except for the intercept."""
     return np.arange(size).clip(max=1)
+
+
+def penalty_slips(solve: Function) -> dict[str, Function]:
+    """The usual mistakes in λ, for any `solve(X, y, lam, ...)`."""
+    return {
+        WRONG_SIGN: lambda X, y, lam, *run: solve(X, y, -lam, *run),
+        FREE_INTERCEPT: lambda X, y, lam, *run: solve(X, y, lam * but_first(X.shape[1]), *run),
+        TIMES_N: lambda X, y, lam, *run: solve(X, y, lam * len(y), *run),
+        NO_PENALTY: lambda X, y, lam, *run: solve(X, y, 0, *run),
+    }
 
 
 def _loo(x: Array, y: Array, degree: int, lam: float) -> float:
@@ -155,10 +165,7 @@ EXERCISES = {
         normal_equations,
         SYSTEMS,
         {
-            WRONG_SIGN: lambda X, y, lam: normal_equations(X, y, -lam),
-            FREE_INTERCEPT: lambda X, y, lam: normal_equations(X, y, lam * but_first(X.shape[1])),
-            TIMES_N: lambda X, y, lam: normal_equations(X, y, lam * len(y)),
-            NO_PENALTY: lambda X, y, lam: normal_equations(X, y, 0),
+            **penalty_slips(normal_equations),
             "Your λ acts as λ². Which power of it belongs in the equations?": (
                 lambda X, y, lam: normal_equations(X, y, lam**2)
             ),

@@ -1,12 +1,14 @@
-"""Stop a student's loop that never ends."""
+"""Run a student's code: stop a loop that never ends, and keep the start of what it prints."""
 
 import ctypes
+import io
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 
 SECONDS = 3  # an exercise's solver needs a hundredth of this
 AGAIN = 0.05  # seconds between tries, since a bare `except:` swallows even TooSlow
+MOST_PRINTED = 2000  # characters; a loop may print without end
 
 
 class TooSlow(BaseException):
@@ -40,3 +42,18 @@ def time_limit(seconds: float) -> Iterator[None]:
     finally:
         running.release()
         watcher.join()  # so that nothing is raised after the block
+
+
+class Printed(io.StringIO):
+    """The start of what was printed."""
+
+    def write(self, text: str) -> int:
+        return super().write(text) if self.tell() < MOST_PRINTED else len(text)
+
+
+@contextmanager
+def guarded(seconds: float = SECONDS) -> Iterator[Printed]:
+    """Limit the block's time, and collect what it prints."""
+    printed = Printed()
+    with redirect_stdout(printed), redirect_stderr(printed), time_limit(seconds):
+        yield printed

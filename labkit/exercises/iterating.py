@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from .fitting import (
     WRONG_SIGN,
     but_first,
     design_matrix,
+    penalty_slips,
 )
 
 UPHILL = "You are going uphill: check the sign of the residual, and of the step."
@@ -52,7 +54,15 @@ def _step_adding(penalty: Function) -> Function:
     return lambda X, y, w, lam, lr: _step(X, y, w, 0, lr) + penalty(lr, len(y)) * lam * w
 
 
-def _descend_hint(results: list[Array], failed: list[Case]) -> str:
+_UNSTABLE = (*SYSTEMS[0], 2.0, 6)  # at this rate the loss rises with every step
+
+
+def _descend_hint(results: list[Array], failed: list[Case], _: object) -> str:
+    if all(case is _UNSTABLE for case in failed):
+        return (
+            "It is right until the loss rises. Do you then lower the rate, or stop? That can be "
+            "wise, but this exercise asks for the fixed rate `lr` at every step."
+        )
     unmoved = results[-1]  # the last case has a rate of zero
     if unmoved.any():
         return "With `lr = 0` your weights are not zero. Do you start from zero, and step by `lr`?"
@@ -94,22 +104,34 @@ def _narrow_bowl(n: int, degree: int, lam: float) -> Case:
 
 # The state after one step on Aw = (1, 1, 0): as in any run, r is perpendicular to the last p.
 _TINY_A = np.array([[2.0, 0.0, -1.0], [0.0, 6.0, 3.0], [-1.0, 3.0, 4.0]])
-_TINY_STEP = (
-    _TINY_A,
-    *_cg_step(_TINY_A, np.zeros(3), np.array([1.0, 1, 0]), np.array([1.0, 1, 0])),
-)
+_TINY_B = np.array([1.0, 1.0, 0.0])
+_TINY_STEP = (_TINY_A, *_cg_step(_TINY_A, np.zeros(3), _TINY_B, _TINY_B))
 _CRAWL = (design_matrix(np.array([1.0, 2.0, 3.0]), 2), np.array([2e6, -1e6, 3e6]), 0.01)
+_FIRST_B = _equations(*SYSTEMS[0])[1].tolist()
 _TINY_Y = (SYSTEMS[0][0], 1e-15 * SYSTEMS[0][1], 0.5)
 _FEW_POINTS = _narrow_bowl(8, 7, 1e-4)  # rounding makes CG need more than 8 steps
 _MANY_POINTS = _narrow_bowl(30, 7, 1e-3)
 
 
-def _cg_hint(results: list[Array], failed: list[Case]) -> str:
+def _changes_b(frame: FrameType) -> bool:
+    """Whether r and b ended as one array, which is no longer the first case's Xᵀy."""
+    r, b = frame.f_locals.get("r"), frame.f_locals.get("b")
+    return r is b and isinstance(b, np.ndarray) and b.ravel().tolist() != _FIRST_B
+
+
+def _cg_hint(results: list[Array], failed: list[Case], frames: list[FrameType]) -> str:
     """Where a run is cut short is the student's choice, so look at which problems it fails."""
 
     def fails_only(*cases: Case) -> bool:
         return {id(case) for case in failed} <= {id(case) for case in cases}
 
+    if any(map(_changes_b, frames)):
+        return "Your r and b are one array, so changing r changes b. Start from `r = b.copy()`."
+    if any(np.isnan(w).any() for w in results):
+        return (
+            "Your weights became NaN. Stop when r is zero, or nearly: another step divides 0 by 0. "
+            "If you do stop there, check α, β and the signs."
+        )
     if fails_only(_TINY_Y):
         return "It fails only for a tiny y. Do you test the absolute residual, or not start at 0?"
     if fails_only(_FEW_POINTS):
@@ -134,7 +156,7 @@ def _small(r: Array, r0: Array, step: int, n: int, tol: float) -> bool:
     return bool(np.linalg.norm(r) < tol)
 
 
-def _finished_hint(results: list[Array], failed: list[Case]) -> str:
+def _finished_hint(results: list[Array], failed: list[Case], _: object) -> str:
     if all(step >= n and not _finished(r, r0, step, n, tol) for r, r0, step, n, tol in failed):
         return "You stop after N steps. The number of points says nothing about convergence."
     return ""
@@ -148,6 +170,12 @@ _STOPS = [
     )
 ]
 
+_RUNS = [
+    (*system, *run)
+    for system, run in zip(
+        SYSTEMS, [(0.1, 2), (0.05, 1), (0.02, 40), (0.2, 7), (0.01, 25), (0.03, 12)]
+    )
+]
 _PLACES = [(X, y, np.cos(2 * np.arange(X.shape[1])).round(1), lam) for X, y, lam in SYSTEMS]
 
 EXERCISES = {
@@ -197,22 +225,12 @@ EXERCISES = {
     ),
     "descend": Exercise(
         _descend,
-        [
-            (*system, lr, steps)
-            for system, (lr, steps) in zip(
-                SYSTEMS, [(0.1, 2), (0.05, 1), (0.02, 40), (0.2, 7), (0.01, 25), (0.03, 12), (0, 3)]
-            )
-        ],
+        [*_RUNS, _UNSTABLE, (*SYSTEMS[-1], 0, 3)],
         {
-            WRONG_SIGN: lambda X, y, lam, lr, steps: _descend(X, y, -lam, lr, steps),
+            **penalty_slips(_descend),
             "Your penalty is outside the learning rate, so it shrinks as if λ were λN/lr.": (
                 lambda X, y, lam, lr, steps: _descend(X, y, lam * len(y) / (lr or 1), lr, steps)
             ),
-            TIMES_N: lambda X, y, lam, lr, steps: _descend(X, y, lam * len(y), lr, steps),
-            FREE_INTERCEPT: (
-                lambda X, y, lam, lr, steps: _descend(X, y, lam * but_first(X.shape[1]), lr, steps)
-            ),
-            NO_PENALTY: lambda X, y, lam, lr, steps: _descend(X, y, 0, lr, steps),
             UPHILL: lambda X, y, lam, lr, steps: _descend(X, y, lam, -lr, steps),
             TOO_LONG: lambda X, y, lam, lr, steps: _descend(X, y, lam, lr * len(y), steps),
             "You take one step too few.": (
@@ -230,7 +248,7 @@ EXERCISES = {
         diagnose=_descend_hint,
     ),
     "cg_step": Exercise(
-        lambda A, w, r, p: _cg_step(A, w, r, p),
+        _cg_step,
         [_TINY_STEP, *(_cg_case(*system) for system in SYSTEMS if system[0].shape[1] > 2)],
         {
             advice: partial(_cg_step, slip=slip)
@@ -248,10 +266,7 @@ EXERCISES = {
         normal_equations,
         [SYSTEMS[0], _CRAWL, _FEW_POINTS, _MANY_POINTS, _TINY_Y],
         {
-            NO_PENALTY: lambda X, y, lam: normal_equations(X, y, 0),
-            WRONG_SIGN: lambda X, y, lam: normal_equations(X, y, -lam),
-            TIMES_N: lambda X, y, lam: normal_equations(X, y, lam * len(y)),
-            FREE_INTERCEPT: lambda X, y, lam: normal_equations(X, y, lam * but_first(X.shape[1])),
+            **penalty_slips(normal_equations),
             "You stop after one step. Is `return` inside your loop?": (
                 lambda *case: next(_steepest(*case))
             ),

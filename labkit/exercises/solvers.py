@@ -1,8 +1,6 @@
 """Experiments that run on a student's own solvers. Until one is written, they only say so."""
 
-import io
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import redirect_stdout
 from itertools import product
 from typing import Any
 
@@ -16,34 +14,45 @@ from ..experiments import Setting
 from ..fit import Fit
 from ..least_squares import fit_with, ridge
 from ..numerics import Array, NotWritten, correct_digits
+from ..numerics.foreign import Overflowed
 from ..plots.picture import Panel
-from ..text import number, printable, say, table
+from ..text import number, plain, say, table
+from .guard import SECONDS, TooSlow, guarded
 
 Solver = Callable[..., Any]
 NAMES = {"lam": "λ", "lr": "rate"}
 RESULTS = ["test RMS", "digits that agree with labkit"]
+FEW_STEPS = 10
+STEP_SECONDS = 1e-3  # a hundred times what a step of descent takes with NumPy
+MESSAGE_WIDTH = 300  # an error's message may quote a whole array
+Outcome = Fit | ValueError | TooSlow
 
 
-def _attempt(solve: Solver, x: Array, y: Array, degree: int, lam: float, **run: Any) -> Fit | str:
+def _attempt(solve: Solver, x: Array, y: Array, degree: int, lam: float, **run: Any) -> Outcome:
     """The solver's fit, or what went wrong. `run` is descent's rate and steps."""
+    steps = run.get("steps", 0)
+    if steps > FEW_STEPS:  # a long run gets its time only once a short one has ended
+        short = _attempt(solve, x, y, degree, lam, **run | {"steps": FEW_STEPS})
+        if isinstance(short, TooSlow):
+            return short
     try:
-        with redirect_stdout(io.StringIO()):
+        with guarded(SECONDS + steps * STEP_SECONDS):
             return fit_with(lambda *system: solve(*system, *run.values()), x, y, degree, lam)
-    except NotWritten:
-        raise
-    except ValueError as error:
-        return "`" + printable(str(error)).replace("`", "").replace("|", "/")[:150] + "`"
+    except (ValueError, TooSlow) as error:
+        return error
 
 
 def _results(
-    fit: Fit | str, setting: Setting, x: Array, y: Array, degree: int, lam: float, **run: Any
+    fit: Outcome, setting: Setting, x: Array, y: Array, degree: int, lam: float, **run: Any
 ) -> list[Any]:
     """The test RMS, and the digits shared with labkit's descent (with no `run`, its minimiser)."""
     ours = (gradient_descent if run else ridge)(x, y, degree, lam, **run)
-    if isinstance(fit, str) or fit.status == "diverged":
-        if ours.status == "diverged":
-            return ["diverged", "labkit diverges too"]
-        return ["none", fit] if isinstance(fit, str) else ["diverged", 0]
+    if isinstance(fit, Overflowed) and ours.status == "diverged":
+        return ["diverged", "labkit diverges too"]
+    if not isinstance(fit, Fit):
+        return ["none", plain(str(fit)[:MESSAGE_WIDTH])]
+    if fit.status == "diverged":
+        return ["diverged", "labkit diverges too" if ours.status == "diverged" else 0]
     at = setting.grid if fit.unique else x
     gap = abs(fit(at) - ours(at)).max() / (abs(ours(at)).max() or 1)
     return [f"{setting.test_rms(setting.error(fit)):#.3g}", correct_digits(gap)]
@@ -53,7 +62,7 @@ def _quietly(text: str) -> None:
     say(f"*{text}*", role="hint")  # which the report leaves out
 
 
-def _drawn(fits: Mapping[str, Fit | str]) -> dict[str, Fit]:
+def _drawn(fits: Mapping[str, Outcome]) -> dict[str, Fit]:
     return {k: fit for k, fit in fits.items() if isinstance(fit, Fit) and fit.status != "diverged"}
 
 
@@ -72,10 +81,11 @@ def try_out(solve: Solver, setting: Setting, seed: Seed, n: Sequence[int], **gri
                 f"{labels[k]} {number(v)}" for k, v in case.items() if len(grid[k]) > 1
             )
             degree, lam = case.pop("degree"), case.pop("lam", 0)
-            try:
-                fit = fits[label] = _attempt(solve, x, y, degree, lam, **case)
-            except NotWritten:
+            fit = fits[label] = _attempt(solve, x, y, degree, lam, **case)
+            if isinstance(fit, NotWritten):
                 return _quietly("This experiment will run once you have written the solver above.")
+            if isinstance(fit, TooSlow):
+                return say(str(fit))
             rows.append([size, *values, *_results(fit, setting, x, y, degree, lam, **case)])
         panels.append(
             plots.curves(x, y, _drawn(fits), setting, title=f"N = {size}", legend=not panels)
@@ -93,9 +103,8 @@ def side_by_side(
     (x, y), fits, rows = setting.draw(seed), {}, []
     for name, solve in solvers.items():
         penalty, own = 0 if name == "OLS" else lam, run if name == "GD" else {}
-        try:
-            fit = fits[name] = _attempt(solve, x, y, degree, penalty, **own)
-        except NotWritten:
+        fit = fits[name] = _attempt(solve, x, y, degree, penalty, **own)
+        if isinstance(fit, NotWritten):
             continue
         steps = (fit.steps if isinstance(fit, Fit) else 0) or own.get("steps", "")
         rows.append([name, penalty, steps, *_results(fit, setting, x, y, degree, penalty, **own)])

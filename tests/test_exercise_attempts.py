@@ -1,0 +1,154 @@
+"""A first attempt gets help: its output, its failing line, a hint, and an end to its loop."""
+
+import time
+
+import numpy as np
+import pytest
+from markdown_it import MarkdownIt
+from test_exercises import verdict
+
+from labkit.exercises import check, side_by_side, try_out
+from labkit.exercises.guard import SECONDS
+from labkit.experiments import UNIT
+
+CG = """
+def cg(X, y, lam):
+    A = X.T @ X + lam * np.eye(X.shape[1])
+    b = X.T @ y
+    w = np.zeros(len(b))
+    r = b - A @ w
+    p = r.copy()
+    for _ in range(1000):
+        if np.linalg.norm(r) <= 1e-12 * np.linalg.norm(b):
+            break
+        before = r @ r
+        alpha = before / (p @ A @ p)
+        w += alpha * p
+        r -= alpha * A @ p
+        p = r + (r @ r) / before * p
+    return w
+check("cg_solver", cg)"""
+DESCEND = """
+def descend(X, y, lam, lr, steps):
+    loss = lambda w: np.sum((X @ w - y) ** 2) + lam * w @ w
+    w = np.zeros(X.shape[1])
+    for _ in range(steps):
+        new = w - lr * (X.T @ (X @ w - y) + lam * w) / len(y)
+        pass
+        w = new
+    return w
+check("descend", descend)"""
+SIGN = {"X + lam": "X - lam"}
+SHARED = {"b - A @ w": "b"}
+NO_STOP = {"break": "pass"}
+HALVING = {"pass": "if loss(new) > loss(w): lr /= 2"}
+
+
+@pytest.mark.parametrize(
+    "source, changes, words",
+    [
+        (CG, {}, "Correct"),
+        (CG, SIGN | {"np.zeros": "np.random.default_rng(0).random"}, "wrong sign"),
+        (CG, SIGN | {"1e-12 * np.linalg.norm(b)": "1e-6"}, "wrong sign"),
+        (CG, SIGN | {"1000": "len(b)"}, "wrong sign"),
+        (CG, {"+ lam": "+ 0", "1e-12 * np.linalg.norm(b)": "1e-6"}, "no effect"),
+        (CG, NO_STOP | {"1000": "100"}, "Stop when r is zero"),
+        (CG, NO_STOP, "Stop when r is zero"),
+        (CG, SHARED, "changing r changes b"),
+        (CG, SHARED | {"<=": "<"}, "changing r changes b"),
+        (CG, SHARED | {"<=": "<", "    return w": "        yield w"}, "changing r changes b"),
+        (CG, SHARED | {"r -= alpha": "r = r - alpha"}, "Correct"),
+        (DESCEND, {}, "Correct"),
+        (DESCEND, HALVING, "asks for the fixed rate"),
+        (DESCEND, {"pass": "if loss(new) > loss(w): lr /= 2; continue"}, "asks for the fixed rate"),
+        (DESCEND, HALVING | {"+ lam * w)": "- lam * w)"}, "wrong sign"),
+    ],
+)
+def test_the_hint_names_the_real_mistake(source, changes, words):
+    for old, new in changes.items():
+        assert old in source
+        source = source.replace(old, new)
+    assert words in repr(verdict(source))
+
+
+def solver(*lines):
+    body = "\n    ".join(lines)
+    return verdict(f"def f(X, y, lam):\n    {body}\ncheck('ols_solver', f)")
+
+
+@pytest.mark.parametrize(
+    "line, error",
+    [("return np.linalg.inv(X) @ y", "LinAlgError"), ("return X.T * X * y", "ValueError")],
+)
+def test_an_error_comes_with_the_line_and_the_shapes(line, error):
+    detail = solver("print(X.shape)", line).detail
+    assert f"    {line}  # X.shape = (3, 2), y.shape = (3,)\n    {error}: " in detail
+    assert detail.endswith("printed:\n\n    (3, 2)")
+
+
+def test_a_students_text_stays_text():
+    text = "```\n<b>x</b> **y**\r# z\x1b[31m"
+    result = solver(f"print({text!r})", f"raise ValueError({text!r})")
+    html = MarkdownIt().render(result._repr_markdown_())
+    assert html.count("&lt;b&gt;x&lt;/b&gt; **y**") == 3 and html.count("<pre>") == 2
+    assert "<b>" not in html and "<h1>" not in html and "\x1b" not in html
+
+
+def endless(*_):
+    while True:
+        print("again")
+
+
+def descend(X, y, lam, lr, steps):
+    w = np.zeros(X.shape[1])
+    for _ in range(steps):
+        w = w - lr * (X.T @ (X @ w - y) + lam * w) / len(y)
+    return w
+
+
+@pytest.fixture
+def said(monkeypatch):
+    """The Markdown that an experiment shows."""
+    texts = []
+    monkeypatch.setattr("labkit.exercises.solvers.display", lambda figure: None)
+    monkeypatch.setattr(
+        "IPython.display.publish_display_data", lambda data, _: texts.append(data["text/markdown"])
+    )
+    return texts
+
+
+def experiment(solve, lr, steps=20_000):
+    try_out(solve, UNIT, 0, n=[10, 60], degree=[3, 9], lam=[1e-4], lr=[lr], steps=[steps])
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        lambda: check("descend", endless),
+        lambda: experiment(endless, 0.5),
+        lambda: side_by_side({"GD": endless}, UNIT, 0, degree=5, lam=0, lr=0.5, steps=100_000),
+    ],
+    ids=["check", "try_out", "side_by_side"],
+)
+def test_an_endless_loop_costs_a_cell_one_time_limit(cell, said):
+    start = time.monotonic()
+    result = cell()
+    assert time.monotonic() - start < 2 * SECONDS
+    assert "does its loop ever end?" in f"{result} {said}"
+
+
+def test_a_long_honest_descent_gets_its_time(said):
+    def slow(X, y, lam, lr, steps):
+        for _ in range(40):
+            time.sleep(steps * SECONDS / 300_000)
+        return descend(X, y, lam, lr, steps)
+
+    side_by_side({"GD": slow}, UNIT, 0, degree=3, lam=0, lr=0.5, steps=10_000)
+    assert "| GD |" in said[-1] and "none" not in said[-1]
+
+
+def test_a_crash_is_not_divergence(said):
+    experiment(descend, lr=5, steps=2000)
+    assert said[-1].count("labkit diverges too") == 4
+    experiment(lambda *case: gradeint(*case), lr=5, steps=2000)  # noqa: F821
+    assert "diverge" not in said[-1] and said[-1].count("NameError") == 4
