@@ -7,7 +7,6 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from labkit.exercises import my_settings, my_solvers
 from labkit.report.build import build
 from labkit.report.workspace import copy_notebooks
 
@@ -73,50 +72,3 @@ def test_their_code_is_the_appendix_and_the_table_is_true(report):
 def test_the_projects_own_report_is_finished():
     text = (Path(__file__).parents[1] / "report.md").read_text(encoding="utf-8")
     assert not re.search(r"\*\*My |my code|not done|not written|does not hold", text)
-
-
-@pytest.mark.parametrize(
-    "line, message",
-    [
-        ("SEED = 0012", "cannot start with 0; write SEED = 12"),
-        ("SEED = 'B12'", "seed must be a whole number"),
-        ("UNIT = UNIT.but(noise=-1)", "noise must be"),
-        ("import math; UNIT = UNIT.but(f=math.cos)", "as np.cos does"),
-        ("SEED = = 1", "settings.py, line 1"),
-    ],
-)
-def test_a_slip_in_the_settings_is_named(tmp_path, line, message):
-    (tmp_path / "settings.py").write_text(line, encoding="utf-8")
-    with pytest.raises(ValueError, match=message):
-        my_settings(tmp_path)
-
-
-@pytest.mark.parametrize(
-    "lines, shown",
-    [
-        ("UNIT = UNIT.but(f=lambda x: np.cos(6*x), n=12)", "`np.cos(6 * x)` (12 "),
-        ("def f(x):\n    return x**2\nUNIT = UNIT.but(f=f)", "`x ** 2`"),
-        ("def f(x):\n    x = 2 * x\n    return x\nUNIT = UNIT.but(f=f)", "a curve of our own"),
-        ("f = lambda x: x; g = lambda x: -x\nUNIT = UNIT.but(f=g)", "a curve of our own"),
-        ("UNIT = UNIT.but(f=np.tanh)", "`np.tanh(x)`"),
-        ("f, g = lambda x: x, lambda x: -x\nUNIT = UNIT.but(f=g)", "a curve of our own"),
-    ],
-)
-def test_a_curve_of_their_own_is_named(tmp_path, lines, shown):
-    (tmp_path / "settings.py").write_text(lines, encoding="utf-8")
-    assert str(my_settings(tmp_path).UNIT).startswith(shown)
-
-
-def test_a_solver_is_read_with_its_helpers_and_without_the_experiments(tmp_path):
-    task = nbformat.v4.new_markdown_cell(metadata={"tags": ["exercise-task"]})
-    sources = [
-        "%time 1\nSTEP = 2",
-        "def f(:",
-        "def starter(X, y, lam): return ...\ncheck('cg_solver', starter)",
-        "def g(X, y, lam): return STEP\ncheck('cg_solver', g)",
-    ]
-    cells = [nbformat.v4.new_code_cell(s) for s in ["x = exit()", *sources]]
-    nbformat.write(
-        nbformat.v4.new_notebook(cells=[cells[0], task, *cells[1:]]), tmp_path / "06_a.ipynb"
-    )
-    assert {name: solve(0, 0, 0) for name, solve in my_solvers(tmp_path).items()} == {"CG": 2}

@@ -1,20 +1,19 @@
 """A student's own things, read from their folder, so that each is typed only once."""
 
-import ast
 import json
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..data import Seed, seeds
+from ..data import Seed, as_seed, seeds
 from ..experiments import UNIT, WIDE, Setting
+from .definitions import Definitions
 
 SOLVERS = {"ols_solver": "OLS", "ridge_weights": "ridge", "descend": "GD", "cg_solver": "CG"}
-DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
+CHECK = re.compile(r"""^[^#\n]*check\(\s*["'](\w+)["'],\s*(\w+)""", re.MULTILINE)
 
 
 class Settings(NamedTuple):
@@ -23,21 +22,30 @@ class Settings(NamedTuple):
     WIDE: Setting
 
 
+def _notebooks(folder: Path) -> Path:
+    """An editor may start the kernel in the lab's root, and not beside the notebooks."""
+    inner = folder / "notebooks"
+    return inner if (inner / "settings.py").exists() else folder
+
+
 def my_settings(folder: Path = Path()) -> Settings:
     """What settings.py says now. With no such file, the lab's own settings."""
     names: dict[str, Any] = {"np": np, "SEED": 0, "UNIT": UNIT, "WIDE": WIDE}
-    path = folder / "settings.py"
+    path = _notebooks(folder) / "settings.py"
     text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
-    if padded := re.search(r"^SEED\s*=\s*0+([1-9]\d*)", text, re.MULTILINE):
-        raise ValueError(
-            f"in settings.py, a Python number cannot start with 0; write SEED = {padded[1]}"
-        )
     try:
         exec(compile(text, path.absolute(), "exec"), names)
+        if isinstance(names["SEED"], str):
+            names["SEED"] = as_seed(names["SEED"])
         seeds(names["SEED"])
         for name in ("UNIT", "WIDE"):
             names[name].draw(0)
     except Exception as error:
+        # Python takes 0012 and 21B03001 for broken numbers, and B21 for a name.
+        if bare := re.search(r"(?m)^SEED\s*=\s*(0\d+|\d*[A-Za-z]+\d\w*)\s*(#|$)", text):
+            raise ValueError(
+                f'in settings.py, put the seed in quotes: SEED = "{bare[1]}"'
+            ) from None
         raise ValueError(f"settings.py needs mending: {error}") from None
     return Settings(*(names[name] for name in Settings._fields))
 
@@ -45,31 +53,23 @@ def my_settings(folder: Path = Path()) -> Settings:
 def my_solvers(folder: Path = Path()) -> dict[str, Callable[..., Any]]:
     """The four solvers, by their short names, as last saved in the notebooks that ask for them."""
     found: dict[str, Callable[..., Any]] = {}
-    for path in sorted(folder.glob("0[2456]_*.ipynb"), key=lambda path: len(path.name)):
-        names: dict[str, Any] = {}
-        last = {}  # to be checked in this notebook
-        in_exercises = False
-        for cell in json.loads(path.read_text(encoding="utf-8-sig"))["cells"]:
-            source = "".join(cell["source"])
-            in_exercises |= "exercise-task" in cell["metadata"].get("tags", [])
-            if cell["cell_type"] == "code":
-                _define(source, names, constants=in_exercises)
-                for exercise, name in re.findall(r"check\(\s*[\"'](\w+)[\"'],\s*(\w+)", source):
-                    if exercise in SOLVERS and name in names:
-                        last[SOLVERS[exercise]] = names[name]
-        found = last | found  # the original notebook comes before a copy
-    return {name: found[name] for name in SOLVERS.values() if name in found}
+    paths = _notebooks(folder).glob("0[2456]_*.ipynb")
+    for path in sorted(paths, key=lambda path: len(path.name)):
+        found = _solvers_in(path) | found  # the original notebook comes before a copy
+    return {short: found[exercise] for exercise, short in SOLVERS.items() if exercise in found}
 
 
-def _define(source: str, names: dict[str, Any], *, constants: bool) -> None:
-    """Run a cell's imports and definitions, but not its experiments."""
-    python = re.sub(r"^[%!].*", "", source, flags=re.MULTILINE)  # without IPython's own commands
-    with suppress(SyntaxError):
-        for statement in ast.parse(python).body:
-            if (
-                isinstance(statement, DEFINITIONS)
-                or constants
-                and isinstance(statement, ast.Assign)
-            ):
-                with suppress(Exception):  # a solver that needed this name will say so
-                    exec(compile(ast.Module([statement], []), "<cell>", "exec"), names)
+def _solvers_in(path: Path) -> dict[str, Callable[..., Any]]:
+    """The function that was last checked for each solver's exercise."""
+    definitions, found, starter = Definitions(), {}, ""
+    for cell in json.loads(path.read_text(encoding="utf-8-sig"))["cells"]:
+        if cell["cell_type"] != "code":
+            continue
+        source = "".join(cell["source"])
+        definitions.read(source)
+        starter = cell["metadata"].get("labkit", {}).get("starter", starter)
+        for exercise, name in CHECK.findall(source):
+            finds_a_bug = f'"{exercise}"' in starter and "..." not in starter
+            if exercise in SOLVERS and not finds_a_bug and (solver := definitions.value(name)):
+                found[exercise] = solver
+    return found
