@@ -44,7 +44,8 @@ def wait_for(port: int) -> None:
         time.sleep(0.1)
 
 
-def _isolated(folder: Path) -> dict[str, str]:
+def isolated(folder: Path) -> dict[str, str]:
+    """An environment that keeps Jupyter away from the user's own settings."""
     places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR")
     return os.environ | {name: str(folder / ".jupyter" / name) for name in places}
 
@@ -53,14 +54,15 @@ def _isolated(folder: Path) -> dict[str, str]:
 def lab(folder: Path) -> Iterator[str]:
     """Run `labkit lab` in `folder`, away from the user's own settings. Yield its address."""
     port = free_port()
-    env = _isolated(folder)
+    env = isolated(folder)
     command = [sys.executable, "-m", "labkit", "lab", "--no-browser", "--port", str(port)]
     with subprocess.Popen(
         command, cwd=folder, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as server:
         try:
-            ours = f"http://127.0.0.1:{port}/"  # an extension may print a link of its own first
-            address = next(line.strip() for line in server.stdout or () if ours in line)
+            ours = f"http://127.0.0.1:{port}/"  # the browser must be sent nowhere else
+            lines = (line.strip() for line in server.stdout or ())
+            address = next(line for line in lines if line.startswith(ours))
             wait_for(port)
             yield address
         finally:
@@ -75,7 +77,7 @@ def other_front_end(module: str, folder: Path) -> Iterator[str]:
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
     command = [sys.executable, "-m", module, *options, f"--IdentityProvider.token={token}"]
     with subprocess.Popen(
-        command, cwd=folder, env=_isolated(folder), stderr=subprocess.DEVNULL
+        command, cwd=folder, env=isolated(folder), stderr=subprocess.DEVNULL
     ) as server:
         try:
             wait_for(port)

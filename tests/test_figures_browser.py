@@ -54,17 +54,9 @@ def address(tmp_path_factory):
     execute([notebook])
     notebook.cells[0].metadata["jupyter"] = {"source_hidden": True}
     nbformat.write(notebook.node, notebook.path)
-    without_nbclassic(folder)
     with browser.lab(folder) as address:
         assert urlsplit(address).hostname in ("localhost", "127.0.0.1")
         yield address
-
-
-def without_nbclassic(folder):
-    """Its banner holds a link, which would be taken for the lab's address."""
-    settings = folder / ".jupyter" / "JUPYTER_CONFIG_DIR" / "jupyter_server_config.json"
-    settings.parent.mkdir(parents=True)
-    settings.write_text('{"ServerApp": {"jpserver_extensions": {"nbclassic": false}}}')
 
 
 def label_sizes(page, pictures, window, zoom=1):

@@ -1,6 +1,8 @@
 """An explorer shows once, and works, outside JupyterLab too."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 from jupyter_client.manager import run_kernel
@@ -15,6 +17,17 @@ READY = {
     "notebook": ".jp-Notebook-ExecutionIndicator[data-status=idle]",
     "nbclassic": "#kernel_indicator_icon.kernel_idle_icon",
 }
+
+
+def test_the_lab_prints_its_address_first_even_with_nbclassic_installed(tmp_path):
+    pytest.importorskip("nbclassic")
+    command = [sys.executable, "-m", "labkit", "lab", "--no-browser"]
+    command += ["--port", str(browser.free_port())]
+    env = browser.isolated(tmp_path)
+    with subprocess.Popen(command, cwd=tmp_path, env=env, stdout=subprocess.PIPE, text=True) as lab:
+        first = lab.stdout.readline()
+        lab.terminate()
+    assert first == "The lab is at\n"
 
 
 def test_an_unknown_front_end_gets_one_standard_output():

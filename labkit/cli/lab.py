@@ -1,10 +1,12 @@
 """Copy the notebooks into this folder and open them in JupyterLab."""
 
 import argparse
+import io
 import os
 import secrets
 import signal
 import sysconfig
+from contextlib import redirect_stdout
 from urllib.parse import quote
 
 # Any of these in the user's own Jupyter configuration would lead away from the lab's folder.
@@ -62,7 +64,8 @@ def run(arguments: argparse.Namespace) -> None:
         options.append(f"--ServerApp.terminado_settings={dict(shell_command=[shell])!r}")
     if arguments.no_browser:
         options.append("--no-browser")
-    server = LabApp.initialize_server(options)
+    with redirect_stdout(io.StringIO()):  # nbclassic, if installed, prints a banner with a link
+        server = LabApp.initialize_server(options)
     server.web_app.settings["page_config_hook"] = _without_announcements
     # Jupyter's own handler asks for confirmation in a terminal, and skips the clean-up elsewhere.
     signal.signal(signal.SIGINT, lambda *_: server.stop(from_signal=True))
