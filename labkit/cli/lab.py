@@ -34,6 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
     from jupyterlab.labapp import LabApp
 
     from ..report.workspace import LAB_NOTEBOOKS, copy_notebooks, student_folder
+    from .server import CellNotary
 
     folder = student_folder()
     first = min(copy_notebooks(folder, restore=arguments.restore).glob(LAB_NOTEBOOKS))
@@ -66,6 +67,7 @@ def run(arguments: argparse.Namespace) -> None:
         options.append("--no-browser")
     with redirect_stdout(io.StringIO()):  # nbclassic, if installed, prints a banner with a link
         server = LabApp.initialize_server(options)
+    server.contents_manager.notary = CellNotary(parent=server.contents_manager)
     server.web_app.settings["page_config_hook"] = _without_announcements
     # Jupyter's own handler asks for confirmation in a terminal, and skips the clean-up elsewhere.
     signal.signal(signal.SIGINT, lambda *_: server.stop(from_signal=True))

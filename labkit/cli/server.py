@@ -3,6 +3,8 @@
 from typing import Any
 
 from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
+from nbformat import NotebookNode
+from nbformat.sign import NotebookNotary
 
 
 class PromptConnection(ZMQChannelsWebsocketConnection):
@@ -11,3 +13,30 @@ class PromptConnection(ZMQChannelsWebsocketConnection):
     def connect(self) -> Any:
         self.websocket_handler.set_nodelay(True)
         return super().connect()
+
+
+class CellNotary(NotebookNotary):
+    """Remembers which outputs the user made, cell by cell. No other output gains any trust.
+
+    Jupyter trusts a saved notebook whole or not at all, and shows widgets only if it does. So
+    one cell that has not been run yet would cost all the others their sliders, after a reload.
+    """
+
+    def check_cells(self, nb: NotebookNode) -> bool:
+        """Called on saving, when the page has marked the cells that it ran."""
+        for cell in nb.cells:
+            if cell.get("outputs") and cell.metadata.get("trusted"):
+                self.sign(_outputs(cell))
+        return super().check_cells(nb)
+
+    def mark_cells(self, nb: NotebookNode, trusted: bool) -> None:
+        """Called on opening, with whether the whole notebook is trusted."""
+        super().mark_cells(nb, trusted)
+        for cell in nb.cells:
+            if cell.get("outputs") and not trusted:
+                cell.metadata.trusted = self.check_signature(_outputs(cell))
+
+
+def _outputs(cell: NotebookNode) -> NotebookNode:
+    """A cell's outputs, with as much of a notebook as a signature needs."""
+    return NotebookNode(nbformat=4, metadata={}, outputs=cell.outputs)
