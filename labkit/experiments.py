@@ -18,6 +18,16 @@ def rms(values: Array) -> Any:
     return np.sqrt(np.vecdot(values, values) / values.shape[-1])
 
 
+def whitened_fit(x: Array, ys: Array, degree: int, lam: float) -> tuple[Array, Function]:
+    """The weights for y, or for each row of `ys`, and the basis phi: a fit is weights @ phi(x).
+
+    A fit's values are X(XᵀX + λI)⁻¹Xᵀy, and phi(x) is Xᵀ in a basis where that inverse is I.
+    So the first m + 1 weights are those of degree m.
+    """
+    phi = pose(x, np.atleast_2d(ys)[0], degree, lam).whitened.at
+    return ys @ phi(x).T, phi
+
+
 @dataclass(frozen=True)
 class Setting:
     """A true curve, and how it is sampled."""
@@ -78,7 +88,8 @@ class Trials:
     """
 
     def __init__(self, setting: Setting, count: int, seed: Seed) -> None:
-        self.setting, self.x = setting, setting.draw(seed)[0]
+        self.setting = setting
+        self.x = setting.draw(seed)[0]
         # A third stream, beside make_data's two; point by point, so a larger N keeps its draws.
         shape = setting.n, checks.whole(count, "count", 1)
         noise = np.random.default_rng([3, *seeds(seed)]).standard_normal(shape).T
@@ -86,9 +97,8 @@ class Trials:
 
     def curves(self, degree: int, lam: float = 0, at: Array | None = None) -> Array:
         """Each draw's fitted curve, on the setting's grid or `at` given points."""
-        # A fit's values are X(XᵀX + λI)⁻¹Xᵀy. phi(x) is Xᵀ in a basis where that inverse is I.
-        phi = pose(self.x, self.ys[0], degree, lam).whitened.at
-        return self.ys @ phi(self.x).T @ phi(self.setting.grid if at is None else at)
+        weights, phi = whitened_fit(self.x, self.ys, degree, lam)
+        return weights @ phi(self.setting.grid if at is None else at)
 
     def errors(self, degree: int, lam: float = 0) -> Array:
         """Each draw's RMS distance from the true curve."""

@@ -3,11 +3,15 @@
 import os
 import re
 
+import nbformat
 import pytest
 from playwright.sync_api import expect
 
 import labkit as lk
+from labkit import explorers
 from labkit.explorers.replay import replay
+from labkit.report.execute import execute
+from labkit.report.notebook import Notebook
 from scripts import browser
 
 EXPLORE = "import labkit as lk\nlk.explore()"
@@ -102,20 +106,43 @@ def test_a_typed_value_counts_when_the_box_is_left_by_a_drag(name):
             expect(page.locator(".labkit-legend").first).to_contain_text(curve)
 
 
+def test_a_number_is_taken_as_written_or_refused_with_the_reason(name):
+    with browser.scratch_notebook(name) as page:
+        browser.run(page, "from labkit import explorers; explorers.descent()")
+        status = page.locator(".labkit-view [role=status]")
+        enter(page, "steps", "400,000")
+        for typed, lam in ("10^-3", 1e-3), ("3×10⁻⁶", 3e-6):
+            enter(page, "λ", typed)
+            expect(status).to_have_text(explorers.descent(steps=400_000, lam=lam).text)
+        enter(page, "degree", "30")
+        expect(status).to_contain_text("degree must be a whole number from 0 to 25; got 30.")
+        expect(box(page, "degree")).to_have_value("5")
+
+
 def test_controls_and_plots_fit_together_at_a_projector(name):
-    tallest = [
-        "descent(lr=1.2)",
-        "everything(degree=25, lam=0, method='conjugate gradients')",
+    wordiest = [
+        "data()",
+        "least_squares()",
+        "overfitting(degree=14)",
         "ridge(degree=14, lam=0)",
-        "your_descent(lambda X, *_: X[0])",
+        "descent_path(lr=1.7)",
+        "descent(lr=1.2)",
+        "conjugate()",
+        "everything(degree=25, lam=0, method='conjugate gradients')",
+        "own_data(range(1990, 2000), [1000 * k**1.5 for k in range(10)])",
+        *(f"your_{kind}(lambda X, *_: X[0])" for kind in ("ols", "ridge", "descent", "cg")),
     ]
     zoomed = {"width": 853, "height": 533}  # 1280 × 800 at 150%
+    right_edge = "all => Math.max(...all.map(text => text.getBoundingClientRect().right))"
     with browser.scratch_notebook(name, viewport=zoomed) as page:
         room = page.locator(".jp-WindowedPanel-outer").bounding_box()
-        for call in tallest:
+        for call in wordiest:
             browser.run(page, f"from labkit import explorers; explorers.{call}")
-            assert page.locator(".labkit-live").bounding_box()["height"] < room["height"], call
+            whole = page.locator(".labkit-live").bounding_box()
+            assert whole["height"] < room["height"], call
             assert text_height(page) > 12
+            labels = page.locator(".labkit-panels text")
+            assert labels.evaluate_all(right_edge) <= whole["x"] + whole["width"], call
 
 
 def test_controls_and_picture_agree_whatever_happens_to_the_kernel(name, tmp_path):
@@ -158,6 +185,30 @@ def test_controls_and_picture_agree_whatever_happens_to_the_kernel(name, tmp_pat
             browser.menu(page, "Run", "Run All Cells")
             shows(page)
         is_still(page)  # the lab has stopped, under an open tab
+
+
+def test_a_partly_run_notebook_keeps_its_sliders_after_a_reload(name, tmp_path):
+    browser.first_notebook(tmp_path, EXPLORE, "lk.explore(degree=2)")
+    shipped = Notebook.read(tmp_path / "notebooks" / "01_data.ipynb")
+    execute([shipped])  # so the second cell names widgets that the student's kernel never had
+    nbformat.write(shipped.node, shipped.path)
+    with browser.lab(tmp_path) as address, browser.window(name) as page:
+        browser.visit(page, address)
+        page.get_by_text("lk.explore()").click()
+        page.keyboard.press("ControlOrMeta+Enter")
+        enter(page, "degree", "3")
+        status = page.locator(".labkit-view [role=status]")
+        expect(status).to_have_text(lk.explore(degree=3).text)
+        browser.menu(page, "File", "Save Notebook")
+        page.get_by_text("Saving completed").wait_for()
+
+        page.reload()
+        expect(status).to_have_text(lk.explore(degree=3).text)
+        enter(page, "degree", "5")
+        expect(status).to_have_text(lk.explore(degree=5).text)
+        was_run, was_not = page.locator(".jp-OutputArea img").all()
+        expect(was_run).to_be_hidden()
+        expect(was_not).to_be_visible()
 
 
 def test_the_controls_survive_a_reload_in_a_browser_whose_timers_run_late(name):

@@ -12,7 +12,7 @@ from labkit import explorers
 from labkit.conjugate import conjugate_steps
 from labkit.experiments import UNIT, WIDE
 from labkit.explorers import controls, yours
-from labkit.explorers.drawing import HEIGHT, OFF_THE_PLOT, WIDTH, arrows
+from labkit.explorers.drawing import HEIGHT, OFF_THE_PLOT, WIDTH
 from labkit.least_squares import normal_equations
 from labkit.plots.style import ROLES
 from labkit.text import number
@@ -331,11 +331,11 @@ def test_divergence_is_not_dated_to_the_last_step(steps):
 
 def test_whatever_is_off_the_plot_is_marked():
     def marks(explorer, panel):
-        return {(arrow, colour) for arrow, _, _, colour in arrows(explorer.frame.panels[panel])}
+        return {(arrow, colour) for arrow, _, _, colour in explorer.frame.panels[panel].arrows()}
 
     gone = explorers.descent(lr=1.2, steps=1000)
-    assert marks(gone, 0) and marks(gone, 1) == {("▲", ROLES["gd"])}
+    assert marks(gone, 0) and marks(gone, 1) == {("▲", ROLES["gradient_descent"])}
     assert OFF_THE_PLOT in drawn(gone) and OFF_THE_PLOT not in drawn(explorers.descent())
     assert ("▼", ROLES["training"]) in marks(lk.explore(degree=9), 1)
-    assert ("◀", ROLES["cg"]) in marks(explorers.conjugate(step=0), 1)
+    assert ("◀", ROLES["conjugate_gradient"]) in marks(explorers.conjugate(step=0), 1)
     assert marks(explorers.descent_path(), 1) == set()  # its contours always leave the plot

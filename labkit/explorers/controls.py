@@ -14,7 +14,10 @@ from ..experiments import Setting
 
 LAMS = [0.0, *(float(f"{m}e{e}") for e in range(-12, 2) for m in (1, 3)), 100.0]
 SIZES = [*range(5, 21), 25, 30, 40, 50, 60, 80, 100, 150, 200, 300]
-MOST_DEGREE, MOST_POINTS, MOST_STEPS, LARGEST = 25, 1000, 10**15, 1e100
+MOST_DEGREE = 25
+MOST_POINTS = 1000
+MOST_STEPS = 10**15
+LARGEST = 1e100
 SHARE_OF_ROW = {"flex": "1 1 200px", "max_width": "270px"}  # two to a row at a projector
 
 RAISED = re.compile("[⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
@@ -35,7 +38,9 @@ class Number(ipywidgets.HBox):
     def __init__(
         self, description: str, value: float, notches: Iterable[float], least: float, most: float
     ) -> None:
-        self.description, self.notches, self.limits = description, list(notches), (least, most)
+        self.description = description
+        self.notches = list(notches)
+        self.limits = least, most
         self.slider = ipywidgets.IntSlider(
             max=len(self.notches) - 1, readout=False, layout={"flex": "1", "width": "0"}
         )
@@ -75,7 +80,8 @@ class Number(ipywidgets.HBox):
         return gaps.index(min(gaps))
 
     def _show(self, _: object = None) -> None:
-        self.box.value, self.slider.value = written(self.value), self._nearest()
+        self.box.value = written(self.value)
+        self.slider.value = self._nearest()
 
     def _slid(self, _: object) -> None:
         if self.slider.value != self._nearest():

@@ -9,30 +9,44 @@ import numpy as np
 from ..conjugate import conjugate_gradient
 from ..data import Seed
 from ..descent import gradient_descent, sgd
-from ..experiments import UNIT, WIDE, Setting, rms
+from ..experiments import UNIT, WIDE, Setting, rms, whitened_fit
 from ..fit import Fit
 from ..least_squares import ridge as ridge_fit
-from ..numerics import Array, pose
+from ..numerics import Array
 from ..plots.style import DATA, FAINT, ROLES, TRUTH
 from ..selection import ridge_path
 from . import controls
 from .controls import MOST_DEGREE
 from .live import Explorer
-from .panels import GAP, curve, error_axis, error_panel, fit_panel, rms_text, shared_digits, verdict
-from .scene import Axis, Draw, Frame, Line, Panel
+from .panels import (
+    GAP,
+    curve,
+    error_axis,
+    error_panel,
+    fit_panel,
+    new_rms,
+    rms_text,
+    shared_digits,
+    target,
+    verdict,
+)
+from .scene import Axis, Draw, Frame, Line, Plot
 
 DEGREES = Axis("degree", -0.5, MOST_DEGREE + 0.5)
 
 
 def _noise(draw: Draw) -> Frame:
-    (x, y), left, sigma = draw.points, fit_panel(draw), draw.setting.noise
-    noise, (low, high) = y - draw.setting.f(x), draw.setting.domain
+    x, y = draw.points
+    left = fit_panel(draw)
+    sigma = draw.setting.noise
+    noise = y - draw.setting.f(x)
+    low, high = draw.setting.domain
     levels = Line(
         [low, high, np.nan, low, high], sigma * np.array([1, 1, 0, -1, -1]), ROLES["test"], "± σ"
     )
     drawn = Line(x, noise, DATA, "y − true curve", width=0, dots=4)
     reach = max(1.5, 3 * draw.base.noise)
-    right = Panel(left.x, Axis("noise", -reach, reach), [levels, drawn])
+    right = Plot(left.x, Axis("noise", -reach, reach), [levels, drawn])
     return Frame([left, right], f"RMS of this draw's noise {rms(noise):.3f}")
 
 
@@ -45,7 +59,7 @@ def data(
     )
 
 
-def _closed_form(draw: Draw, degree: int, lam: float) -> tuple[Fit, Panel]:
+def _closed_form(draw: Draw, degree: int, lam: float) -> tuple[Fit, Plot]:
     """The fit, and its panel. Once a point has been dragged, that shows the fit before it too."""
     fit = ridge_fit(*draw.points, degree, lam)
     curves = [curve(draw, fit, ROLES[fit.method], "ridge" if lam else "OLS")]
@@ -56,14 +70,13 @@ def _closed_form(draw: Draw, degree: int, lam: float) -> tuple[Fit, Panel]:
 
 
 def _residuals(draw: Draw, degree: int) -> Frame:
-    (x, y), (fit, left) = draw.points, _closed_form(draw, degree, 0)
+    x, y = draw.points
+    fit, left = _closed_form(draw, degree, 0)
     zero = Line(draw.setting.domain, [0, 0], ROLES["ols"], width=1.5)
-    residuals, reach = (
-        Line(x, y - fit(x), DATA, "y − fit", width=0, dots=4),
-        left.y.high - left.y.low,
-    )
-    right = Panel(left.x, Axis("residual", -reach / 2, reach / 2), [zero, residuals])
-    return Frame([left, right], *verdict(draw.setting, fit))
+    residuals = Line(x, y - fit(x), DATA, "y − fit", width=0, dots=4)
+    reach = (left.y.high - left.y.low) / 2
+    right = Plot(left.x, Axis("residual", -reach, reach), [zero, residuals])
+    return Frame([left, right], *verdict(draw, fit))
 
 
 def least_squares(seed: Seed = 0, setting: Setting = WIDE, *, degree: int = 1) -> Explorer:
@@ -74,24 +87,26 @@ def least_squares(seed: Seed = 0, setting: Setting = WIDE, *, degree: int = 1) -
 @lru_cache(maxsize=4)
 def _errors_by_degree(draw: Draw, lam: float) -> dict[str, Array]:
     # Each degree adds one whitened polynomial to the fit below it, so one solve gives them all.
-    (x, y), setting = draw.points, draw.setting
+    x, y = draw.points
+    setting = draw.setting
     top = MOST_DEGREE if lam else min(MOST_DEGREE, len(set(x)) - 1)
-    phi = pose(x, y, top, lam).whitened.at
-    at_points, on_grid = ((phi(x) @ y)[:, None] * phi(at) for at in (x, setting.grid))
-    error = rms(on_grid.cumsum(axis=0) - setting.f(setting.grid))
-    return {"training": rms(at_points.cumsum(axis=0) - y), "test": setting.test_rms(error)}
+    weights, phi = whitened_fit(x, y, top, lam)
+    weights = np.tril(weights)  # a row for each degree
+    error = rms(weights @ phi(setting.grid) - setting.f(setting.grid))
+    return {"training": rms(weights @ phi(x) - y), "test": setting.test_rms(error)}
 
 
 def against_degree(draw: Draw, degree: int, lam: float = 0) -> Frame:
     """The fit, beside both errors at every degree."""
-    (fit, left), setting = _closed_form(draw, degree, lam), draw.setting
-    errors, scale = _errors_by_degree(draw, lam), error_axis(draw.base)
-    degrees, now = np.arange(len(errors["test"])), [fit.rms, setting.test_rms(setting.error(fit))]
-    right = error_panel(DEGREES, scale, degrees, errors, degree, now)
+    fit, left = _closed_form(draw, degree, lam)
+    errors = _errors_by_degree(draw, lam)
+    scale = error_axis(draw.base)
+    degrees = np.arange(len(errors["test"]))
+    right = error_panel(DEGREES, scale, degrees, errors, degree, [fit.rms, new_rms(draw, fit)])
     if degrees[-1] < MOST_DEGREE:
         edge = [degrees[-1]] * 2, [scale.low, scale.high]
         right.lines.insert(2, Line(*edge, TRUTH, "last unique fit", width=1, dashed=True))
-    return Frame([left, right], *verdict(setting, fit))
+    return Frame([left, right], *verdict(draw, fit))
 
 
 def overfitting(
@@ -103,26 +118,34 @@ def overfitting(
     noise: float | None = None,
 ) -> Explorer:
     """The degree, N and σ: the fit, beside both errors at every degree."""
-    data = {"n": controls.n(n, setting), "noise": controls.noise(noise, setting)}
-    return Explorer(against_degree, seed, setting, degree=controls.degree(degree), **data)
+    return Explorer(
+        against_degree,
+        seed,
+        setting,
+        degree=controls.degree(degree),
+        n=controls.n(n, setting),
+        noise=controls.noise(noise, setting),
+    )
 
 
 PATH = np.logspace(-12, 2, 15)
+LAMS = Axis("λ (0 is at the left edge)", PATH[0] / 10, 200, log=True)
 
 
 @lru_cache(maxsize=4)
 def _errors_by_lam(draw: Draw, degree: int) -> dict[str, Array]:
     path = ridge_path(*draw.points, degree, PATH)
-    test = draw.setting.test_rms([draw.setting.error(fit) for fit in path.fits])
+    test = np.array([new_rms(draw, fit) for fit in path.fits])
     return {"training": path.train_rms, "test": test, "leave-one-out": path.loo_rms}
 
 
 def _against_lam(draw: Draw, degree: int, lam: float) -> Frame:
-    (fit, left), setting = _closed_form(draw, degree, lam), draw.setting
-    axes = Axis("λ (zero is at the left edge)", PATH[0] / 10, 200, log=True), error_axis(draw.base)
-    now = [fit.rms, setting.test_rms(setting.error(fit))]
-    right = error_panel(*axes, PATH, _errors_by_lam(draw, degree), lam, now)
-    return Frame([left, right], *verdict(setting, fit))
+    fit, left = _closed_form(draw, degree, lam)
+    errors = _errors_by_lam(draw, degree)
+    right = error_panel(
+        LAMS, error_axis(draw.base), PATH, errors, lam, [fit.rms, new_rms(draw, fit)]
+    )
+    return Frame([left, right], *verdict(draw, fit))
 
 
 def ridge(
@@ -134,8 +157,14 @@ def ridge(
     lam: float = 1e-5,
 ) -> Explorer:
     """The degree, N and λ: the fit, beside the errors at every λ."""
-    sliders = {"degree": controls.degree(degree), "n": controls.n(n, setting)}
-    return Explorer(_against_lam, seed, setting, **sliders, lam=controls.lam(lam))
+    return Explorer(
+        _against_lam,
+        seed,
+        setting,
+        degree=controls.degree(degree),
+        n=controls.n(n, setting),
+        lam=controls.lam(lam),
+    )
 
 
 def _safe_sgd(x: Array, y: Array, degree: int, lam: float) -> Fit:
@@ -164,7 +193,7 @@ LOOK_ALIKE = 2  # shared digits, from which two curves cannot be told apart on a
 
 def _shortfall(draw: Draw, fit: Fit, best: Fit) -> str:
     """Why an iteration's curve is not the closed form's, lest it seem to resist overfitting."""
-    test = rms_text(draw.setting.test_rms(draw.setting.error(best)))
+    test = rms_text(new_rms(draw, best))
     if fit.converged:
         return f"Between the points, rounding keeps it from the closed form (test RMS {test})."
     if fit.method == "conjugate_gradient":
@@ -174,17 +203,17 @@ def _shortfall(draw: Draw, fit: Fit, best: Fit) -> str:
 
 def _weights(draw: Draw, degree: int, lam: float, method: str) -> Frame:
     best = ridge_fit(*draw.points, degree, lam)
-    fit = best if METHODS[method] is ridge_fit else METHODS[method](*draw.points, degree, lam)
+    fit = METHODS[method](*draw.points, degree, lam)
     colour = ROLES[fit.method]
+    powers = range(degree + 1)
     weights = [
-        Line(range(degree + 1), abs(fit.coef), colour, "this method", width=0, dots=9),
-        Line(range(degree + 1), abs(best.coef), DATA, "closed form", width=0, dots=4),
+        Line(powers, abs(fit.coef), colour, "this method", width=0, dots=9),
+        Line(powers, abs(best.coef), DATA, "closed form", width=0, dots=4),
     ]
     scale = Axis("size of the weight", 1e-4, 1e16, log=True)
-    right = Panel(DEGREES._replace(label="power of x"), scale, weights)
-    target = curve(draw, best, DATA, "closed form", width=1, dashed=True)
-    left = fit_panel(draw, curve(draw, fit, colour, "this method"), target)
-    status, alarm = verdict(draw.setting, fit)
+    right = Plot(DEGREES._replace(label="power of x"), scale, weights)
+    left = fit_panel(draw, curve(draw, fit, colour, "this method"), target(draw, best))
+    status, alarm = verdict(draw, fit)
     digits = shared_digits(fit, best, draw.setting.grid)
     if digits < LOOK_ALIKE:
         alarm = _shortfall(draw, fit, best)
@@ -204,11 +233,13 @@ def everything(
     method: str = "closed form",
 ) -> Explorer:
     """The degree, N, λ, σ and the method: the fit, beside the size of its weights."""
-    sliders = {
-        "degree": controls.degree(degree),
-        "n": controls.n(n, setting),
-        "lam": controls.lam(lam),
-        "noise": controls.noise(noise, setting),
-        "method": controls.menu("method", method, dict(zip(METHODS, METHOD_LABELS))),
-    }
-    return Explorer(_weights, seed, setting, **sliders)
+    return Explorer(
+        _weights,
+        seed,
+        setting,
+        degree=controls.degree(degree),
+        n=controls.n(n, setting),
+        lam=controls.lam(lam),
+        noise=controls.noise(noise, setting),
+        method=controls.menu("method", method, dict(zip(METHODS, METHOD_LABELS))),
+    )

@@ -14,9 +14,10 @@ import traitlets
 
 from ..data import Seed, seeds
 from ..experiments import UNIT, Setting
+from ..plots import figure
 from . import drawing
 from .controls import Number, written
-from .scene import Draw, Frame, Scene
+from .scene import Draw, Frame, Point, Scene
 from .showing import show
 
 SCRIPT, STYLE = (
@@ -40,9 +41,12 @@ class Explorer:
         self, scene: Scene, seed: Seed | None, setting: Setting = UNIT, **controls: Any
     ) -> None:
         """With no `seed` the data are real, and there is no button for new noise."""
-        self.scene, self.setting, self.controls = scene, setting, controls
-        self._seed, self._draws = seeds(seed or 0), 0
-        self._moved: dict[int, tuple[float, float]] = {}
+        self.scene = scene
+        self.setting = setting
+        self.controls = controls
+        self._seed = seeds(seed or 0)
+        self._draws = 0
+        self._moved: dict[int, Point] = {}
         self._held: tuple[float, int, Any] = (-1, 0, None)  # a drag: when, which point, from where
         self.view = View()
         self.button = ipywidgets.Button(description="New noise", layout={"width": "auto"})
@@ -79,10 +83,11 @@ class Explorer:
         """Move the point that was nearest to where the drag began, and keep it in sight."""
         if not self.frame.panels:
             return
-        drag, (across, up, _) = self.view.drag, self.frame.panels[0]
+        drag = self.view.drag
+        plot = self.frame.panels[0]
+        across, up, _ = plot
         if drag["began"] != self._held[0]:
-            x, y = self._draw.points
-            places = np.column_stack([across.fractions(x), up.fractions(y)])
+            places = plot.places(*self._draw.points)
             gaps = (places - drag["from"]) * (drawing.WIDTH, drawing.HEIGHT)
             nearest = int(np.hypot(*gaps.T).argmin())
             self._held = drag["began"], nearest, places[nearest] - drag["from"]
@@ -97,8 +102,7 @@ class Explorer:
         values = {name: control.value for name, control in self.controls.items()}
         data = {name: values.pop(name) for name in ("n", "noise") if name in values}
         seed = (*self._seed, self._draws) if self._draws else tuple(self._seed)
-        moved = tuple((index, *place) for index, place in self._moved.items())
-        self._draw = Draw(self.setting, self.setting.but(**data), seed, moved)
+        self._draw = Draw(self.setting, self.setting.but(**data), seed, tuple(self._moved.items()))
         try:
             self._show(self.scene(self._draw, **values))
         except ValueError as refusal:
@@ -108,17 +112,22 @@ class Explorer:
             raise
 
     def _show(self, frame: Frame, refusal: str = "") -> None:
-        numbers = [control for control in self.controls.values() if isinstance(control, Number)]
-        menus = [control for control in self.controls.values() if control not in numbers]
-        inputs = {part.model_id: ["value", part.value] for c in numbers for part in c.children}
-        inputs |= {menu.model_id: ["index", menu.index] for menu in menus}
-        self.frame, self.reset.disabled = frame, not self._moved
+        inputs: dict[str, list] = {}
+        sliders = []
+        for control in self.controls.values():
+            if isinstance(control, Number):
+                inputs |= {part.model_id: ["value", part.value] for part in control.children}
+                sliders.append([control.description, control.box.value])
+            else:
+                inputs[control.model_id] = ["index", control.index]
+        self.frame = frame
+        self.reset.disabled = not self._moved
         self.view.frame = {
             "panels": drawing.markup(frame.panels),
             "status": frame.status,
             "alarm": f"{refusal} {frame.alarm}".strip(),
             "controls": inputs,  # as they are drawn, so the page can tell if they have moved on
-            "sliders": [[number.description, written(number.value)] for number in numbers],
+            "sliders": sliders,
         }
 
     def _ipython_display_(self) -> None:
@@ -126,5 +135,6 @@ class Explorer:
             f"{c.description} = {written(c.value)}" for c in self.controls.values()
         )
         caption = f"{settings}: {self.text}"
-        picture = drawing.picture(self.frame.panels, caption) if self.frame.panels else None
+        panels = [plot.draw for plot in self.frame.panels]
+        picture = figure(*panels, caption=caption) if panels else None
         show(self.box, ADVICE, caption, picture)

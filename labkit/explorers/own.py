@@ -11,7 +11,7 @@ from ..selection import degree_sweep
 from . import controls
 from .live import Explorer
 from .panels import GAP, error_panel, grid, not_unique
-from .scene import Axis, Draw, Frame, Line, Panel
+from .scene import Axis, Draw, Frame, Line, Plot
 
 MOST_DEGREE = 15
 MOST_DOTS = 1000  # each is sent again with every frame
@@ -33,11 +33,9 @@ def own_data(
     leaves the intercept free.
     """
     xs, ys, low, high, _ = checks.points(x, y)
-    at, some, rescaled = (
-        grid(low, high),
-        shown(len(xs), MOST_DOTS),
-        Rescaled(xs, ys, MOST_DEGREE, sigma),
-    )
+    at = grid(low, high)
+    some = shown(len(xs), MOST_DOTS)
+    rescaled = Rescaled(xs, ys, MOST_DEGREE, sigma)
     sweep = degree_sweep(xs, ys, MOST_DEGREE if low < high else 0, sigma=sigma)
     axes = Axis(x_name, *padded(xs, 0.03)), Axis(y_name, *padded(ys, 0.2))
     label = "data" if len(xs) <= MOST_DOTS else f"{MOST_DOTS:,} of {len(xs):,} points"
@@ -46,15 +44,17 @@ def own_data(
     )
     top = sweep.train_rms[0] or 1.0
     scale = Axis("RMS error", max(sweep.train_rms.min() / 2, top / 3000), 10 * top, log=True)
-    degrees = Axis("degree (the lines are for λ = 0)", -0.5, MOST_DEGREE + 0.5)
+    degrees = Axis("degree (lines: λ = 0)", -0.5, MOST_DEGREE + 0.5)
     errors = {"training": sweep.train_rms, "leave-one-out": sweep.loo_rms}
 
     def scene(_: Draw, degree: int, lam: float) -> Frame:
         fit = rescaled.ridge(degree, lam)
-        left = Panel(*axes, [points, Line(at, fit(at), ROLES[fit.method], "fit")])
-        now, status = [fit.rms], f"training RMS {fit.rms:.4g}"
+        left = Plot(*axes, [points, Line(at, fit(at), ROLES[fit.method], "fit")])
+        now = [fit.rms]
+        status = f"training RMS {fit.rms:.4g}"
         if not lam and np.isfinite(loo := sweep.loo_rms[degree]):
-            now, status = [fit.rms, loo], f"{status}{GAP}leave-one-out RMS {loo:.4g}"
+            now.append(loo)
+            status += f"{GAP}leave-one-out RMS {loo:.4g}"
         right = error_panel(degrees, scale, sweep.values, errors, degree, now)
         return Frame([left, right], status, not_unique(fit))
 

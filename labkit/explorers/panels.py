@@ -1,7 +1,6 @@
 """The panels and the words that several scenes use."""
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,13 +11,12 @@ from ..numerics import Array, correct_digits
 from ..plots.curves import limits
 from ..plots.style import DATA, ROLES, TRUTH
 from ..text import counted
-from .scene import Axis, Draw, Line, Panel
+from .scene import Axis, Draw, Line, Plot
 
 LEAST_ERROR, MOST_ERROR = 0.004, 20  # in units of the true curve's half height
 GAP = "\u2003"  # a wide space, between one number and the next
 
 
-@lru_cache(maxsize=8)
 def grid(low: float, high: float) -> Array:
     """Where to draw a curve: most densely at the ends, where polynomials turn fastest."""
     return low + (high - low) * np.sin(np.linspace(0, np.pi / 2, 200)) ** 2
@@ -31,13 +29,20 @@ def curve(
     return Line(x, fit(x), colour, label, **look)  # type: ignore[arg-type]
 
 
-def fit_panel(draw: Draw, *curves: Line, draggable: bool = False) -> Panel:
+def target(draw: Draw, best: Fit) -> Line:
+    """The curve that an iteration should reach."""
+    return curve(draw, best, DATA, "closed form", width=1, dashed=True)
+
+
+def fit_panel(draw: Draw, *curves: Line, draggable: bool = False) -> Plot:
     """The true curve, some fitted ones, and the points."""
-    (x, y), (across, up) = draw.points, limits(draw.base)
+    x, y = draw.points
+    across, up = limits(draw.base)
     truth = curve(draw, draw.base.f, TRUTH, "true curve", width=1.5, dashed=True)
-    label, size = "data (drag one)" if draggable else "data", 7 if len(x) <= 40 else 4
+    label = "data (drag one)" if draggable else "data"
+    size = 7 if len(x) <= 40 else 4
     points = Line(x, y, DATA, label, width=0, dots=size, handle=draggable)
-    return Panel(Axis("x", *across), Axis("y", *up), [truth, *curves, points])
+    return Plot(Axis("x", *across), Axis("y", *up), [truth, *curves, points])
 
 
 def error_axis(setting: Setting) -> Axis:
@@ -47,11 +52,11 @@ def error_axis(setting: Setting) -> Axis:
 
 def error_panel(
     x: Axis, y: Axis, across: ArrayLike, errors: Mapping[str, Array], here: float, now: list[float]
-) -> Panel:
+) -> Plot:
     """Errors against a setting, with a dot on each at the current one."""
     lines = [Line(across, values, ROLES[name], name) for name, values in errors.items()]
     dots = [dot(here, value, line.colour) for line, value in zip(lines, now)]
-    return Panel(x, y, lines + dots)
+    return Plot(x, y, lines + dots)
 
 
 def dot(across: float, up: float, colour: str) -> Line:
@@ -64,15 +69,20 @@ def shared_digits(fit: Fit, ours: Fit, at: Array) -> int:
     return correct_digits(abs(fit(at) - ours(at)).max() / (abs(ours(at)).max() or 1))
 
 
+def new_rms(draw: Draw, fit: Fit) -> float:
+    """The test RMS: the error on new points."""
+    return draw.setting.test_rms(draw.setting.error(fit))
+
+
 def rms_text(value: float) -> str:
     return f"{value:.3f}" if value < 1000 else f"{value:.1e}"
 
 
-def verdict(setting: Setting, fit: Fit) -> tuple[str, str]:
+def verdict(draw: Draw, fit: Fit) -> tuple[str, str]:
     """The current errors, and what if anything is wrong with the fit."""
     if fit.status == "diverged":
         return f"Diverging: the training RMS is {rms_text(fit.rms)} by step {fit.steps:,}", ""
-    test = setting.test_rms(setting.error(fit))
+    test = new_rms(draw, fit)
     status = f"training RMS {rms_text(fit.rms)}{GAP}test RMS {rms_text(test)}"
     if fit.history and fit.arrival:
         early, late = fit.arrival

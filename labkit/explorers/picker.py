@@ -15,8 +15,11 @@ from ..files.writing import write_all
 from ..text import printable
 from .showing import show
 
-UPLOADS, CHOICE = Path("data"), Path("my_data.json")  # beside the notebook
-EXAMPLE, GUESS, NONE = "the example", "(automatic)", "(none)"
+UPLOADS = Path("data")  # beside the notebook
+CHOICE = Path("my_data.json")
+EXAMPLE = "the example"
+GUESS = "(automatic)"
+NONE = "(none)"
 MENUS = ("x", "y", "sigma", "decimal")  # options of read_columns, with a menu each
 HINTS = {  # and those that are typed
     "sheet": "a name or a number",
@@ -55,8 +58,10 @@ class Picker:
     """Leave it as the last line of a cell to show it. `read()` gives the chosen columns."""
 
     def __init__(self, example: str) -> None:
-        self.example, self._received = example.encode(), bytearray()
-        self.upload, self.status = Upload(), ipywidgets.HTML()
+        self.example = example.encode()
+        self._received = bytearray()
+        self.upload = Upload()
+        self.status = ipywidgets.HTML()
         self.file = ipywidgets.Dropdown(description="file")
         self.columns = {key: ipywidgets.Dropdown(description=key) for key in MENUS}
         self.boxes = {
@@ -130,7 +135,8 @@ class Picker:
             )
 
     def _show_choice(self) -> None:
-        choice, self._filling = self.choice, True
+        choice = self.choice
+        self._filling = True
         chosen = choice.get("file", EXAMPLE)
         files = sorted(path.name for path in UPLOADS.glob("[!.]*"))
         self.file.options = [*dict.fromkeys([EXAMPLE, *files, chosen])]

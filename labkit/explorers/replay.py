@@ -15,7 +15,7 @@ from .controls import MOST_DEGREE
 from .drawing import markup
 from .fitting import against_degree
 from .live import SCRIPT, STYLE
-from .scene import Draw, Frame
+from .scene import Draw
 
 SIZES = (10, 15, 30, 60, 150)
 LAMS = (0, 1e-9, 1e-7, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1, 10)
@@ -29,11 +29,12 @@ def replay(seed: Seed, setting: Setting | None = None) -> str:
         "λ": LAMS,
         "degree": range(MOST_DEGREE + 1),
     }
-    first, frames = (setting.n, 0, 9), {}
+    first = setting.n, 0, 9
+    frames = {}
     for n in sliders["N"]:
         draw = Draw(setting, setting.but(n=n), seed)
         for lam, degree in product(LAMS, sliders["degree"]):
-            frames[n, lam, degree] = _stored(against_degree(draw, degree, lam), n, lam, degree)
+            frames[n, lam, degree] = _stored(draw, lam, degree)
     packed = gzip.compress(json.dumps([*frames.values()]).encode(), 4, mtime=0)
     inputs = "".join(
         f'<label>{name} <input type="range" max="{len(values) - 1}" value="{values.index(value)}" '
@@ -49,11 +50,12 @@ def replay(seed: Seed, setting: Setting | None = None) -> str:
 replay(document.querySelector(".labkit-replay"));</script>"""
 
 
-def _stored(frame: Frame, n: int, lam: float, degree: int) -> dict:
+def _stored(draw: Draw, lam: float, degree: int) -> dict:
+    frame = against_degree(draw, degree, lam)
     left, right = frame.panels
     *curves, points = left.lines  # which cannot be dragged here
     left = left._replace(lines=[*curves, points._replace(label="data", handle=False)])
-    values = [number(n), number(lam), number(degree)]
+    values = [number(draw.setting.n), number(lam), number(degree)]
     status = "N = {}, λ = {}, degree {}: ".format(*values) + frame.status
     return {
         "panels": markup([left, right]),

@@ -1,17 +1,26 @@
 """What an explorer shows, as plain values. The same frame becomes SVG, or a saved PNG."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from ..data import Seed
 from ..experiments import Setting
 from ..numerics import Array
+from ..plots.curves import label
+from ..plots.style import FAINT
+
+Point = tuple[float, float]
+
+EDGE = 0.501  # from the plot's middle; a point on the edge is still on the plot
+ARROWS_PER_LINE = 8  # at most, along one edge
+ARROWS_PER_DOTS = 30
 
 
 class Axis(NamedTuple):
@@ -41,33 +50,73 @@ class Line(NamedTuple):
     handle: bool = False  # whether its dots can be dragged
 
 
-class Panel(NamedTuple):
+def from_middle(places: Array) -> Array:
+    """How far each place is from the plot's middle, along the axis where it is further."""
+    return abs(places - 0.5).max(axis=1)
+
+
+class Plot(NamedTuple):
+    """Lines on two axes."""
+
     x: Axis
     y: Axis
     lines: list[Line]
+
+    def places(self, x: ArrayLike, y: ArrayLike) -> Array:
+        """A row for each point, with its fractions of the two axes."""
+        return np.column_stack([self.x.fractions(x), self.y.fractions(y)])
+
+    def arrows(self) -> Iterator[tuple[str, float, float, str]]:
+        """An arrow, its place and its colour, wherever a line is off the plot."""
+        for line in self.lines:
+            if line.colour == FAINT:  # a backdrop, such as contours
+                continue
+            places = self.places(line.x, line.y)
+            off = places[from_middle(places) > EDGE].clip(0, 1)
+            slots = (off * (ARROWS_PER_LINE if line.width else ARROWS_PER_DOTS)).round()
+            for x, y in dict(zip(map(tuple, slots.tolist()), off.tolist())).values():
+                yield {1: "▲", 0: "▼"}.get(y, "▶" if x else "◀"), x, y, line.colour
+
+    def draw(self, ax: Axes) -> None:
+        """Draw on matplotlib's axes: this method is a panel for `plots.figure`."""
+        x, y, lines = self
+        ax.set(xscale="log" if x.log else "linear", yscale="log" if y.log else "linear")
+        ax.set(xlim=(x.low, x.high), ylim=(y.low, y.high))
+        for line in lines:
+            dashes = "--" if line.dashed else "-" if line.width else ""
+            look: dict = {"color": line.colour, "lw": line.width, "ms": line.dots, "mew": 0}
+            ax.plot(line.x, line.y, marker="o", linestyle=dashes, label=line.label, **look)
+        for arrow, across, up, colour in self.arrows():
+            ax.text(
+                across, up, arrow, color=colour, ha="center", va="center", transform=ax.transAxes
+            )
+        label(ax, x.label, y.label)
+        ax.grid()
+        if any(line.label for line in lines):
+            ax.legend(loc=(0, 1.01), ncols=4, columnspacing=1.2, handlelength=1.6)
 
 
 class Frame(NamedTuple):
     """The panels, the current numbers, and what if anything is wrong."""
 
-    panels: list[Panel]
+    panels: list[Plot]
     status: str
     alarm: str = ""
 
 
 @dataclass(frozen=True)
 class Draw:
-    """One data set, in which some points may have been dragged to another (index, x, y)."""
+    """One data set, in which some points may have been dragged: each is an index and a place."""
 
     base: Setting  # before the controls changed it; the axes follow this, and so hold still
     setting: Setting
     seed: Seed
-    moved: tuple[tuple[int, float, float], ...] = ()
+    moved: tuple[tuple[int, Point], ...] = ()
 
     @cached_property
     def points(self) -> tuple[Array, Array]:
         x, y = self.setting.draw(self.seed)
-        for i, *place in self.moved:
+        for i, place in self.moved:
             x[i], y[i] = place
         return x, y
 

@@ -12,16 +12,18 @@ from ..plots.paths import ellipses
 from ..plots.style import DATA, FAINT, ROLES
 from . import controls
 from .live import Explorer
-from .panels import GAP, curve, dot, fit_panel, verdict
-from .scene import Axis, Draw, Frame, Line, Panel
+from .panels import GAP, curve, dot, fit_panel, target, verdict
+from .scene import Axis, Draw, Frame, Line, Plot
 
 RATES = [float(f"{m}e{e}") for e in range(-7, 0) for m in (1, 2, 5)] + [1.0, 1.2, 1.5, 2.0]
 STEPS = [0, 1, 2, 3, *(m * 10**e for e in range(5) for m in (5, 10, 20)), 400_000]
-GD, CG = ROLES["gd"], ROLES["cg"]
+FEW_STEPS = [*range(30), *range(30, 251, 10)]
+GD = ROLES["gradient_descent"]
+CG = ROLES["conjugate_gradient"]
 
 
 def _with_limit(draw: Draw, fit: Fit, lr: float) -> tuple[str, str]:
-    status, alarm = verdict(draw.setting, fit)
+    status, alarm = verdict(draw, fit)
     limit = max_stable_lr(draw.points[0], fit.degree, fit.lam)
     if lr >= limit:
         alarm = f"The rate is above the limit of {limit:.4g}, so the error grows. Lower it."
@@ -33,15 +35,14 @@ def against_step(draw: Draw, lr: float, steps: int, degree: int, lam: float) -> 
     fit = gradient_descent(*draw.points, degree, lam, lr=lr, steps=steps)
     best = ridge(*draw.points, degree, lam)
     assert fit.history is not None
-    target = curve(draw, best, DATA, "closed form", width=1, dashed=True)
-    across, up = Axis("step", 1, max(5e5, steps), log=True), Axis("loss L", 1e-3, 1e3, log=True)
-    least = [across.low, across.high], [best.loss] * 2
+    across = Axis("step", 1, max(5e5, steps), log=True)
+    up = Axis("loss L", 1e-3, 1e3, log=True)
     lines = [
         Line(fit.history.step[1:], fit.history.loss[1:], GD, "GD"),
-        Line(*least, DATA, "closed form", width=1, dashed=True),
+        Line([1, across.high], [best.loss] * 2, DATA, "closed form", width=1, dashed=True),
     ]
-    left = fit_panel(draw, target, curve(draw, fit, GD, "GD"))
-    return Frame([left, Panel(across, up, lines)], *_with_limit(draw, fit, lr))
+    left = fit_panel(draw, target(draw, best), curve(draw, fit, GD, "GD"))
+    return Frame([left, Plot(across, up, lines)], *_with_limit(draw, fit, lr))
 
 
 def descent(
@@ -54,30 +55,37 @@ def descent(
     lam: float = 0,
 ) -> Explorer:
     """The rate, the steps, the degree and λ: the fit, beside the loss on the way to it."""
-    run = {"lr": controls.rate(lr, RATES), "steps": controls.steps(steps, STEPS)}
-    model = {"degree": controls.degree(degree), "lam": controls.lam(lam)}
-    return Explorer(against_step, seed, setting or UNIT.but(n=15), **run, **model)
+    return Explorer(
+        against_step,
+        seed,
+        setting or UNIT.but(n=15),
+        lr=controls.rate(lr, RATES),
+        steps=controls.steps(steps, STEPS),
+        degree=controls.degree(degree),
+        lam=controls.lam(lam),
+    )
 
 
 def _path(draw: Draw, lr: float, steps: int) -> Frame:
-    (x, y), base = draw.points, draw.base
-    fit, centre = gradient_descent(x, y, 1, lr=lr, steps=steps), ols(x, y, 1).coef
+    x, y = draw.points
+    fit = gradient_descent(x, y, 1, lr=lr, steps=steps)
+    centre = ols(x, y, 1).coef
     assert fit.history is not None
     # The axes hold the start and the noise-free minimum, so that new noise does not move them.
-    aim = ols(x, base.f(x), 1).coef
-    (w0, w1), reach = aim / 2, 0.8 * abs(aim).max() + 3 * base.noise or 1
-    axes = (
-        Axis("w₀ (intercept)", w0 - 1.55 * reach, w0 + 1.55 * reach),
-        Axis("w₁ (slope)", w1 - reach, w1 + reach),
-    )
-    bowl, path = ellipses(x, centre), fit.history.w.T
+    aim = ols(x, draw.base.f(x), 1).coef
+    w0, w1 = aim / 2
+    reach = 0.8 * abs(aim).max() + 3 * draw.base.noise or 1
+    across = Axis("w₀ (intercept)", w0 - 1.55 * reach, w0 + 1.55 * reach)
+    up = Axis("w₁ (slope)", w1 - reach, w1 + reach)
+    bowl = ellipses(x, centre)
+    path = fit.history.w.T
     lines = [
         Line(bowl[0], bowl[1], FAINT, "equal loss", width=1),
         Line(path[0], path[1], GD, "GD", width=1.2, dots=4),
         Line(centre[:1], centre[1:], DATA, "minimum", width=0, dots=7),
     ]
     left = fit_panel(draw, curve(draw, fit, GD, "GD"))
-    return Frame([left, Panel(*axes, lines)], *_with_limit(draw, fit, lr))
+    return Frame([left, Plot(across, up, lines)], *_with_limit(draw, fit, lr))
 
 
 def descent_path(
@@ -85,8 +93,7 @@ def descent_path(
 ) -> Explorer:
     """The rate and the steps for a straight line: the fit, beside its path over the loss."""
     rate = controls.rate(lr, [k / 10 for k in range(1, 19)])
-    count = controls.steps(steps, [*range(30), *range(30, 251, 10)])
-    return Explorer(_path, seed, setting, lr=rate, steps=count)
+    return Explorer(_path, seed, setting, lr=rate, steps=controls.steps(steps, FEW_STEPS))
 
 
 def _cg(draw: Draw, degree: int, lam: float, steps: int) -> Fit:
@@ -96,15 +103,14 @@ def _cg(draw: Draw, degree: int, lam: float, steps: int) -> Fit:
 @lru_cache(maxsize=4)
 def _race(draw: Draw, degree: int, lam: float) -> tuple[Fit, list[Line]]:
     """The closed form, and how far above its loss each method is at every step."""
-    best, lines = ridge(*draw.points, degree, lam), []
+    best = ridge(*draw.points, degree, lam)
     slow = gradient_descent(*draw.points, degree, lam, steps=PLAIN_STEPS)
-    for fit, colour, label in (
-        (slow, GD, "GD at a safe rate"),
-        (_cg(draw, degree, lam, PLAIN_STEPS), CG, "CG"),
-    ):
+    quick = _cg(draw, degree, lam, PLAIN_STEPS)
+    lines = []
+    for fit, label in (slow, "GD at a safe rate"), (quick, "CG"):
         assert fit.history is not None
         excess = fit.history.loss[1:] - best.loss
-        lines.append(Line(fit.history.step[1:], excess, colour, label))
+        lines.append(Line(fit.history.step[1:], excess, ROLES[fit.method], label))
     return best, lines
 
 
@@ -112,18 +118,23 @@ EXCESS = Axis("loss above its minimum", 1e-10, 100, log=True)
 
 
 def _conjugate(draw: Draw, step: int, degree: int, lam: float) -> Frame:
-    fit, (best, lines) = _cg(draw, degree, lam, step), _race(draw, degree, lam)
+    fit = _cg(draw, degree, lam, step)
+    best, lines = _race(draw, degree, lam)
     across = Axis("step", 1, PLAIN_STEPS, log=True)
     here = dot(fit.steps, fit.loss - best.loss, CG)
-    target = curve(draw, best, DATA, "closed form", width=1, dashed=True)
-    left = fit_panel(draw, target, curve(draw, fit, CG, "CG"))
-    return Frame([left, Panel(across, EXCESS, [*lines, here])], *verdict(draw.setting, fit))
+    left = fit_panel(draw, target(draw, best), curve(draw, fit, CG, "CG"))
+    return Frame([left, Plot(across, EXCESS, [*lines, here])], *verdict(draw, fit))
 
 
 def conjugate(
     seed: Seed = 0, setting: Setting = WIDE, *, step: int = 3, degree: int = 5, lam: float = 0
 ) -> Explorer:
     """The step, the degree and λ: textbook CG's fit, beside how much loss it has left to lose."""
-    count = controls.steps(step, [*range(30), *range(30, 251, 10)], PLAIN_STEPS)
-    model = {"degree": controls.degree(degree, 14), "lam": controls.lam(lam)}
-    return Explorer(_conjugate, seed, setting, step=count, **model)
+    return Explorer(
+        _conjugate,
+        seed,
+        setting,
+        step=controls.steps(step, FEW_STEPS, PLAIN_STEPS),
+        degree=controls.degree(degree, 14),
+        lam=controls.lam(lam),
+    )

@@ -21,7 +21,7 @@ from . import controls
 from .fitting import against_degree
 from .live import Explorer
 from .own import own_data
-from .panels import GAP, curve, rms_text, shared_digits
+from .panels import GAP, curve, new_rms, rms_text, shared_digits
 from .scene import Draw, Frame
 from .stepping import RATES, STEPS, against_step
 
@@ -48,7 +48,7 @@ def _with_yours(frame: Frame, draw: Draw, solve: Solver, ours: Fit, excuse: str)
     frame.panels[0].lines.insert(-1, yours)
     if ours.status == fit.status == "diverged":
         return Frame(frame.panels, "Your solver diverges, as labkit's does.", excuse)
-    test = rms_text(draw.setting.test_rms(draw.setting.error(fit)))
+    test = rms_text(new_rms(draw, fit))
     # If many curves fit, they agree only at the points.
     at = draw.setting.grid if ours.unique else draw.points[0]
     digits = shared_digits(fit, ours, at)
