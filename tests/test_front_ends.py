@@ -1,6 +1,7 @@
 """An explorer shows once, and works, outside JupyterLab too."""
 
 import os
+import re
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -36,7 +37,12 @@ def run_in(module, folder, code):
         page.goto(address)
         page.locator(READY[module]).wait_for(state="attached")
         page.get_by_text(code.splitlines()[-1]).click()
-        page.keyboard.press("Control+Enter")
+        started = page.locator(".jp-InputPrompt, .input_prompt", has_text=re.compile(r"[*\d]"))
+        for _ in range(30):  # Notebook 7 says "idle", and ignores the key, until it has a kernel
+            page.keyboard.press("Control+Enter")
+            page.wait_for_timeout(1000)
+            if started.count():
+                break
         yield page
 
 
@@ -104,7 +110,6 @@ def test_a_figure_shows_once_and_wraps_in_a_narrow_window(module, tmp_path):
         for window, stacked in (1280, False), (600, True):
             page.set_viewport_size({"width": window, "height": 1000})
             page.wait_for_timeout(500)
-            page.screenshot(path=f"/tmp/ex/shots/{module}{window}.png")
             first, second = (panel.bounding_box() for panel in figure.locator("> div").all())
             assert (second["y"] > first["y"]) == stacked
             assert first["width"] >= 350  # so labels are 10 px or more
