@@ -3,7 +3,8 @@
 import inspect
 import linecache
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from types import CodeType, FrameType
 from typing import Any
 
@@ -20,33 +21,29 @@ SOLVERS = (
 WORKED = {"gradient": "def loss(X, y, w, lam):", "by_inverse": "def by_inverse(x, y, degree):"}
 
 
-def _is_worked_example(code: CodeType) -> bool:
-    if code.co_name not in WORKED:
-        return False
-    cell = "".join(linecache.getlines(code.co_filename))
-    is_exercise = "check(" in cell
-    return WORKED[code.co_name] in cell and not is_exercise
+Calls = dict[CodeType, FrameType]  # each function's last frame, with its variables as they ended
 
 
-def frames_of(run: Callable[[], Any]) -> list[FrameType]:
-    """The frame of each call that `run` makes, holding its variables as they ended."""
-    frames: list[FrameType] = []
+@contextmanager
+def recording() -> Iterator[Calls]:
+    """Collect the calls that the block makes."""
+    calls: Calls = {}
     previous = sys.getprofile()
-    sys.setprofile(lambda frame, *_: frames.append(frame))
+    sys.setprofile(lambda frame, *_: calls.update({frame.f_code: frame}))
     try:
-        run()
+        yield calls
     finally:
         sys.setprofile(previous)
-    return frames
 
 
-def borrowed(frames: Sequence[FrameType], lenders: Sequence[Callable[..., Any]]) -> str:
+def borrowed(calls: Calls, lenders: Sequence[Any]) -> str:
     """Name the first lender or worked example that was called, under any alias, or give ""."""
     names = {inspect.unwrap(f).__code__: f"`{f.__module__}.{f.__name__}`" for f in lenders}
-    for frame in frames:
-        code = frame.f_code
+    for code in calls:
         if code in names:
             return names[code]
-        if _is_worked_example(code):
-            return f"the notebook's worked example, `{code.co_name}`"
+        if line := WORKED.get(code.co_name):
+            cell = "".join(linecache.getlines(code.co_filename))
+            if line in cell and "check(" not in cell:
+                return f"the notebook's worked example, `{code.co_name}`"
     return ""

@@ -2,19 +2,17 @@
 
 import copy
 import inspect
-from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from numbers import Real
-from types import FrameType
 from typing import Any
 
 import numpy as np
 
-from ..numerics.foreign import failing_line
+from ..numerics.foreign import failure
 from ..text import printable
-from .borrowing import SOLVERS, borrowed, frames_of
+from .borrowing import SOLVERS, Calls, borrowed, recording
 from .guard import TooSlow, guarded
 
 Function = Callable[..., Any]
@@ -40,11 +38,8 @@ class Verdict:
     def __repr__(self) -> str:
         return f"{self.outcome}. {self.detail}"
 
-    def _repr_markdown_(self) -> str:
-        return f"**{self.outcome}.** {self.detail}"
-
-    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, str], dict[str, Any]]:
-        data = {"text/plain": repr(self), "text/markdown": self._repr_markdown_()}
+    def _repr_mimebundle_(self, **_: Any) -> tuple[Any, Any]:
+        data = {"text/plain": repr(self), "text/markdown": f"**{self.outcome}.** {self.detail}"}
         return data, {"labkit": {"outcome": self.outcome}}
 
 
@@ -63,29 +58,33 @@ class Unusable(Exception):
 
 
 def _last(iterates: Iterator[Any]) -> Any:
-    last = deque(islice(iterates, MOST_ITERATES), maxlen=1)
-    if not last:
+    first = list(islice(iterates, MOST_ITERATES + 1))
+    if not first:
         raise Unusable("Your function ended before it yielded anything.")
-    for _ in iterates:
+    if len(first) > MOST_ITERATES:
         raise Unusable(f"Your loop was stopped after {MOST_ITERATES:,} steps. Does it ever end?")
-    return last[0]
+    return first[-1]
+
+
+def _array(value: Any) -> Any:
+    """A column is as good as a vector."""
+    array = np.asarray(value).squeeze()
+    if not np.can_cast(array.dtype, float, "same_kind"):
+        raise Unusable("Your result is not all numbers.")
+    return array
 
 
 def _numbers(result: Any, parts: Sequence[str]) -> Any:
-    """The result as one array, in which a column is as good as a vector."""
+    """The result as one array."""
     if result is ...:
         raise NotImplementedError
     if result is None:
-        raise Unusable("Your function returned nothing. Does it end with `return`?")
-    try:
-        if isinstance(result, tuple | list):
-            result = [np.asarray(item, float).squeeze() for item in result]
-            if len({item.shape for item in result}) > 1:
-                raise Unusable(f"Return only {', '.join(parts)}. You gave things of unequal sizes.")
-        kind = bool if np.asarray(result).dtype == bool else float
-        return np.asarray(result, kind).squeeze()
-    except (TypeError, ValueError):
-        raise Unusable("Your result is not all numbers.") from None
+        raise Unusable("Your function returned nothing. Does every path end with `return`?")
+    if isinstance(result, tuple | list):
+        result = list(map(_array, result))
+        if len(set(map(np.shape, result))) > 1:
+            raise Unusable(f"Return only {', '.join(parts)}. You gave things of unequal sizes.")
+    return _array(result)
 
 
 @dataclass(frozen=True)
@@ -103,86 +102,77 @@ class Exercise:
     observe: Function = np.asarray  # turns a result into the numbers to compare
     parts: Sequence[str] = ("the result",)  # what those numbers are called
     lenders: Sequence[Function] = SOLVERS  # functions that would do the student's work
-    # For mistakes with many forms: a hint or "", from the results, the cases that failed, and
-    # the frames of a run on the first case.
-    diagnose: Callable[[list[Any], list[Case], list[FrameType]], str] | None = None
+    # For mistakes with many forms: a hint or "", from the results, the indexes of those that are
+    # wrong, and the calls made on the first case.
+    diagnose: Function = lambda *_: ""
     pace: tuple[Case, int, str] | None = None  # so many iterates must solve it; or else this hint
 
     def _run(self, function: Function, case: Case, steps: int | None = None) -> Any:
-        with np.errstate(all="ignore"):
-            result = function(*copy.deepcopy(case))
-            if isinstance(result, Iterator):
-                result = _last(islice(result, steps))
-            return self.observe(_numbers(result, self.parts))
+        result = function(*copy.deepcopy(case))
+        if isinstance(result, Iterator):
+            result = _last(islice(result, steps))
+        return self.observe(_numbers(result, self.parts))
 
     def _agree(self, ours: Any, theirs: Any) -> bool:
-        if ours.size == 0 or ours.shape != theirs.shape:
-            return ours.size == theirs.size == 0
-        gap = abs(ours.astype(float) - theirs)
-        return bool((gap <= self.tolerance * abs(ours).max()).all())
+        gap = self.tolerance * abs(ours).max(initial=0)
+        return ours.shape == theirs.shape and np.allclose(ours, theirs, rtol=0, atol=gap)
 
-    def _matches(self, function: Function, results: list[Any]) -> list[bool]:
-        return [self._agree(self._run(function, c), r) for c, r in zip(self.cases, results)]
+    def _misses(self, function: Function, results: list[Any]) -> set[int]:
+        """The cases on which `function` does not give these results."""
+        ours = (self._run(function, case) for case in self.cases)
+        return {i for i, theirs in enumerate(results) if not self._agree(next(ours), theirs)}
 
-    def _frames(self, answer: Function) -> list[FrameType]:
-        with guarded():
-            return frames_of(lambda: self._run(answer, self.cases[0]))
-
+    @np.errstate(all="ignore")
     def judge(self, answer: Any, hint: bool) -> Verdict:
         if not callable(answer):
             return _wrong("Pass the function itself to `check`, with no brackets after its name.")
-        results, trouble = [], ""
+        results: list[Any] = []
+        case = self.cases[0]
         try:
             with guarded() as printed:
-                for case in self.cases:
+                with recording() as calls:
                     results.append(self._run(answer, case))
+                for case in self.cases[1:]:
+                    results.append(self._run(answer, case))
+                verdict = self._credit(answer, calls)
         except NotImplementedError:
-            return Verdict("Not attempted yet", "Write the function, then run this cell again.")
+            verdict = Verdict("Not attempted yet", "Write the function, then run this cell again.")
         except (Unusable, TooSlow) as error:
-            trouble = str(error)
-        except Exception as error:
-            failure = _quoted(f"{failing_line(error)}\n{type(error).__name__}: {error}".strip())
-            trouble = f"With {self._given(case)}, your function failed:{failure}"
-        right = self._matches(self.solution, results)
-        if all(right):
-            verdict = _wrong(trouble) if trouble else self._credit(answer)
-        else:
-            advice = self._advice(answer, results, right) if hint else ""
-            first = right.index(False)
-            verdict = _wrong(advice or self._example(self.cases[first], results[first]))
+            verdict = _wrong(str(error))
+        except (Exception, SystemExit) as error:
+            quote = _quoted(failure(error))
+            verdict = _wrong(f"With {self._given(case)}, your function failed:{quote}")
+        if wrong := self._misses(self.solution, results):
+            advice = hint and self._advice(results, wrong, calls)
+            verdict = _wrong(advice or self._example(self.cases[min(wrong)], results[min(wrong)]))
         if text := printed.getvalue().strip():
             detail = f"{verdict.detail}\n\nThe first lines that it printed:{_quoted(text)}"
             return Verdict(verdict.outcome, detail)
         return verdict
 
-    def _credit(self, answer: Function) -> Verdict:
+    def _credit(self, answer: Function, calls: Calls) -> Verdict:
+        """The verdict if every result is right."""
         if self.pace:
             case, steps, advice = self.pace
-            with guarded():
-                early = self._run(answer, case, steps)
-            if not self._agree(self._run(self.solution, case), early):
+            if not self._agree(self._run(self.solution, case), self._run(answer, case, steps)):
                 return _wrong(advice)
-        if lender := borrowed(self._frames(answer), self.lenders):
+        if lender := borrowed(calls, self.lenders):
             nudge = f"The numbers are right, but it calls {lender}. Now try it by hand."
             return Verdict("Right, but borrowed", nudge)
         return Verdict("Correct", f"Your function was right on all {len(self.cases)} inputs.")
 
-    def _advice(self, answer: Function, results: list[Any], right: list[bool]) -> str:
+    def _advice(self, results: list[Any], wrong: set[int], calls: Calls) -> str:
         """A mistake need not explain every result, since a second habit may change some."""
-        matches = {advice: self._matches(f, results) for advice, f in self.mistakes.items()}
-        likeliest = max(matches, key=lambda advice: sum(matches[advice]))
-        explained = sum(same and not ok for same, ok in zip(matches[likeliest], right))
-        if all(matches[likeliest]) or (explained >= CONVINCING and results[0].size > 1):
-            return likeliest
-        if self.diagnose and len(results) == len(self.cases):
-            failed = [case for case, ok in zip(self.cases, right) if not ok]
-            return self.diagnose(results, failed, self._frames(answer))
-        return ""
+        misses = {advice: self._misses(f, results) for advice, f in self.mistakes.items()}
+        advice = min(misses, key=lambda advice: len(misses[advice]))
+        explained = wrong - misses[advice]
+        if not misses[advice] or (len(explained) >= CONVINCING and results[0].size > 1):
+            return advice
+        return self.diagnose(results, wrong, calls) if len(results) == len(self.cases) else ""
 
     def _given(self, case: Case) -> str:
-        names = inspect.signature(self.solution).parameters
-        pairs = [(n, v) for n, v in zip(names, case) if isinstance(v, np.ndarray | Real)]
-        return ", ".join(f"`{name} = {_show(v, MORE_DIGITS)}`" for name, v in pairs)
+        pairs = zip(inspect.signature(self.solution).parameters, case)
+        return ", ".join(f"`{name} = {_show(value)}`" for name, value in pairs if name != "rng")
 
     def _example(self, case: Case, theirs: Any) -> str:
         """One input, what came out, and what was wanted."""
@@ -190,14 +180,15 @@ class Exercise:
         if len(self.parts) > 1 and ours.shape == theirs.shape:
             rows = zip(self.parts, ours, theirs)
             name, ours, theirs = next(row for row in rows if not self._agree(*row[1:]))
+        for digits in FEW_DIGITS, MORE_DIGITS:
+            gave, wanted = _show(theirs, digits), _show(ours, digits)
+            if gave != wanted:
+                break
         given = self._given(case)
-        looks_right = _show(theirs, FEW_DIGITS) == _show(ours, FEW_DIGITS)
-        digits = MORE_DIGITS if looks_right else FEW_DIGITS
-        gave, wanted = _show(theirs, digits), _show(ours, digits)
         return f"With {given}, you gave `{gave}` for {name}, where `{wanted}` was wanted."
 
 
-def _show(value: Any, digits: int) -> str:
+def _show(value: Any, digits: int = MORE_DIGITS) -> str:
     """A number or an array, on one line and without its rounding errors."""
     array = np.asarray(value)
     if array.size > MOST_SHOWN:
@@ -225,12 +216,13 @@ class Prediction:
             return Verdict("Not attempted yet", "Write your prediction, then run this cell again.")
         if not isinstance(answer, Real) or answer != answer:
             return _wrong("The prediction should be a single number.")
-        guess, measured = float(answer), self.measure()
-        if abs(guess - measured) <= self.tolerance * measured:
+        guess = float(answer)
+        measured = self.measure()
+        if np.isclose(guess, measured, self.tolerance):
             return Verdict("Correct", f"The experiment gives {measured:.3g}.")
         for advice, value in self.mistakes.items() if hint else ():
-            if abs(guess - value) <= self.tolerance * value:
+            if np.isclose(guess, value, self.tolerance):
                 return _wrong(advice)
-        return _wrong(
-            f"The experiment gives a {'larger' if measured > guess else 'smaller'} number."
-        )
+        if measured > guess:
+            return _wrong("The experiment gives a larger number.")
+        return _wrong("The experiment gives a smaller number.")

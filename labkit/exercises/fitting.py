@@ -1,5 +1,8 @@
 """Exercises on data, closed forms and errors. Reading on gives the answers away."""
 
+from functools import partial
+from typing import Any
+
 import numpy as np
 
 from ..experiments import rms
@@ -7,7 +10,7 @@ from ..least_squares import normal_equations, ridge
 from ..numerics import Array
 from ..selection import degree_sweep, ridge_path
 from .borrowing import SOLVERS
-from .checker import Case, Exercise, Function
+from .checker import Case, Exercise, Function, Unusable
 
 TERMS = "You are one term short: the degree is the highest power, not the number of terms."
 DESCENDING = "Your powers run from high to low. In this lab, index j belongs to the j-th power."
@@ -22,18 +25,19 @@ def design_matrix(x: Array, degree: int) -> Array:
     return np.vander(x, degree + 1, increasing=True)
 
 
-def but_first(size: int) -> Array:
-    """Ones, except for the intercept."""
-    return np.arange(size).clip(max=1)
+def penalty_slips(solve: Function, place: int = 2) -> dict[str, Function]:
+    """The usual mistakes in λ, for a `solve` that takes X first, and λ at this place."""
 
+    def slip(factor: Function, *case: Any) -> Any:
+        arguments = list(case)
+        arguments[place] *= factor(*case[0].shape)
+        return solve(*arguments)
 
-def penalty_slips(solve: Function) -> dict[str, Function]:
-    """The usual mistakes in λ, for any `solve(X, y, lam, ...)`."""
     return {
-        WRONG_SIGN: lambda X, y, lam, *run: solve(X, y, -lam, *run),
-        FREE_INTERCEPT: lambda X, y, lam, *run: solve(X, y, lam * but_first(X.shape[1]), *run),
-        TIMES_N: lambda X, y, lam, *run: solve(X, y, lam * len(y), *run),
-        NO_PENALTY: lambda X, y, lam, *run: solve(X, y, 0, *run),
+        WRONG_SIGN: partial(slip, lambda n, terms: -1),
+        FREE_INTERCEPT: partial(slip, lambda n, terms: np.arange(terms) > 0),
+        TIMES_N: partial(slip, lambda n, terms: n),
+        NO_PENALTY: partial(slip, lambda n, terms: 0),
     }
 
 
@@ -52,6 +56,8 @@ def _noisy(clean: Array, size: float) -> Array:
 
 def _spread(noisy: Array) -> Array:
     """The noise's size and mean, which do not depend on how it was drawn."""
+    if noisy.shape != _CLEAN.shape:
+        raise Unusable("Your result should have one value for each of `clean`.")
     noise = noisy - _CLEAN
     return np.array([noise.std(), noise.mean()]).round(3)
 
@@ -121,6 +127,9 @@ EXERCISES = {
             "Those are the fitted values, Xw. Return the weights.": (
                 lambda X, y, lam: X @ normal_equations(X, y, lam)
             ),
+            "`** -1` inverts each entry, not the matrix. Look at `np.linalg.solve`.": (
+                lambda X, y, lam: (X.T @ X) ** -1 @ X.T @ y
+            ),
             "That is Xᵀy, the right-hand side. The equations are still to be solved.": (
                 lambda X, y, lam: X.T @ y
             ),
@@ -178,7 +187,10 @@ EXERCISES = {
     "lam_from": Exercise(
         lambda exponent: 10.0**exponent,
         [(-5,), (-12,), (2,), (1,), (0,)],
-        {"The e in `1e-5` is not Euler's number.": np.exp},
+        {
+            "The e in `1e-5` is not Euler's number.": np.exp,
+            "In Python a power is written `**`, not `^`.": lambda exponent: 10 ^ exponent,
+        },
     ),
     "choose_lam": Exercise(
         lambda lams, training, validation, test: lams[validation.argmin()],

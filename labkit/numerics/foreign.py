@@ -72,7 +72,12 @@ def correct_digits(error: Any) -> int:
     return int(np.clip(-math.log10(max(error, EPS)), 0, ALL_DIGITS)) if error < 1 else 0
 
 
-def failing_line(error: BaseException) -> str:
+def failure(error: BaseException) -> str:
+    """An error, and under it the user's line that raised it."""
+    return f"{type(error).__name__}: {error}\n{_failing_line(error)}".strip()
+
+
+def _failing_line(error: BaseException) -> str:
     """The last line of the user's own code that ran, with its arrays' shapes as a comment."""
     for frame, number in reversed(list(traceback.walk_tb(error.__traceback__))):
         package = frame.f_globals.get("__name__", "").partition(".")[0]
@@ -92,9 +97,8 @@ def _results(call: Callable[[], Any]) -> Iterator[Any]:
         result = call()
         yield isinstance(result, Iterator)
         yield from result if isinstance(result, Iterator) else [result]
-    except Exception as error:
-        raised = f"{type(error).__name__}: {error}\n{failing_line(error)}".strip()
-        raise ValueError(f"your solver raised {raised}") from error
+    except (Exception, SystemExit) as error:
+        raise ValueError(f"your solver raised {failure(error)}") from error
 
 
 def _weights(result: Any, terms: int) -> Array:
