@@ -1,5 +1,6 @@
 """A first attempt gets help: its output, its failing line, a hint, and an end to its loop."""
 
+import sys
 import time
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 from test_exercises import verdict
 
-from labkit.exercises import check, side_by_side, try_out
+from labkit.exercises import EXERCISES, check, side_by_side, try_out
 from labkit.exercises.guard import SECONDS
 from labkit.experiments import UNIT
 
@@ -62,6 +63,11 @@ HALVING = {"pass": "if loss(new) > loss(w): lr /= 2"}
         (DESCEND, HALVING, "asks for the fixed rate"),
         (DESCEND, {"pass": "if loss(new) > loss(w): lr /= 2; continue"}, "asks for the fixed rate"),
         (DESCEND, HALVING | {"+ lam * w)": "- lam * w)"}, "wrong sign"),
+        (DESCEND, {" + lam * w) / len(y)": ") / len(y) + lam * w"}, "makes the weights grow"),
+        (DESCEND, {"    return w": "        return w"}, "Only one step counts"),
+        (DESCEND, {"        w = new": "    w = new"}, "Only one step counts"),
+        (DESCEND, {"pass": "if loss(new) > loss(w): return"}, "Does every path end"),
+        (DESCEND, {"pass": "if loss(new) > loss(w): raise SystemExit"}, "SystemExit"),
     ],
 )
 def test_the_hint_names_the_real_mistake(source, changes, words):
@@ -82,14 +88,41 @@ def solver(*lines):
 )
 def test_an_error_comes_with_the_line_and_the_shapes(line, error):
     detail = solver("print(X.shape)", line).detail
-    assert f"    {line}  # X.shape = (3, 2), y.shape = (3,)\n    {error}: " in detail
+    assert f"failed:\n\n    {error}: " in detail
+    assert f"    {line}  # X.shape = (3, 2), y.shape = (3,)\n" in detail
     assert detail.endswith("printed:\n\n    (3, 2)")
+
+
+@pytest.mark.parametrize(
+    "name, attempt, words",
+    [
+        ("ols_solver", lambda X, y, lam: (X.T @ X) ** -1 @ X.T @ y, "inverts each entry"),
+        ("ols_solver", lambda X, y, lam: print("so far") or ..., "printed:\n\n    so far"),
+        ("lam_from", lambda k: 10 ^ k, "not `^`"),
+        ("lam_from", lambda k: f"1e{k}", "not all numbers"),
+        ("add_noise", lambda clean, sigma, rng: rng.normal(0, sigma, 10), "one value for each"),
+    ],
+)
+def test_a_beginners_slip_is_named(name, attempt, words):
+    result = check(name, attempt)
+    assert not result.passed and words in result.detail
+
+
+@pytest.mark.parametrize("good_calls", range(len(EXERCISES["cg_solver"].cases) + 1))
+def test_an_error_on_any_call_is_a_verdict(good_calls):
+    calls = iter(range(good_calls))
+
+    def tiring(X, y, lam):
+        next(calls)
+        return np.linalg.solve(X.T @ X + lam * np.eye(X.shape[1]), X.T @ y)
+
+    assert "next(calls)" in check("cg_solver", tiring).detail
 
 
 def test_a_students_text_stays_text():
     text = "```\n<b>x</b> **y**\r# z\x1b[31m"
     result = solver(f"print({text!r})", f"raise ValueError({text!r})")
-    html = MarkdownIt().render(result._repr_markdown_())
+    html = MarkdownIt().render(result._repr_mimebundle_()[0]["text/markdown"])
     assert html.count("&lt;b&gt;x&lt;/b&gt; **y**") == 3 and html.count("<pre>") == 2
     assert "<b>" not in html and "<h1>" not in html and "\x1b" not in html
 
@@ -137,6 +170,16 @@ def test_an_endless_loop_costs_a_cell_one_time_limit(cell, said):
     assert "does its loop ever end?" in f"{result} {said}"
 
 
+def test_a_loop_that_sticks_only_late_is_stopped_too(said):
+    def late(X, y, lam, lr, steps):
+        return endless() if steps > 50_000 else np.zeros(X.shape[1])
+
+    start = time.monotonic()
+    side_by_side({"GD": late}, UNIT, 0, degree=5, lam=0, lr=0.5, steps=100_000)
+    assert time.monotonic() - start < 5 * SECONDS
+    assert "does its loop ever end?" in said[-1]
+
+
 def test_a_long_honest_descent_gets_its_time(said):
     def slow(X, y, lam, lr, steps):
         for _ in range(40):
@@ -152,3 +195,5 @@ def test_a_crash_is_not_divergence(said):
     assert said[-1].count("labkit diverges too") == 4
     experiment(lambda *case: gradeint(*case), lr=5, steps=2000)  # noqa: F821
     assert "diverge" not in said[-1] and said[-1].count("NameError") == 4
+    experiment(lambda *case: sys.exit("give up"), lr=5, steps=2000)
+    assert "diverge" not in said[-1] and said[-1].count("SystemExit") == 4
