@@ -116,7 +116,7 @@ def test_only_what_a_solver_needs_is_run(tmp_path):
     solvers = saved(
         tmp_path,
         "import matplotlib.pyplot as plt\nfrom math import *\nX = plt.figure()",
-        "SIZE = plt.figure()\nSIZE: int = 2\nSIZE = SIZE + 1",
+        "SIZE = plt.figure()\nSIZE: int = 1\nSIZE = SIZE + 1\nSIZE += 1",
         "def f(X, y, lam):\n    return [helper(v) for v in X]",
         "def helper(v):\n    return floor(v) * SIZE",
         "fig, ax = plt.subplots()\ncheck('ols_solver', f)\n# check('ols_solver', helper)",
@@ -140,3 +140,14 @@ def test_a_saved_solver_that_fails_has_its_line_quoted(tmp_path):
     solvers = saved(tmp_path, "def f(X, y, lam):\n    return X @ y\ncheck('ols_solver', f)")
     with pytest.raises(ValueError, match=r"return X @ y  # X.shape = \(3, 2\), y.shape = \(3,\)"):
         lk.fit_with(solvers["OLS"], [1, 2, 3], [1, 2, 4], 1)
+
+
+def test_an_endless_solver_cannot_hang_a_build(home, monkeypatch):
+    monkeypatch.chdir(home)
+    start = "from labkit.exercises import *\nfrom labkit.experiments import UNIT"
+    solver = "def f(X, y, lam):\n    while True:\n        pass\ncheck('ols_solver', f)"
+    write(home, "02_a", code(start), code(solver, "report:first"))
+    compare = "side_by_side(my_solvers(), UNIT, 0, degree=3, lam=0)"
+    write(home, "07_a", code(start), code(compare, "report:second"))
+    main(["report"])
+    assert (home / "report.md").read_text(encoding="utf-8").count("does its loop ever end?") == 2

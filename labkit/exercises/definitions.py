@@ -3,6 +3,7 @@
 import ast
 import dis
 import linecache
+import math
 import re
 from contextlib import suppress
 from types import CodeType
@@ -10,17 +11,15 @@ from typing import Any
 
 from .guard import TooSlow, guarded
 
-KINDS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef, ast.Assign, ast.AnnAssign)
 
-
-def _names(code: CodeType, *operations: str) -> set[str]:
-    """The names that these operations touch, here and in any function inside."""
-    inner = (_names(part, *operations) for part in code.co_consts if isinstance(part, CodeType))
-    return {i.argval for i in dis.get_instructions(code) if i.opname in operations}.union(*inner)
+def _names(code: CodeType, operation: str) -> set[str]:
+    """The names that this operation touches, here and in any function inside."""
+    inner = (_names(part, operation) for part in code.co_consts if isinstance(part, CodeType))
+    return {i.argval for i in dis.get_instructions(code) if i.opname == operation}.union(*inner)
 
 
 class Definitions:
-    """The imports, functions and assignments of the cells read so far."""
+    """The statements of the cells read so far."""
 
     def __init__(self) -> None:
         self.statements: list[CodeType] = []
@@ -33,12 +32,11 @@ class Definitions:
         linecache.cache[file] = (0, None, python.splitlines(), file)  # to quote a line that fails
         with suppress(SyntaxError):
             for statement in ast.parse(python).body:
-                if isinstance(statement, KINDS):
-                    code = compile(ast.Module([statement], []), file, "exec")
-                    is_star = ast.unparse(statement).endswith("import *")
-                    for name in ["*"] if is_star else _names(code, "STORE_NAME"):
-                        self.places.setdefault(name, []).append(len(self.statements))
-                    self.statements.append(code)
+                code = compile(ast.Module([statement], []), file, "exec")
+                is_star = ast.unparse(statement).endswith("import *")
+                for name in ["*"] if is_star else _names(code, "STORE_NAME"):
+                    self.places.setdefault(name, []).append(len(self.statements))
+                self.statements.append(code)
 
     def value(self, name: str) -> Any:
         """What `name` would be after those cells, or None."""
@@ -50,7 +48,7 @@ class Definitions:
                 exec(self.statements[place], names)
         return names.get(name)
 
-    def _follow(self, name: str, needed: set[int], before: float = float("inf")) -> None:
+    def _follow(self, name: str, needed: set[int], before: float = math.inf) -> None:
         earlier = [place for place in self.places.get(name, []) if place < before]
         if earlier and earlier[-1] not in needed:
             place = earlier[-1]

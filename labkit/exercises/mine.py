@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..data import Seed, as_seed, seeds
+from ..data import as_seed
 from ..experiments import UNIT, WIDE, Setting
+from .checker import Function
 from .definitions import Definitions
 
 SOLVERS = {"ols_solver": "OLS", "ridge_weights": "ridge", "descend": "GD", "cg_solver": "CG"}
@@ -17,7 +17,7 @@ CHECK = re.compile(r"""^[^#\n]*check\(\s*["'](\w+)["'],\s*(\w+)""", re.MULTILINE
 
 
 class Settings(NamedTuple):
-    SEED: Seed
+    SEED: int
     UNIT: Setting
     WIDE: Setting
 
@@ -35,9 +35,7 @@ def my_settings(folder: Path = Path()) -> Settings:
     text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
     try:
         exec(compile(text, path.absolute(), "exec"), names)
-        if isinstance(names["SEED"], str):
-            names["SEED"] = as_seed(names["SEED"])
-        seeds(names["SEED"])
+        names["SEED"] = as_seed(names["SEED"])
         for name in ("UNIT", "WIDE"):
             names[name].draw(0)
     except Exception as error:
@@ -50,26 +48,19 @@ def my_settings(folder: Path = Path()) -> Settings:
     return Settings(*(names[name] for name in Settings._fields))
 
 
-def my_solvers(folder: Path = Path()) -> dict[str, Callable[..., Any]]:
+def my_solvers(folder: Path = Path()) -> dict[str, Function]:
     """The four solvers, by their short names, as last saved in the notebooks that ask for them."""
-    found: dict[str, Callable[..., Any]] = {}
+    found = {}
     paths = _notebooks(folder).glob("0[2456]_*.ipynb")
-    for path in sorted(paths, key=lambda path: len(path.name)):
-        found = _solvers_in(path) | found  # the original notebook comes before a copy
-    return {short: found[exercise] for exercise, short in SOLVERS.items() if exercise in found}
-
-
-def _solvers_in(path: Path) -> dict[str, Callable[..., Any]]:
-    """The function that was last checked for each solver's exercise."""
-    definitions, found, starter = Definitions(), {}, ""
-    for cell in json.loads(path.read_text(encoding="utf-8-sig"))["cells"]:
-        if cell["cell_type"] != "code":
-            continue
-        source = "".join(cell["source"])
-        definitions.read(source)
-        starter = cell["metadata"].get("labkit", {}).get("starter", starter)
-        for exercise, name in CHECK.findall(source):
-            finds_a_bug = f'"{exercise}"' in starter and "..." not in starter
-            if exercise in SOLVERS and not finds_a_bug and (solver := definitions.value(name)):
-                found[exercise] = solver
-    return found
+    for path in sorted(paths, key=lambda path: -len(path.name)):  # the original overrides a copy
+        definitions = Definitions()
+        starter = ""
+        for cell in json.loads(path.read_text(encoding="utf-8-sig"))["cells"]:
+            source = "".join(cell["source"]) if cell["cell_type"] == "code" else ""
+            definitions.read(source)
+            starter = cell["metadata"].get("labkit", {}).get("starter", starter)
+            for exercise, name in CHECK.findall(source):
+                finds_a_bug = f'"{exercise}"' in starter and "..." not in starter
+                if exercise in SOLVERS and not finds_a_bug:
+                    found[exercise] = definitions.value(name)
+    return {short: found[exercise] for exercise, short in SOLVERS.items() if found.get(exercise)}
