@@ -72,11 +72,14 @@ def conjugate_gradient(
     >>> conjugate_gradient([2, 3, 4, 5, 6], [13, 26, 45, 70, 101], degree=2).equation()
     'y = 5 - 2*x + 3*x**2'
     """
-    tol, steps = checks.stopping(tol, steps)
+    if tol := checks.rate(tol, "tol"):
+        tol = min(tol, 2)  # any above 1 stops it at once, and a huge one could not be squared
+    steps = checks.count(steps, "steps")
     problem = pose(x, y, degree, lam, penalize_intercept)
     system = problem.system() if precondition else problem.raw_system()
     judge = Judge(system, solve(problem, normal_equations), start)
-    A, b = system.X.T @ system.X + np.diag(system.lam), system.X.T @ system.y
+    A = system.X.T @ system.X + np.diag(system.lam)
+    b = system.X.T @ system.y
     if precondition:
         iterates = careful_steps(A, b, judge.start, tol or 0)
         advice = "" if tol is None and steps is None else "lower tol or allow more steps"

@@ -12,7 +12,8 @@ from .least_squares import normal_equations
 from .numerics import Array, Batches, Judge, Problem, System, checks, numbered, pose, solve
 
 PLAIN_STEPS = 256  # a longer run is taken in leaps, unless it has momentum
-MOST_STEPS, MOST_WITH_MOMENTUM = 10**12, 100_000  # when `steps` is not given
+MOST_STEPS = 10**12  # when `steps` is not given
+MOST_WITH_MOMENTUM = 100_000
 E_FOLDS = 64  # an error that shrinks by a factor e so many times is far below rounding
 SGD_STEPS = 2000  # when `epochs` is not given
 ERRATIC = 100  # SGD's loss may rise by chance, but not to this many times its first value
@@ -38,7 +39,8 @@ def descent_leaps(
     Any number of steps is one map, w ← w + K(b − Aw). One step has K = rate·Aᵀ, and applying
     a map twice gives the map with 2K − KAK. Each length of leap is taken about `stops` times.
     """
-    maps, step = [rate * A.T], 0  # maps[k] takes 2**k steps
+    maps = [rate * A.T]  # maps[k] takes 2**k steps
+    step = 0
     while step < steps:
         if step >= stops * 2 ** len(maps):
             K = maps[-1]
@@ -62,7 +64,7 @@ def sgd_steps(
 
 def as_rows(system: System) -> tuple[Array, Array]:
     """A and b such that the loss is ½‖Aw − b‖²: the penalty becomes a row for each weight."""
-    X, y, lam = system.X, system.y, system.lam
+    X, y, lam, *_ = system
     return np.vstack([X, np.diag(np.sqrt(lam))]), np.append(y, np.zeros(len(lam)))
 
 
@@ -116,7 +118,11 @@ def gradient_descent(
     >>> gradient_descent([-10, 0, 10], [-19, 1, 21], degree=1, lr=0.015, steps=2000).equation()
     'y = 1 + 2*x'
     """
-    lr, steps, momentum = checks.descent(lr, steps, momentum)
+    lr = checks.rate(lr, "lr")
+    steps = checks.count(steps, "steps")
+    momentum = checks.amount(momentum, "momentum")
+    if momentum >= 1 or momentum and lr is None:
+        raise ValueError(f"momentum must be below 1, and needs lr; got {momentum:g} with lr={lr}")
     problem = pose(x, y, degree, lam, penalize_intercept)
     if lr is None and steps is None:
         return _all_the_way(problem, start)
@@ -124,7 +130,8 @@ def gradient_descent(
     system = problem.raw_system()
     judge = Judge(system, solve(problem, normal_equations), start)
     limit = 2 * (1 + momentum) / curvatures(system)[0]  # momentum damps the swings across a valley
-    lr, until_converged = lr or limit / 2, steps is None
+    lr = lr or limit / 2
+    until_converged = steps is None
     if steps is None:
         steps = MOST_WITH_MOMENTUM if momentum else MOST_STEPS
     if momentum or steps <= PLAIN_STEPS:
@@ -143,7 +150,8 @@ def _all_the_way(problem: Problem, start: ArrayLike | None) -> Fit:
     judge = Judge(system, solve(problem, normal_equations), start)
     h = curvatures(system)
     # At the rate 1/h[0], every h[0]/h[-1] steps shrink even the slowest error by a factor e.
-    rate, steps = 1 / (h[0] * len(system.y)), math.ceil(E_FOLDS * h[0] / h[-1])
+    rate = 1 / (h[0] * len(system.y))
+    steps = math.ceil(E_FOLDS * h[0] / h[-1])
     leaps = descent_leaps(*as_rows(system), judge.start, rate, steps)
     return Fit.of_run("gradient_descent", judge.verdict(leaps))
 
@@ -182,12 +190,15 @@ def sgd(
     >>> sgd([0, 1, 2, 3], [1, 4, 7, 10], degree=1, batch_size=2).coef.round(3)
     array([1., 3.])
     """
-    lr, epochs, batch_size, decay = checks.sgd(lr, epochs, batch_size, decay)
+    lr = checks.rate(lr, "lr")
+    epochs = checks.count(epochs, "epochs")
+    if checks.amount(decay, "decay") and lr is None:
+        raise ValueError("decay needs lr; the default rate already falls")
     problem = pose(x, y, degree, lam, penalize_intercept)
     # With `even`, no one point is so steep that it forces a tiny rate.
     system = problem.raw_system() if lr else problem.system(even=True)
     judge = Judge(system, solve(problem, normal_equations))
-    batches = Batches(x, y, system, batch_size)
+    batches = Batches(x, y, system, checks.whole(batch_size, "batch_size", 1))
     if epochs is None:
         epochs = math.ceil(SGD_STEPS / batches.per_epoch)
     steps = epochs * batches.per_epoch

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import numerics
-from .numerics import Array, Equation, History, Run, Solution, Status, checks
+from .numerics import Array, Equation, History, Run, Solution, Status, checks, frozen
 from .text import counted
 
 
@@ -117,7 +117,7 @@ class Fit:
         if self._best is None or self.noise is None:
             return None
         errors = self._best.weight_errors()
-        return None if errors is None else checks.frozen(self.noise * errors)
+        return None if errors is None else frozen(self.noise * errors)
 
     def band(self, x: ArrayLike, noise: float | None = None) -> Array:
         """The curve's standard error at each x (with λ > 0, its posterior standard deviation).

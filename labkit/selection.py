@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from .fit import Fit
 from .least_squares import closed_form
-from .numerics import Array, Problem, checks, leave_one_out, pose
+from .numerics import Array, Problem, checks, frozen, leave_one_out, pose
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -59,7 +59,7 @@ def degree_sweep(
     2
     """
     problem = pose(x, y, max_degree, sigma=sigma)
-    degrees = checks.frozen(np.arange(problem.degree + 1))
+    degrees = frozen(np.arange(problem.terms))
     train, loo = leave_one_out(problem, checks.points(x, y, sigma), "degree", degrees)
     return Sweep("degree", degrees, train, loo, problem)
 
@@ -80,7 +80,8 @@ def ridge_path(
     >>> ridge_path([-1, 0, 1], [7, 10, 13], degree=1, lams=[0, 2]).fits[1].equation()
     'y = 6 + 1.5*x'
     """
-    values = checks.lams(lams)
+    values = frozen(checks.column(lams, "lams")[0].astype(float))
+    checks.amount(float(values.min()), "every lam")
     problem = pose(x, y, degree, 0, penalize_intercept, sigma)
     train, loo = leave_one_out(problem, checks.points(x, y, sigma), "lam", values)
     return Sweep("lam", values, train, loo, problem)

@@ -15,7 +15,8 @@ from .fit import Fit
 from .least_squares import closed_form
 from .numerics import Array, Solution, pose, solve_precisely
 
-GUESSES, TINY = 5, 1e-300  # ridge fits in the first guess; and what keeps it from dividing by 0
+GUESSES = 5  # ridge fits in the first guess
+TINY = 1e-300  # keeps that guess from dividing by 0
 SLACK = 1e-27  # a pull must beat the penalty by this fraction, so that rounding cannot win
 
 
@@ -38,9 +39,11 @@ def active_set(A: Array, b: Array, penalty: Array, solve: Callable[[Array, Array
         if flipped := [k for k in on if penalty[k] > 0 and target[k] * signs[k] < 0]:
             # Go only as far as the first weight that reaches zero, and hold that one there.
             fraction, k = min((w[k] / (w[k] - target[k]), k) for k in flipped)
-            w, signs[k] = w + fraction * (target - w), 0
+            w = w + fraction * (target - w)
+            signs[k] = 0
             continue
-        w, pull = target, b - A @ target  # the pull is minus the gradient of the squares
+        w = target
+        pull = b - A @ target  # the pull is minus the gradient of the squares
         excess = np.where(signs == 0, abs(pull) - penalty - SLACK * penalty, 0)
         k = np.argmax(excess)
         if not excess[k] > 0:  # no zero weight is pulled harder than the penalty holds it

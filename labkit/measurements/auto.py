@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..fit import Fit
 from ..least_squares import ols
-from ..numerics import Array, Data, Solution, checks, coefficients, pose
+from ..numerics import Array, Data, Solution, checks, coefficients, frozen, pose
 from .choosing import SCANT
 from .curves import Adjusted
 from .noise import choose
@@ -63,7 +63,7 @@ def auto_fit(x: ArrayLike, y: ArrayLike, *, sigma: ArrayLike | None = None) -> A
         _curve=_in_units_of_y(points, curve) if curve.sizes else curve,
         _best=curve,
         note="; ".join(notes),
-        outliers=checks.frozen(np.array(outliers, int)),
+        outliers=frozen(np.array(outliers, int)),
         undecided=undecided,
         proportional_to=curve.sizes,
     )

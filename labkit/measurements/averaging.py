@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
 
-from ..numerics import Array
+from ..numerics import Array, triangle
 
 TOP = 40  # the highest degree ever tried
 TRACE = 1e-12  # added to a covariance, to keep it invertible
@@ -83,7 +83,7 @@ def average(R: Array, z: Array, rss: float, n: int, stated: float) -> Average:
     variances = (shares * STRENGTHS)[:, None] @ left
     directions = F @ Wt.mT
     factors = np.hstack(directions * np.sqrt(variances))
-    flipped = np.asarray(np.linalg.qr(factors[::-1].T, "r"))
+    flipped = triangle(factors[::-1].T)
     V = np.eye(m + 1)
     V[1:, 1:] = flipped.T[::-1, ::-1]  # flipping before and after makes V upper triangular
     V[0] = (V[0] - R[0, 1:] @ V[1:]) / R[0, 0]  # the level that makes the residuals sum to zero

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.polynomial.chebyshev import chebvander
 
 from ..least_squares import normal_equations
-from ..numerics import Array, Data, Whitened, across, checks, pose, raw_weights, solve, spread_over
+from ..numerics import EPS, Array, Data, Whitened, pose, raw_weights, solve, spread_over
 from .averaging import TOP, TRACE, Average, average
 from .curves import Adjusted
 from .rounding import last_digit, rounding_noise
@@ -20,9 +20,11 @@ RESOLVED = 1e-7  # a degree that x tells from the lower ones by less than this i
 NOISE_FREE = 1e-6  # residuals below this fraction of y's spread leave nothing to smooth
 FLUKE = 1e-4  # the chance below which rounded y did not fall on a polynomial by luck
 LINE = 0.045  # a line is the answer unless the data leave it less probability than this
-SCANT, LIKELY = 9, 0.1  # with fewer points, a parabola that is so probable is the answer
+SCANT = 9  # fewer points than this say little of a bend
+LIKELY = 0.1  # on those, a parabola that is so probable is the answer
 FAMILIAR = 3  # up to this degree, a polynomial is a likely law
-MOST_STAIRS, STAIR_SLACK = 20, 1.5  # steps that a curve could follow; noise beside rounding's own
+MOST_STAIRS = 20  # steps that a curve could follow
+STAIR_SLACK = 1.5  # the variance allowed, over rounding's own
 
 
 class Choice:
@@ -83,7 +85,8 @@ class Choice:
         return None
 
     def _by_evidence(self, y: Array) -> Adjusted:
-        R, z, n = self.R, self.z, self.n
+        R, z = self.R, self.z
+        n = self.n
         rss = max(self.rss, n * rounding_noise(self.step) ** 2)  # rounding must have added so much
         mean = average(R, z, rss, n, self.stated)
         self.evidence = mean.evidence
@@ -117,7 +120,7 @@ class Choice:
         V = mean.V[:terms, :terms]
         X = self.R[:, :terms] @ V
         rss = self.rss + float(np.sum((X @ mean.q[:terms] - self.z) ** 2))
-        basis = spread_over(across(*problem.data.domain, problem.degree), terms)
+        basis = spread_over(problem.grid, terms)
         nodes = np.array(basis.nodes)
         basis = basis.up_to(problem.degree)
         V = np.linalg.solve(basis.at(nodes).T, self._chebyshev(nodes, problem.degree) @ V)
@@ -129,7 +132,7 @@ class Choice:
             c,
             rss / self.scale**2,
             raw_weights(basis, c),
-            smoothing=Whitened(basis, self.scale * V, X, checks.EPS),
+            smoothing=Whitened(basis, self.scale * V, X, EPS),
             widening=widening,
             least_noise=rounding_noise(self.step),
         )
@@ -145,7 +148,8 @@ def _likely_degree(chances: Array, n: int, most: int) -> int | None:
 
 def _staircase_degree(misfits: Array, y: Array, step: float) -> int | None:
     """For slow, coarse readings: the low degree, if any, that leaves nothing but their stairs."""
-    n, low, high = len(y), float(y.min()), float(y.max())
+    n = len(y)
+    low, high = float(y.min()), float(y.max())
     yes_or_no = (low, high) == (0, step)
     if yes_or_no or high - low > step * min(MOST_STAIRS, n / 2):
         return None
@@ -163,7 +167,7 @@ def _resolved(R: Array) -> int:
 
 def _noise_free_degree(noises: Array, n: int, y_size: float) -> int | None:
     """If a polynomial matches y to six digits there is nothing to smooth: return its degree."""
-    rounding = 100 * checks.EPS * (y_size or 1)
+    rounding = 100 * EPS * (y_size or 1)
     if noises.min() > NOISE_FREE * noises[0] + rounding:
         return None
     # Schwarz's criterion, with twice its usual price for a term.

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..numerics import Array, Data, checks
+from ..numerics import Array, Data, blocks
 from .choosing import FAMILIAR
 from .curves import Adjusted
 from .noise import choose
@@ -14,10 +14,13 @@ from .rounding import last_digit, rounding_noise
 SAMPLE = 2000  # points, which are enough to say what is typical
 LEAST_SAY = 1e-9  # that the other points are taken to have in the curve at a point
 CHANCE = 1e-3  # that Gaussian noise takes any of the points so far from the curve
-SHARE, MOST = 0.2, 50  # of the points; any more suspects than that are a feature of the data
-NEAREST, APART = 5, 5  # a suspect's miss is APART times the median among the NEAREST points
+SHARE = 0.2  # of the points; any more suspects than that are a feature of the data
+MOST = 50  # and so are more than this many
+NEAREST = 5  # points, which make up a neighbourhood
+APART = 5  # a suspect's miss is this many times the median in its neighbourhood
 ROUGH = 0.3  # a high degree only approximates a curve, and may miss by this much of y's spread
-SMOOTHER, LUCK = 2, 30  # residuals are a shape at SMOOTHER + LUCK/N times their own roughness
+SMOOTHER = 2  # residuals are a shape at this many times their own roughness
+LUCK = 30  # plus this over N, since a few may be smooth by chance
 
 
 def suspects(points: Data, curve: Adjusted) -> tuple[list[int], Adjusted]:
@@ -82,7 +85,7 @@ def _worst(points: Data, curve: Adjusted) -> Array:
 
     n = len(points.x)
     limit = math.log(n) * np.median(misses(_sample(points))) + curve.problem.data.y_rounding
-    far = np.concatenate([b.start + np.flatnonzero(misses(b) > limit) for b in checks.blocks(n)])
+    far = np.concatenate([b.start + np.flatnonzero(misses(b) > limit) for b in blocks(n)])
     return far[np.argsort(-misses(far))]
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..numerics import Array, checks
+from ..numerics import FEW, Array
 
 MOST_DIGITS = 9  # y that varies by more digits than this is not taken as rounded
 MOST_COUNTS = 10_000  # nor y in other steps, if it varies by more of them than this
@@ -17,7 +17,7 @@ def last_digit(y: Array) -> float:
     It is a power of ten or else, for readings that were converted to other units, the largest
     step that divides all their differences.
     """
-    values = y[:: len(y) // checks.FEW + 1].astype(float)
+    values = y[:: len(y) // FEW + 1].astype(float)
     top = math.ceil(math.log10(np.ptp(values) or 1))
     for step in 10.0 ** np.arange(min(top, 0), top - MOST_DIGITS, -1):
         if (abs(values / step - np.round(values / step)) < OFF_GRID).all():

@@ -6,12 +6,13 @@ form in `solve`, and an iteration in a `Judge`. These names are the only way in.
 """
 
 from . import checks
-from .basis import Basis, across, spread_over
+from .basis import Basis, spread_over
 from .batches import Batches
-from .checks import Array, Data
+from .checks import Data
 from .coefficients import coefficients, raw_weights
 from .equation import Equation, describe
 from .exact import solve_precisely
+from .floats import EPS, FEW, Array, blocks, frozen, triangle
 from .foreign import NotWritten, correct_digits, run_foreign
 from .leverage import leave_one_out
 from .objective import Whitened
@@ -20,6 +21,8 @@ from .runs import History, Judge, Run, Status, numbered
 from .solution import Solution, solve
 
 __all__ = [
+    "EPS",
+    "FEW",
     "Array",
     "Basis",
     "Batches",
@@ -34,11 +37,12 @@ __all__ = [
     "Status",
     "System",
     "Whitened",
-    "across",
+    "blocks",
     "checks",
     "coefficients",
     "correct_digits",
     "describe",
+    "frozen",
     "leave_one_out",
     "numbered",
     "pose",
@@ -47,4 +51,5 @@ __all__ = [
     "solve",
     "solve_precisely",
     "spread_over",
+    "triangle",
 ]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .checks import Array, blocks
+from .floats import Array, blocks
 
 SAFE_BITS = 64  # a polynomial is rescaled once its size is this many powers of two from 1
 
@@ -83,15 +83,19 @@ def spread_with_penalty(x: Array, weights: Array, roots: Array) -> Basis:
 
     The node is then 0, which moves each raw weight up a power, away from that peak.
     """
-    nodes, scales = [], []
-    values, w = weights, np.eye(len(roots))[0]
-    sizes, charge = abs(values), roots[0]
+    nodes = []
+    scales = []
+    values = weights
+    w = np.eye(len(roots))[0]
+    sizes = abs(values)
+    charge = roots[0]
     for _ in range(len(roots) - 1):
         peak = sizes.argmax()
         nodes.append(float(x[peak]) if sizes[peak] >= charge else 0.0)
         values = values * (x - nodes[-1])
         w = np.convolve(w[:-1], [-nodes[-1], 1])
-        sizes, charge = abs(values), abs(roots * w).max()
+        sizes = abs(values)
+        charge = abs(roots * w).max()
         scale = rescaling(max(sizes.max(), charge))
         scales.append(scale)
         if scale != 1:
@@ -100,11 +104,11 @@ def spread_with_penalty(x: Array, weights: Array, roots: Array) -> Basis:
     return Basis(nodes, scales)
 
 
+def closest_at_ends(count: int) -> Array:
+    """Chebyshev's points, from 0 to 1."""
+    return np.sin(np.linspace(0, np.pi / 2, count)) ** 2
+
+
 def across(low: float, high: float, degree: int) -> Array:
     """Enough points of a range to find a curve's largest value there, within 0.5%."""
-    return low + (high - low) * np.sin(np.linspace(0, np.pi / 2, 16 * degree + 2)) ** 2
-
-
-def lengths(A: Array) -> Array:
-    """The length of each row, even where squaring would overflow."""
-    return np.hypot.reduce(A, axis=-1, initial=0)
+    return low + (high - low) * closest_at_ends(16 * degree + 2)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import checks
-from .checks import Array
+from .floats import Array
 from .problem import System
 
 SHUFFLED = 16_384  # the most points that are shuffled, and held in memory, at once
@@ -20,7 +20,8 @@ class Batches:
 
     def __init__(self, x: ArrayLike, y: ArrayLike, system: System, size: int) -> None:
         points = checks.points(x, y)
-        self.system, self.size = system, size
+        self.system = system
+        self.size = size
         # A large set is shuffled in parts. Each takes every k-th point, and so spans the data.
         count = math.ceil(len(points.x) / max(SHUFFLED, LEAST_BATCHES * size))
         self.parts = [(points.x[k::count], points.y[k::count]) for k in range(count)]
@@ -40,6 +41,7 @@ class Batches:
         while True:
             for x, y in self.parts:
                 order = rng.permutation(len(x))
-                X, targets = self._rows(x[order]), y[order].astype(float)
+                X = self._rows(x[order])
+                targets = y[order].astype(float)
                 for start in range(0, len(x), self.size):
                     yield X[start : start + self.size], targets[start : start + self.size]

@@ -1,26 +1,18 @@
 """Check input once, for every solver. Each refusal names the cause and the way out."""
 
 import math
-from collections.abc import Iterable
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-Array = np.ndarray[Any, Any]
+from .floats import IN_CACHE, Array, blocks
 
-MAX_DEGREE, MOST_STEPS = 60, 10**18
-IN_CACHE = 100_000  # floats that the processor's cache holds
-BLOCK = 12_288  # points handled at a time
-FEW = 1000  # up to this many points, coefficients are refined to their last digits
-MOST_KEPT = 200_000  # up to this many, a copy is kept for the exact solver
-EPS = 2.0**-53  # the relative error of one rounding
-TOLERANCE = 1e-6  # every curve is right to this fraction of its size, or refused
+MOST_STEPS = 10**18
 SMALLEST, LARGEST = 1e-140, 1e140  # beyond these, a sum of squares leaves float64's range
-LARGEST_START = 1e60  # times the largest power of x, it can still be squared
+LARGEST_FACTOR = 1e60  # times the largest power of x, it can still be squared
 LEAST_SPREAD = 1e-8  # x that float64 must round keeps eight digits of its spread, or is refused
-STRAY = 10  # an x is stray if its gap to the others is this many times their range
 
 
 class Data(NamedTuple):
@@ -40,11 +32,6 @@ class Data(NamedTuple):
         """A copy of the other points."""
         sigma = None if self.sigma is None else np.delete(self.sigma, indexes)
         return points(np.delete(self.x, indexes), np.delete(self.y, indexes), sigma)
-
-
-def blocks(n: int, size: int = BLOCK) -> Iterable[slice]:
-    """Cut range(n) into consecutive slices."""
-    return map(slice, range(0, n, size), range(size, n + size, size))
 
 
 def _separable(low: float, high: float, name: str) -> None:
@@ -68,7 +55,8 @@ def numbers(values: ArrayLike, name: str) -> Array:
             f"{name} holds dates or durations; convert them to numbers first, for example "
             f"({name} - {name}.min()) / np.timedelta64(1, 'D') for days"
         )
-    converted, rounded = np.empty(array.shape), False
+    converted = np.empty(array.shape)
+    rounded = False
     for i, value in enumerate(array.ravel().tolist()):
         if value is None or str(value) == "<NA>":
             value = math.nan
@@ -95,9 +83,9 @@ def column(values: ArrayLike, name: str) -> tuple[Array, float, float]:
     if not (math.isfinite(low) and math.isfinite(high)):
         kind, test = ("missing", np.isnan) if math.isnan(low) else ("infinite", np.isinf)
         bad = test(array)
-        count = f"1 {kind} value" if bad.sum() == 1 else f"{bad.sum()} {kind} values"
+        some = f"1 {kind} value" if bad.sum() == 1 else f"{bad.sum()} {kind} values"
         raise ValueError(
-            f"{name} has {count} (first at index {bad.argmax()}); drop those points before fitting"
+            f"{name} has {some} (first at index {bad.argmax()}); drop those points before fitting"
         )
     return array, low, high
 
@@ -111,11 +99,13 @@ def _aligned(values: Any, y: Any, name: str) -> None:
 
 def points(x: ArrayLike, y: ArrayLike, sigma: ArrayLike | None = None) -> Data:
     """Check that x and y are columns of finite numbers that belong together."""
-    (xs, low, high), (ys, least, most) = column(x, "x"), column(y, "y")
+    xs, low, high = column(x, "x")
+    ys, least, most = column(y, "y")
+    y_size = max(-least, most)
     if len(xs) != len(ys):
         raise ValueError(f"x has {len(xs)} values and y has {len(ys)}; they must pair up")
     _aligned(x, y, "x")
-    for name, size in (("x", high - low or abs(high)), ("y", max(-least, most))):
+    for name, size in (("x", high - low or abs(high)), ("y", y_size)):
         if size and not SMALLEST < size < LARGEST:
             raise ValueError(f"{name} is of size {size:.0e}, too extreme to square; rescale it")
     if xs.itemsize > 8 or xs.dtype.kind in "iu" and max(-low, high) > 2**53:
@@ -128,19 +118,9 @@ def points(x: ArrayLike, y: ArrayLike, sigma: ArrayLike | None = None) -> Data:
     _aligned(sigma, y, "sigma")
     if smallest <= 0:
         raise ValueError(f"sigma must be above zero, but index {errors.argmin()} is {smallest:g}")
-    if max(largest, 1 / smallest, largest / smallest, max(-least, most) / smallest) > LARGEST_START:
+    if max(largest, 1 / smallest, largest / smallest, y_size / smallest) > LARGEST_FACTOR:
         raise ValueError("sigma is too extreme to square; rescale it, and y with it")
     return Data(xs, ys, low, high, np.broadcast_to(errors, ys.shape))
-
-
-def weights(values: ArrayLike, name: str, terms: int) -> Array:
-    """Return a copy of one raw weight for each term."""
-    array, low, high = column(values, name)
-    if len(array) != terms:
-        raise ValueError(f"{name} has {len(array)} weights, but degree {terms - 1} needs {terms}")
-    if max(-low, high) > LARGEST_START:
-        raise ValueError(f"{name} has a weight above 1e60, whose loss would overflow")
-    return np.array(array, float)
 
 
 def whole(value: Any, name: str, least: int = 0, most: float = math.inf) -> int:
@@ -161,55 +141,11 @@ def amount(value: Any, name: str, *, zero: bool = True) -> float:
     return float(value)
 
 
-def lams(values: ArrayLike) -> Array:
-    """Return a copy of some values of λ."""
-    array, least, _ = column(values, "lams")
-    amount(least, "every lam")
-    return frozen(np.array(array, float))
+def rate(value: Any, name: str) -> float | None:
+    """Return a number above zero, if one was given."""
+    return None if value is None else amount(value, name, zero=False)
 
 
-def descent(lr: Any, steps: Any, momentum: Any) -> tuple[float | None, int | None, float]:
-    """Check the settings of gradient descent."""
-    lr = None if lr is None else amount(lr, "lr", zero=False)
-    steps, momentum = _count(steps, "steps"), amount(momentum, "momentum")
-    if momentum >= 1 or momentum and lr is None:
-        raise ValueError(f"momentum must be below 1, and needs lr; got {momentum:g} with lr={lr}")
-    return lr, steps, momentum
-
-
-def sgd(lr: Any, epochs: Any, size: Any, decay: Any) -> tuple[float | None, int | None, int, float]:
-    """Check the settings of SGD."""
-    lr = None if lr is None else amount(lr, "lr", zero=False)
-    if amount(decay, "decay") and lr is None:
-        raise ValueError("decay needs lr; the default rate already falls")
-    return lr, _count(epochs, "epochs"), whole(size, "batch_size", 1), float(decay)
-
-
-def stopping(tol: Any, steps: Any) -> tuple[float | None, int | None]:
-    """Check CG's stopping rule. Every `tol` above 1 stops it at once, so 2 stands for them all."""
-    return None if tol is None else min(amount(tol, "tol", zero=False), 2), _count(steps, "steps")
-
-
-def _count(value: Any, name: str) -> int | None:
+def count(value: Any, name: str) -> int | None:
+    """Return a number of steps, if one was given."""
     return None if value is None else whole(value, name, most=MOST_STEPS)
-
-
-def crowded(nodes: Array, degree: int, advice: str = "lower the degree") -> ValueError:
-    """The refusal for x that does not pin a curve down. `nodes` are some well-spread x."""
-    ordered = np.sort(nodes)
-    for end, others in ((ordered[-1], ordered[:-1]), (ordered[0], ordered[1:])):
-        if len(others) > 1 and abs(others - end).min() > STRAY * np.ptp(others):
-            return ValueError(
-                f"x is too clustered beside the stray value {end:.12g}: at degree {degree}, "
-                f"float64 cannot hold six digits of the curve; {advice}, or drop that point"
-            )
-    return ValueError(
-        f"x is too clustered: at degree {degree}, float64 cannot hold six digits of the curve; "
-        f"{advice}, or spread x out (by a logarithm, say)"
-    )
-
-
-def frozen(array: Array) -> Array:
-    """Make an array read-only."""
-    array.setflags(write=False)
-    return array

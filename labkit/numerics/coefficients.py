@@ -12,21 +12,22 @@ import flint
 import numpy as np
 
 from . import exact
-from .basis import Basis, lengths
-from .checks import EPS, FEW, Array, frozen
+from .basis import Basis
+from .floats import EPS, FEW, Array, frozen, lengths
+from .precision import precision
 from .solution import Solution
 
 HEAD_BITS = 21
 OLS_ERROR, RIDGE_ERROR = 1e-15, 1e-8  # the most that a coefficient may be off, relative to itself
+RAW_BITS = 200  # more than cancellation takes from weights that float64 can vouch for
 UNDERFLOW_DIGITS = 150  # past this size of x^degree, a top weight of zero has underflowed
 SPLITTER = 2.0**27 + 1  # Dekker's constant, for cutting a float into halves
 
 
 def coefficients(solution: Solution) -> Array:
     """The weights of 1, x, x², …, or a refusal if float64 cannot hold them."""
-    problem, w = solution.problem, solution.w
-    if w is None:
-        w = _refined(solution)
+    problem = solution.problem
+    w = _refined(solution) if solution.w is None else solution.w
     if w is None:
         w = exact.solve(problem, from_points=problem.data.n <= FEW).w
     reach = math.log10(problem.data.reach) * problem.degree
@@ -42,15 +43,19 @@ def coefficients(solution: Solution) -> Array:
 @np.errstate(all="ignore")  # an overflow fails the test of accuracy
 def _refined(solution: Solution) -> Array | None:
     """The raw weights, or None if float64 cannot vouch for their digits."""
-    problem, basis, c, error = solution.problem, solution.basis, solution.c, solution.error
+    problem = solution.problem
+    basis, c = solution.basis, solution.c
+    error = solution.error
     data = problem.data
     if data.n > FEW and not problem.lam:
         return raw_weights(basis, c)
     if data.has_bars and not problem.lam:
         return None  # the refinement knows nothing of error bars
-    V, C = problem.whitened.V, basis.to_raw()
+    V = problem.whitened.V
+    C = basis.to_raw()
     if problem.lam:
-        w, allowed = raw_weights(basis, c), RIDGE_ERROR
+        w = raw_weights(basis, c)
+        allowed = RIDGE_ERROR
         errors = error * lengths(C @ V) + EPS * abs(C) @ abs(c)
     else:  # one Newton step, on an accurate gradient
         assert data.points is not None
@@ -63,9 +68,9 @@ def _refined(solution: Solution) -> Array | None:
 
 
 def raw_weights(basis: Basis, c: Array, extra: Array | None = None) -> Array:
-    """The raw weights of the curve c + extra, by Horner's rule on polynomials, in 200 bits."""
+    """The raw weights of the curve c + extra, by Horner's rule on polynomials."""
     extra = 0 * c if extra is None else extra
-    with flint.ctx.workprec(200):
+    with precision(RAW_BITS):
         weights = [flint.arb(a) + b for a, b in zip(c.tolist(), extra.tolist())]
         curve = flint.arb_poly(weights[-1:])
         for k in reversed(range(len(c) - 1)):
@@ -88,7 +93,8 @@ def _downhill(basis: Basis, c: Array, x: Array, y: Array) -> Array:
     sizes = 2.0 ** np.frexp(abs(N).max(axis=1))[1]
     N = N / sizes[:, None]
     c = c * sizes
-    head, c_head = _head(N, 1), _head(c, abs(c).max())
+    head = _head(N, 1)
+    c_head = _head(c, abs(c).max())
     tail = N - head
     tail[1:] += N[1:] * slips
     r, r_tail = _difference(y, c_head @ head)

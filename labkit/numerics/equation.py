@@ -6,53 +6,34 @@ draw this one, and if those are too many to read, use a variable u that is centr
 
 import math
 import re
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
-from .basis import across
-from .checks import EPS, TOLERANCE, Array
 from .coefficients import coefficients
+from .floats import EPS, TOLERANCE, Array
 from .solution import Solution
 
 WILD = "retyped, this misses the points: the curve swings too far between them"
-PLAIN_DIGITS, READABLE_DIGITS, ALL_DIGITS = 6, 12, 17
+PLAIN_DIGITS = 6
+READABLE_DIGITS = 12
+ALL_DIGITS = 17
 UNSEEN_DIGITS = 2  # of the tolerance, which no plot would show
 ROUNDING = 100 * EPS  # what evaluating a curve may cost, relative to its size
 UNSEEN = 1e-3  # a term below this fraction of the tolerance is left out
 LARGEST_INTEGER = 2**31  # beyond this, NumPy's integers may overflow silently
 
 
-class Notation(NamedTuple):
-    """How to write a number, and the forms of an equation's other parts."""
-
-    number: Callable[[str], str] = str
-    curve: str = "y = {}"
-    linear: str = "*{v}"
-    power: str = "*{v}**{k}"
-    chebyshev: str = "*cos({k}*acos(u))"
-    where: str = ", where u = (x + {})/{}"
-
-
-def _tex(number: str) -> str:
-    mantissa, _, exponent = number.partition("e")
-    return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
-
-
-PYTHON = Notation()
-FLOATS = Notation(number=partial(re.sub, r"^-?\d+$", r"\g<0>.0"), power="*{v}**{k}.0")
-TEX = Notation(
-    number=_tex,
-    curve="$y = {}$",
-    linear=" {v}",
-    power=" {v}^{{{k}}}",
-    chebyshev=" T_{{{k}}}(u)",
-    where=r", where $u = \frac{{x + {}}}{{{}}}$",
-)
+# From Python's notation to TeX, in this order.
+TO_TEX = {
+    r"e\+?(-?)0*(\d+)": r" \\times 10^{\1\2}",  # 2e-05
+    r"\*cos\((\d+)\*acos\(u\)\)": r" T_{\1}(u)",
+    r"\*\*(\d+)": r"^{\1}",
+    r"\*": " ",
+    r", where u = \((.*)\)/(.*)": r"$, where $u = \\frac{\1}{\2}",
+}
 
 
 class Equation(NamedTuple):
@@ -73,36 +54,38 @@ class Equation(NamedTuple):
 
     def text(self) -> str:
         """In Python's notation."""
-        text = self._written(FLOATS if self.floats else PYTHON)
+        text = self._written(self.floats)
         return text if self.faithful else f"{text}  # {WILD}"
 
     def latex(self) -> str:
         """As Markdown with TeX."""
-        text = self._written(TEX)
-        return text if self.faithful else f"{text} ({WILD})"
+        text = self._written(floats=False)
+        for pattern, tex in TO_TEX.items():
+            text = re.sub(pattern, tex, text)
+        return f"${text}$" if self.faithful else f"${text}$ ({WILD})"
 
-    def _written(self, notation: Notation) -> str:
+    def _written(self, floats: bool) -> str:
         variable = "x" if self.origin is None else "u"
+        point = ".0" if floats else ""
         terms = []
         for k in np.flatnonzero(self.weights):
-            term = notation.number(f"{self.weights[k]:.{self.digits}g}")
-            if k:
-                power = notation.linear if k == 1 else notation.power
-                term += (notation.chebyshev if self.chebyshev else power).format(v=variable, k=k)
+            term = re.sub(r"^-?\d+$", rf"\g<0>{point}", f"{self.weights[k]:.{self.digits}g}")
+            if k and self.chebyshev:
+                term += f"*cos({k}*acos(u))"
+            elif k:
+                term += f"*{variable}" if k == 1 else f"*{variable}**{k}{point}"
             terms.append(term)
-        text = notation.curve.format(" + ".join(terms) or "0")
+        text = "y = " + (" + ".join(terms) or "0")
         if self.origin is not None:
-            numbers = (
-                notation.number(repr(v).removesuffix(".0")) for v in (-self.origin, self.unit)
-            )
-            text += notation.where.format(*numbers)
+            shift, unit = (repr(v).removesuffix(".0") for v in (-self.origin, self.unit))
+            text += f", where u = (x + {shift})/{unit}"
         return text.replace("+ -", "- ")
 
 
 def describe(solution: Solution) -> Equation:
     """The most readable equation that stays within a millionth of the curve's rise and fall."""
     data = solution.problem.data
-    x = across(*data.domain, solution.problem.degree)
+    x = solution.problem.grid
     y = solution(x)
     rise = np.ptp(y) if np.ptp(y) > ROUNDING * data.y_size else data.y_spread
     # The data's size counts, however far the curve swings between them.
@@ -127,14 +110,18 @@ def describe(solution: Solution) -> Equation:
         with suppress(ValueError):  # the coefficients are beyond float64's range
             if found := shortest(coefficients(solution), x, READABLE_DIGITS):
                 return found
-        mid, half = sum(data.domain) / 2, np.ptp(data.domain).item() / 2
+        low, high = data.domain
+        mid = (low + high) / 2
+        half = (high - low) / 2
         c = np.array(solution.series().coef, float)
         places = -math.floor(math.log10(half))
         origin, unit = round(mid, places + 1), round(half, places)
-        weights = Chebyshev(c)(Polynomial([(origin - mid) / half, unit / half])).coef
+        mapped = Polynomial([origin - mid, unit]) / half  # the variable of the series, from u
+        weights = Chebyshev(c)(mapped).coef
         if found := shortest(weights, (x - origin) / unit, ALL_DIGITS):
             return found._replace(origin=origin, unit=unit, floats=False)
     # At a high degree no powers will do. A hair more than the range keeps acos defined at its ends.
-    faithful = bool(ROUNDING * abs(c) @ (1 + np.arange(len(c))) < tolerance)
-    unit = max(data.domain[1] - mid, mid - data.domain[0]) * (1 + 8 * EPS)
+    rounding = ROUNDING * abs(c) @ (1 + np.arange(len(c)))  # T_k magnifies it about k times
+    faithful = bool(rounding < tolerance)
+    unit = max(high - mid, mid - low) * (1 + 8 * EPS)
     return Equation(c, ALL_DIGITS - 1, mid, unit, chebyshev=True, faithful=faithful)

@@ -13,16 +13,17 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from flint import arb, arb_mat, arb_poly, ctx
 
-from . import checks
-from .basis import Basis, across
-from .checks import EPS, FEW, Array, blocks
+from .basis import Basis
+from .floats import EPS, FEW, Array, blocks, crowded
 from .objective import Objective, Reduced, Whitened
+from .precision import precision
 
 Result = TypeVar("Result")
 
 NEGLIGIBLE = 1e-48  # no term may be further off than this fraction of y
 DOUBLINGS = 7  # of the precision, before giving up
-SPARE_BITS, MOST_LASSO_BITS = 256, 3000  # beyond what cancellation takes; and in all
+SPARE_BITS = 256  # beyond what cancellation takes
+MOST_LASSO_BITS = 3000
 LARGEST_CURVE = 1e290
 TILT = 1e-24  # each power costs the lasso this fraction more, so that a tie goes to the lower
 TRACE = 1e-30  # the most that the lasso's trace of ridge pulls on a weight, relative to λ
@@ -41,11 +42,10 @@ def solve(problem: Objective, *, from_points: bool = True) -> Curve:
     """The curve of least loss (of least ‖w‖, if there are many), or a refusal."""
     data = problem.data
     if not problem.unique:
-        basis, c, w = _smallest(problem, _means(data)[:, None])
-        return _checked(problem, Curve(basis, c[:, 0], data.rss, w[:, 0]))
+        return _curve(problem, *_smallest(problem, _means(data)[:, None]), data.rss)
 
     def attempt() -> Curve | None:
-        A, b, squares = _equations(data, problem.degree + 1, from_points)
+        A, b, squares = _equations(data, problem.terms, from_points)
         w = _solved(_penalised(A, problem), b)
         return _solution(problem, w, A, b, squares) if _settled(w, data, data.y_size) else None
 
@@ -54,7 +54,8 @@ def solve(problem: Objective, *, from_points: bool = True) -> Curve:
 
 def whiten(problem: Objective, B: Array) -> Whitened:
     """The whitened polynomials, by Gram and Schmidt's method on the powers of x."""
-    data, m = problem.data, problem.degree + 1
+    data = problem.data
+    m = problem.terms
 
     def attempt() -> tuple[Basis, Array, Array] | None:
         X = _design(B, data.nodes, m)
@@ -82,11 +83,14 @@ def left_out(problem: Objective, points: Array, others: Reduced | None) -> list[
     With H the Hessian, P the penalty and p a point's powers, the results are: the misses;
     reach = 1/√(1 − h); a column reach·√P·H⁻¹p for each point; √P·w; and √P·H⁻¹√P.
     """
-    data, m, x = problem.data, problem.degree + 1, points[0]
+    data = problem.data
+    m = problem.terms
 
     def attempt() -> list[Array] | None:
-        sigma, roots = _balls(points[2]), np.sqrt(_balls(problem.penalty))[:, None]
-        p, y = _geometric(_balls(x), m) / sigma, _balls(points[1]) / sigma
+        x, y, sigma = map(_balls, points)
+        roots = np.sqrt(_balls(problem.penalty))[:, None]
+        p = _geometric(x, m) / sigma
+        y /= sigma
         A, b, _ = _equations(others or data, m, from_points=not others)
         if others:
             rows = arb_mat(p.tolist())
@@ -96,7 +100,8 @@ def left_out(problem: Objective, points: Array, others: Reduced | None) -> list[
         found = np.array(_solved(_penalised(A, problem), arb_mat(sides.tolist())).tolist())
         a, w, G = np.split(found, [len(x), len(x) + 1], axis=1)
         spare = 1 - np.sum(a * p, axis=0)
-        misses, reach = (w[:, 0] @ p - y) / spare, 1 / np.sqrt(spare)
+        misses = (w[:, 0] @ p - y) / spare
+        reach = 1 / np.sqrt(spare)
         if not all(_known(miss, data.y_size * NEGLIGIBLE) for miss in misses):
             return None
         return [_floats(part) for part in (misses, reach, roots * a * reach, roots * w, roots * G)]
@@ -112,13 +117,16 @@ def solve_precisely(problem: Objective, method: Callable[..., Array]) -> Curve:
         return np.array(arb_mat(A.tolist()).solve(column, algorithm="approx").entries())
 
     # A trace of ridge keeps the equations solvable, and so bounds the digits that they need.
-    data, m = problem.data, problem.degree + 1
-    size = data.n * arb(data.y_size or 1) ** 2
-    trace = TRACE * arb(problem.lam) ** 2 / size
-    condition = m * data.n * arb(data.reach) ** (2 * m) / trace + 1
-    if (bits := SPARE_BITS + round(float(condition.log_base(2)))) > MOST_LASSO_BITS:
-        raise ValueError(f"x^{m - 1} is too large for the lasso at this lam; rescale x")
-    with ctx.workprec(bits):
+    data = problem.data
+    m = problem.terms
+    with precision(SPARE_BITS):
+        size = data.n * arb(data.y_size or 1) ** 2
+        trace = TRACE * arb(problem.lam) ** 2 / size
+        condition = m * data.n * arb(data.reach) ** (2 * m) / trace + 1
+        bits = SPARE_BITS + round(float(condition.log_base(2)))
+    if bits > MOST_LASSO_BITS:
+        raise ValueError(f"x^{problem.degree} is too large for the lasso at this lam; rescale x")
+    with precision(bits):
         A, b, squares = _equations(data, m, data.n <= FEW)
         ridged = np.array(A.tolist()) + np.diag([trace if lam else 0 for lam in problem.penalty])
         penalty = _balls(problem.penalty) * (1 + _balls(TILT * np.arange(m)))
@@ -130,10 +138,10 @@ def _raising_precision(problem: Objective, attempt: Callable[[], Result | None])
     """Keep doubling the precision until `attempt` gives a result."""
     bits = _first_guess(problem.data, problem.degree)
     for k in range(DOUBLINGS):
-        with ctx.workprec(bits * 2**k):
+        with precision(bits * 2**k):
             if (result := attempt()) is not None:
                 return result
-    raise checks.crowded(problem.data.nodes, problem.degree)
+    raise crowded(problem.data.nodes, problem.degree)
 
 
 def _first_guess(data: Reduced, degree: int) -> int:
@@ -177,8 +185,9 @@ def _sums(data: Reduced, terms: int, bits: int) -> tuple[list[Any], list[Any], A
     assert data.points is not None
     step = math.isqrt(2 * terms)
     count = math.ceil(terms / step)
-    sums, squares = arb_mat(3 * count, step), 0
-    with ctx.workprec(bits):
+    sums = arb_mat(3 * count, step)
+    squares = 0
+    with precision(bits):
         for block in blocks(data.n, FEW):
             x, y, *sigma = map(_balls, data.points[:, block])
             low = _geometric(x, step + 1)
@@ -188,7 +197,8 @@ def _sums(data: Reduced, terms: int, bits: int) -> tuple[list[Any], list[Any], A
             rows = [*high.tolist(), *(high[:count] * y).tolist()]
             sums += arb_mat(rows) * arb_mat(low[:-1].T.tolist())
             squares += (high[0] * y) @ y
-    return sums.entries(), sums.entries()[2 * count * step :], squares
+    entries = sums.entries()
+    return entries, entries[2 * count * step :], squares
 
 
 def _equations(data: Reduced, m: int, from_points: bool) -> tuple[Any, Any, Any]:
@@ -223,7 +233,7 @@ def _smallest(problem: Objective, values: Array) -> tuple[Basis, Array, Array]:
         )
 
     def attempt() -> tuple[Basis, Array, Array] | None:
-        Xt = _powers(data.nodes, problem.degree + 1)
+        Xt = _powers(data.nodes, problem.terms)
         w = Xt * _solved(Xt.transpose() * Xt, arb_mat(values.tolist()))
         return _rounded(problem, w) if _settled(w, data, abs(values).max()) else None
 
@@ -237,7 +247,8 @@ def _known(ball: Any, allowed: Any) -> bool:
 
 def _settled(w: Any, data: Reduced, size: float) -> bool:
     """Whether each weight is known, and well enough for its term, where the terms may cancel."""
-    reach, allowed = max(map(abs, data.domain)) or 1, arb(size) * NEGLIGIBLE
+    reach = max(map(abs, data.domain)) or 1
+    allowed = arb(size) * NEGLIGIBLE
     for row in w.tolist():
         if not all(_known(weight, allowed) and weight.rad() <= allowed for weight in row):
             return False
@@ -247,18 +258,19 @@ def _settled(w: Any, data: Reduced, size: float) -> bool:
 
 def _rounded(problem: Objective, w: Any) -> tuple[Basis, Array, Array]:
     """A basis in which floats can hold these curves, their weights in it, and their raw ones."""
-    data, m = problem.data, problem.degree + 1
-    nodes, scales = (data.basis.nodes * m)[: m - 1], data.basis.scales[: m - 1]
-    width = np.ptp(data.domain)  # the nodes may run out, and are then used again
-    scales += [2.0 ** -math.frexp(width)[1]] * (m - 1 - len(scales))
+    data = problem.data
+    m = problem.terms
+    scale = 2.0 ** -math.frexp(np.ptp(data.domain))[1]
+    # The nodes may run out, and are then used again.
+    basis = Basis(data.basis.nodes * m, data.basis.scales + [scale] * m).up_to(problem.degree)
     c = []
     for column in w.transpose().tolist():
         rest = arb_poly(column)
-        for node, scale in zip(nodes, scales):
+        for node, scale in zip(*basis):
             rest, remainder = divmod(rest, arb_poly([-node, 1]) * scale)
             c.append(remainder[0])
         c.append(rest[0])
-    return Basis(nodes, scales), _floats(c).reshape(-1, m).T, _floats(w.tolist())
+    return basis, _floats(c).reshape(-1, m).T, _floats(w.tolist())
 
 
 def _floats(balls: Any) -> Array:
@@ -268,14 +280,13 @@ def _floats(balls: Any) -> Array:
 
 def _solution(problem: Objective, w: Any, A: Any, b: Any, squares: Any) -> Curve:
     rss = (w.transpose() * (A * w - 2 * b))[0, 0] + squares
-    basis, c, raw = _rounded(problem, w)
-    return _checked(problem, Curve(basis, c[:, 0], float(_floats(rss)), raw[:, 0]))
+    return _curve(problem, *_rounded(problem, w), float(_floats(rss)))
 
 
-def _checked(problem: Objective, curve: Curve) -> Curve:
-    """Refuse a curve that swings beyond float64's range between its points."""
+def _curve(problem: Objective, basis: Basis, c: Array, w: Array, rss: float) -> Curve:
+    """The curve of one column of weights, unless it swings beyond float64's range."""
+    curve = Curve(basis, c.ravel(), rss, w.ravel())
     with np.errstate(all="ignore"):
-        values = curve.basis.evaluate(curve.c, across(*problem.data.domain, problem.degree))
-    if not abs(values).max() < LARGEST_CURVE:
-        raise checks.crowded(problem.data.nodes, problem.degree)
+        if not abs(basis.evaluate(curve.c, problem.grid)).max() < LARGEST_CURVE:
+            raise crowded(problem.data.nodes, problem.degree)
     return curve

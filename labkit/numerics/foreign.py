@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import checks
-from .checks import EPS, Array
+from .floats import EPS, Array
 from .runs import History, Judge, Run, numbered
 from .solution import Solution
 

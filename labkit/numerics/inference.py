@@ -3,15 +3,18 @@
 from functools import lru_cache
 from statistics import NormalDist
 
-from flint import arb, ctx
+from flint import arb
+
+from .precision import precision
 
 MOST_FREEDOM = 1e6  # beyond this, t is the normal distribution's z to a few millionths
-BITS, HALVINGS = 160, 50
+BITS = 160
+HALVINGS = 50
 
 
 def _tail(t: float, freedom: float) -> float:
     """The chance that Student's distribution lies beyond ±t."""
-    with ctx.workprec(BITS):
+    with precision(BITS):
         share = freedom / (freedom + arb(t) ** 2)
         return float(share.beta_lower(freedom / 2, 0.5, regularized=True))
 

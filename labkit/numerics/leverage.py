@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import checks, exact
-from .basis import lengths
-from .checks import BLOCK, EPS, FEW, TOLERANCE, Array, blocks, frozen
+from .floats import BLOCK, EPS, FEW, TOLERANCE, Array, blocks, frozen, lengths
 from .objective import Reduced, Whitened
 from .problem import Problem, pose
 
@@ -87,7 +86,8 @@ def _by_leverage(
     """
     drifts = np.concatenate([f.whitened.drift * f.gains.max(axis=1) ** 0.5 for f in families])
     least = drifts[:, None] / TOLERANCE
-    train, loo = np.zeros(len(least)), np.zeros(len(least))
+    train = np.zeros(len(least))
+    loo = np.zeros(len(least))
     doubtful: dict[int, Array] = {}
     for block in blocks(len(points.x), min(BLOCK, max(CELLS // len(least), 256))):
         parts = [family.misses(points, block) for family in families]
@@ -107,7 +107,8 @@ def _exactly(
     problem: Problem, points: checks.Data, over: str, values: Array, doubtful: dict[int, Array]
 ) -> Array:
     """The length of each fit's misses at its doubtful points."""
-    where, lost = list(doubtful), np.array([*doubtful.values()]).T
+    where = list(doubtful)
+    lost = np.array([*doubtful.values()]).T
     sigma = np.ones(len(where)) if points.sigma is None else points.sigma[where]
     some = np.array([points.x[where], points.y[where], sigma], float)
     counts = np.unique(points.x, return_counts=True)[1]

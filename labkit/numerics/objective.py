@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .basis import Basis
-from .checks import EPS, Array
+from .basis import Basis, across
+from .floats import EPS, Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +61,15 @@ class Objective:
     degree: int
     lam: float
     penalize_intercept: bool
+
+    @property
+    def terms(self) -> int:
+        return self.degree + 1
+
+    @property
+    def grid(self) -> Array:
+        """The x at which curves are compared."""
+        return across(*self.data.domain, self.degree)
 
     @property
     def unique(self) -> bool:

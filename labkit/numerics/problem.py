@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import checks, exact, reduction
-from .basis import Basis, lengths, spread_over, spread_with_penalty
-from .checks import EPS, FEW, MAX_DEGREE, MOST_KEPT, Array
+from .basis import Basis, spread_over, spread_with_penalty
+from .floats import EPS, FEW, Array, lengths, triangle
 from .objective import Objective, Reduced, Whitened
 
+MAX_DEGREE = 60
+MOST_KEPT = 200_000  # up to this many points, a copy is kept for the exact solver
 MOST_DRIFT = 1e-10  # whitening with more rounding error than this is done exactly
 MOST_RAW_DIGITS = 60  # the largest power of x that an iteration can square, twice
 
@@ -40,12 +42,13 @@ class Problem(Objective):
 
     def raw_system(self) -> System:
         """The problem in the weights of 1, x, x², …, as the textbook poses it."""
-        data, basis = self.data, Basis.powers(self.degree)
+        data = self.data
+        basis = Basis.powers(self.degree)
         if math.log10(data.reach) * self.degree > MOST_RAW_DIGITS:
             raise ValueError(f"x^{self.degree} is too large to iterate on; rescale x")
         X = data.root * data.B @ basis.at(data.nodes).T
         lam = data.root**2 * self.penalty
-        return System(X, data.root * data.y, lam, basis, np.eye(self.degree + 1))
+        return System(X, data.root * data.y, lam, basis, np.eye(self.terms))
 
     def system(self, *, even: bool = False) -> System:
         """The problem in weights for which the loss is nearly a round bowl. They never depend on y.
@@ -56,15 +59,15 @@ class Problem(Objective):
         data = self.data
         shares = np.full(len(data.z), data.n / len(data.z)) ** 0.5 if even else lengths(data.B.T)
         basis, M, ideal, _ = self._whiten(np.diag(shares))
-        X, lam = (data.B / shares) @ ideal, np.zeros(M.shape[1])
+        X = (data.B / shares) @ ideal
+        lam = np.zeros(M.shape[1])
         if self.lam:  # turn the bowl so that the penalty charges for each weight separately
             _, fitted, turn = np.linalg.svd(ideal)
             X = X @ turn.T
             M = M @ turn.T
             lam += 1
             lam[: len(fitted)] = np.maximum(1 - fitted**2, 0)
-        root = data.root
-        return System(root * X, root * data.y, root**2 * lam, basis, M)
+        return System(data.root * X, data.root * data.y, data.root**2 * lam, basis, M)
 
     def centred(self) -> tuple[float, Array]:
         """A constant that can be taken off y and added to the fit, and the small y without it."""
@@ -79,13 +82,14 @@ class Problem(Objective):
     def _whiten(self, B: Array) -> Whitened:
         """The same for any B, by QR with the penalty as extra rows."""
         basis, values, charges = self._columns
-        U = np.asarray(np.linalg.qr(np.vstack([charges, B @ values]), "r"))
+        X = B @ values
+        U = triangle(np.vstack([charges, X]))
         with np.errstate(all="ignore"):  # an overflow fails the test of drift
             V = np.linalg.inv(U)
             drift = EPS * float(lengths(lengths(U.T) @ abs(V)))
         if not drift < MOST_DRIFT:
             return exact.whiten(self, B)
-        return Whitened(basis, V, B @ values @ V, self.data.rounding + drift)
+        return Whitened(basis, V, X @ V, self.data.rounding + drift)
 
     @cached_property
     def _columns(self) -> tuple[Basis, Array, Array]:
@@ -94,9 +98,11 @@ class Problem(Objective):
         if self.lam:
             roots = np.sqrt(self.penalty)
             basis = spread_with_penalty(data.nodes, lengths(data.B.T), roots)
-            return basis, basis.at(data.nodes).T, roots[:, None] * basis.to_raw()
-        basis = data.basis.up_to(min(self.degree, len(data.nodes) - 1))
-        return basis, basis.at(data.nodes).T, np.empty((0, len(basis.nodes) + 1))
+            charges = roots[:, None] * basis.to_raw()
+        else:
+            basis = data.basis.up_to(min(self.degree, len(data.nodes) - 1))
+            charges = np.empty((0, len(basis.nodes) + 1))
+        return basis, basis.at(data.nodes).T, charges
 
 
 def pose(
@@ -109,22 +115,30 @@ def pose(
 ) -> Problem:
     """Check the input, and reduce it to one row for each term."""
     xs, ys, low, high, errors = given = checks.points(x, y, sigma)
-    degree, lam = checks.whole(degree, "degree", most=MAX_DEGREE), checks.amount(lam, "lam")
-    n, level, points = len(xs), float(ys[len(ys) // 2]), None
+    degree = checks.whole(degree, "degree", most=MAX_DEGREE)
+    lam = checks.amount(lam, "lam")
+    n = len(xs)
+    level = float(ys[len(ys) // 2])
+    points = None
     if n <= MOST_KEPT:
         points = np.empty((2 if errors is None else 3, n))
         points[:] = (xs, ys, errors)[: len(points)]
     if points is not None and n <= FEW:
         weights = 1.0 if errors is None else 1 / points[2]
-        basis, growth = spread_over(points[0], degree + 1, weights), 1.0
+        basis = spread_over(points[0], degree + 1, weights)
+        growth = 1.0
         A = basis.at(points[0])
         A[-1] = points[1] - level
-        U = np.asarray(np.linalg.qr((A * weights).T, "r"))
+        U = triangle((A * weights).T)
     else:
         basis, U, growth = reduction.reduce(given, level, degree + 1)
-    nodes, m = np.array(basis.nodes), len(basis.nodes)
-    B, z = U[:m, :m] @ np.linalg.inv(basis.at(nodes)[:m]).T, U[:m, m]
-    whole, rss = z + level * B.sum(axis=1), float(U[m:, m] @ U[m:, m])
+    nodes = np.array(basis.nodes)
+    m = len(basis.nodes)
+    from_nodes = np.linalg.inv(basis.at(nodes)[:m]).T  # turns a curve's values into its weights
+    B = U[:m, :m] @ from_nodes
+    z, unfitted = U[:m, m], U[m:, m]
+    whole = z + level * B.sum(axis=1)
+    rss = float(unfitted @ unfitted)
     total = float(U[0, 0] ** 2)
     data = Reduced(
         basis=basis,

@@ -9,11 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from .basis import Basis, spread_over
-from .checks import BLOCK, EPS, IN_CACHE, Array, Data, blocks
+from .basis import Basis, closest_at_ends, spread_over
+from .checks import Data
+from .floats import BLOCK, EPS, IN_CACHE, Array, blocks, triangle
 
 SAMPLE = 1000  # the nodes are chosen from this many points, unless that proves too few
-COVERED, PARTS = 0.9, 100  # if it spans less of x than this, add the extremes of so many parts
+COVERED = 0.9  # a sample that spans less of x than this has missed a tail
+PARTS = 100  # the extremes of so many parts are then added to it
 TILE = 512  # BLAS multiplies this many columns without first copying them
 CACHE_LINE = 8  # in floats; rows that start on one are a fifth quicker
 ONE_PASS = 3000  # the condition number up to which one pass keeps twelve digits
@@ -26,15 +28,17 @@ def reduce(points: Data, level: float, terms: int) -> tuple[Basis, Array, float]
     x = points.x
     sample, weights = _sample(points)
     basis = spread_over(x[sample].astype(float), terms, weights)
-    condition, guess = np.inf, None
+    condition = np.inf
+    guess = None
     if len(basis.nodes) == terms:
         guess = _near_perfect(points, sample, level, basis)
         U, condition = _factor(_sums(points, level, basis, guess))
     if not condition < TWO_PASSES:  # the sample missed a rare level, or a cluster
-        chosen, guess = sample[:0], None
+        chosen = sample[:0]
+        guess = None
         for block in blocks(len(x)):
             rivals = np.append(np.arange(*block.indices(len(x))), chosen)
-            values = np.append(x[block], x[chosen]).astype(float)
+            values = x[rivals].astype(float)
             basis = spread_over(values, terms, points.weights(rivals))
             chosen = rivals[[np.argmax(values == node) for node in basis.nodes]]
         U, condition = _factor(_sums(points, level, basis))
@@ -52,9 +56,8 @@ def reduce(points: Data, level: float, terms: int) -> tuple[Basis, Array, float]
 def _sample(points: Data) -> tuple[Array, Any]:
     """The indexes of some points, and their weights. Sorted x has its tails at the ends."""
     x = points.x
-    places = np.sin(np.linspace(0, np.pi / 2, SAMPLE)) ** 2  # from 0 to 1, closest at the ends
-    sample = (places * (len(x) - 1)).astype(int)
-    if float(x[sample].max()) - float(x[sample].min()) >= COVERED * (points.high - points.low):
+    sample = (closest_at_ends(SAMPLE) * (len(x) - 1)).astype(int)
+    if np.ptp(x[sample].astype(float)) >= COVERED * (points.high - points.low):
         return sample, points.weights(sample)
     parts = blocks(len(x), max(len(x) // PARTS, 1))  # their extremes mark out a long tail
     tails = [part.start + find(x[part]) for part in parts for find in (np.argmin, np.argmax)]
@@ -70,7 +73,7 @@ def _near_perfect(points: Data, sample: Array, level: float, basis: Basis) -> Ar
     U, condition = _factor(A @ A.T)
     if not condition < np.inf or U[-1, -1] ** 2 >= FAINT * (A[-1] @ A[-1]):
         return None
-    U = np.asarray(np.linalg.qr(A.T, "r"))
+    U = triangle(A.T)
     return np.linalg.solve(U[:-1, :-1], U[:-1, -1])
 
 
@@ -91,7 +94,8 @@ def _sums(
     points: Data, level: float, basis: Basis, guess: Array | None = None, mix: Array | None = None
 ) -> Array:
     """AAᵀ, or that for `mix`·A. A has a row for each polynomial, and one for y − level − guess."""
-    x, y, rows = points.x, points.y, len(basis.nodes) + 1
+    x = points.x
+    rows = len(basis.nodes) + 1
     width = TILE * math.ceil(min(len(x), max(BLOCK, IN_CACHE / rows)) / TILE)
     memory = np.ones(rows * (width + CACHE_LINE) + CACHE_LINE)
     start = -(memory.ctypes.data // memory.itemsize) % CACHE_LINE
@@ -105,20 +109,15 @@ def _sums(
             if (count := min(width, len(x) - block.start)) < width:
                 A[:, count:] = 0
             basis.at(x[block], A[:, :count])
-            np.subtract(y[block], level, A[-1, :count], dtype=float)
+            np.subtract(points.y[block], level, A[-1, :count], dtype=float)
             if points.sigma is not None:
                 A[0, :count] = 1
+                A[:, :count] *= points.weights(block)
             if guess is not None:
                 A[-1] -= guess @ A[:-1]
-            if points.sigma is not None:
-                A[:, :count] *= points.weights(block)
             total += count if points.sigma is None else A[0] @ A[0]
-            if mix is None:
-                # Leaving out the row of 1s keeps NumPy from a slower routine for AAᵀ.
-                sums[1:] += (tiles[:, 1:] @ tiles.mT).sum(axis=0)
-            else:
-                for part in np.array_split(tiles, min(len(tiles), 4)):  # to save memory
-                    mixed = mix @ part
-                    sums[1:] += (mixed[:, 1:] @ mixed.mT).sum(axis=0)
+            mixed = tiles if mix is None else mix @ tiles
+            # Leaving out the row of 1s keeps NumPy from a slower routine for AAᵀ.
+            sums[1:] += (mixed[:, 1:] @ mixed.mT).sum(axis=0)
     sums[0] = np.append(total * (1 if mix is None else mix[0, 0] ** 2), sums[1:, 0])
     return sums

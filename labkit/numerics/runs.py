@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import checks
-from .basis import across
-from .checks import TOLERANCE, Array, frozen
+from .floats import TOLERANCE, Array, crowded, frozen
 from .problem import System
 from .solution import Solution
 
@@ -60,20 +59,28 @@ class Judge:
     """Compares a run on `system`, from the raw weights `start`, with the minimiser `best`."""
 
     def __init__(self, system: System, best: Solution, start: ArrayLike | None = None) -> None:
-        self.system, self.best, problem = system, best, best.problem
+        self.system = system
+        self.best = best
+        self.problem = problem = best.problem
         self.start = np.zeros(len(system.lam)) if start is None else self._from_raw(start)
         # If there are many minimisers, they agree at the data, and only there.
         data = problem.data
-        at = across(*data.domain, problem.degree) if problem.unique else data.nodes
-        self._target, self._curves = best(at), system.to_basis.T @ system.basis.at(at)
+        at = problem.grid if problem.unique else data.nodes
+        self._target = best(at)
+        self._curves = system.to_basis.T @ system.basis.at(at)
         # A minimiser that is zero has no size, so measure against what might have pulled on it.
         pull = data.y_size * data.n / (data.n + problem.penalty[0])
         pull = pull or abs(self.start @ self._curves).max() or 1
         self._size = max(abs(self._target).max(), TOLERANCE * pull)
 
     def _from_raw(self, start: ArrayLike) -> Array:
-        system, raw = self.system, self.best.problem.raw_system()
-        w = checks.weights(start, "start", len(raw.lam))
+        w = checks.column(start, "start")[0].astype(float)
+        if len(w) != (terms := self.problem.terms):
+            raise ValueError(f"start has {len(w)} weights, but degree {terms - 1} needs {terms}")
+        if abs(w).max() > checks.LARGEST_FACTOR:
+            raise ValueError("start has a weight above 1e60, whose loss would overflow")
+        system = self.system
+        raw = self.problem.raw_system()
         if system.basis == raw.basis and np.array_equal(system.to_basis, raw.to_basis):
             return w
         pull = system.X.T @ (raw.X @ w)  # the two systems describe one bowl, so solve Hu = Hw
@@ -84,7 +91,7 @@ class Judge:
     def _losses(self, U: Array) -> tuple[Array, Array]:
         """The loss of each row of weights, and its sum of squared residuals."""
         X, y, lam, *_ = self.system
-        data = self.best.problem.data
+        data = self.problem.data
         rss = data.n * np.mean((U @ X.T - y) ** 2, axis=-1) + data.rss
         return (rss + data.n / len(y) * U**2 @ lam) / 2, rss
 
@@ -108,7 +115,7 @@ class Judge:
     def verdict_on(self, w: Array) -> Run:
         """Judge raw weights that were reached in one go."""
         loss, rss = self._losses(w)
-        last = Solution(self.best.problem, self.system.basis, w, float(rss), w)
+        last = Solution(self.problem, self.system.basis, w, float(rss), w)
         if self.distances(w) <= TOLERANCE:
             return Run(last, self.best, None, "converged", "")
         exploded = not loss <= EXPLODED * self._losses(self.start)[0]
@@ -127,14 +134,17 @@ class Judge:
         `advice` says why the run may have fallen short; with none, falling short is a refusal.
         A run has diverged if its loss explodes, or ends over `most_rise` times where it began.
         """
-        system, problem = self.system, self.best.problem
+        system = self.system
+        problem = self.problem
         # An early stop waits for the curve's shape too, which may be small beside its level.
         goal = TOLERANCE * np.clip(np.ptp(self._target) / self._size, TOLERANCE, 1)
         with np.errstate(all="ignore"):
             kept, exploded = self._record(iterates, goal if until_converged else -1)
             steps, U = map(np.array, zip(*kept))
-            (losses, rss), distances = self._losses(U), self.distances(U)
-            C, weights = U @ system.to_basis.T, np.zeros((len(U), problem.degree + 1))
+            losses, rss = self._losses(U)
+            distances = self.distances(U)
+            C = U @ system.to_basis.T
+            weights = np.zeros((len(U), problem.terms))
             weights[:, : C.shape[1]] = C @ system.basis.to_raw().T
         history = History(frozen(steps), frozen(losses), frozen(weights))
         last = Solution(problem, system.basis, C[-1], float(rss[-1]), weights[-1])
@@ -143,7 +153,7 @@ class Judge:
             arrival = int(steps[first - 1]) + 1 if first else 0, int(steps[first])
             return Run(last, self.best, history, "converged", "", arrival)
         if not advice:
-            raise checks.crowded(problem.data.nodes, problem.degree, "use ols or ridge")
+            raise crowded(problem.data.nodes, problem.degree, "use ols or ridge")
         if exploded or losses[-1] > most_rise * losses[0]:
             return Run(last, None, history, "diverged", advice)
         note = f"{distances[-1]:.2g} from the minimiser (relative); {advice}"

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import checks, exact
-from .basis import Basis, across, lengths
-from .checks import FEW, TOLERANCE, Array, blocks
+from . import exact
+from .basis import Basis, across
+from .floats import FEW, TOLERANCE, Array, blocks, crowded, lengths
 from .inference import t_width
 from .objective import Whitened
 from .problem import Problem
@@ -73,7 +73,8 @@ class Solution:
 
     def scatter(self) -> float | None:
         """The estimate of σ from the residuals, if there are points to spare."""
-        return math.sqrt(self.rss / self.spare()) if self.spare() > LEAST_SPARE else None
+        spare = self.spare()
+        return math.sqrt(self.rss / spare) if spare > LEAST_SPARE else None
 
     def stated(self) -> float | None:
         """The σ that error bars state, which is 1 in their own units."""
@@ -109,7 +110,7 @@ def solve(problem: Problem, solver: Callable[[Array, Array, Array], Array]) -> S
         gaps = X @ u / data.root - target
         rss = data.rss + float(gaps @ gaps) if problem.lam or len(gaps) > len(u) else data.rss
         error = problem.whitened.drift * math.sqrt(target @ target + data.rss)
-        N = basis.at(across(*data.domain, problem.degree)).T
+        N = basis.at(problem.grid).T
         doubt = error * lengths(N @ M).max()
         size = abs(N @ c).max()
     if data.points is None:  # a minimiser that is all but zero is measured against y
@@ -119,5 +120,5 @@ def solve(problem: Problem, solver: Callable[[Array, Array, Array], Array]) -> S
     if MARGIN * doubt <= TOLERANCE * size < math.inf and (interpolates or not faint):
         return Solution(problem, basis, c, rss, error=error)
     if data.points is None:
-        raise checks.crowded(data.nodes, problem.degree)
+        raise crowded(data.nodes, problem.degree)
     return Solution(problem, *exact.solve(problem))

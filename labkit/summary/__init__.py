@@ -17,9 +17,11 @@ from .record import FEW_DIGITS, NO_ERRORS, Prediction, Summary
 METHODS = {"ols": "least squares", "auto_fit": "smoothed", "scaled_ridge": "ridge"}
 LEAST_SHARE = 1e-9  # if the other points have less say at a point, it cannot be left out
 UNCERTAIN = 3  # a band of this many σ earns a caution
-LOW_DEGREE, NEARLY = 5, 1.2  # a plain fit up to this degree, within this factor, is worth naming
+LOW_DEGREE = 5  # a plain fit up to this degree is worth naming
+NEARLY = 1.2  # if it predicts within this factor
 ROUNDED = 1e3  # a noise so many times the training RMS did not come from the residuals
-ALIKE, BY_CHANCE = 0.3, 3  # a correlation that matters; and in standard errors, one that is real
+ALIKE = 0.3  # a correlation that matters
+BY_CHANCE = 3  # and one that is real, in standard errors
 PERFECT = 1e-20  # 1 − R² below this is rounding
 
 
