@@ -1,6 +1,7 @@
 """What a solver returns."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,13 @@ from numpy.typing import ArrayLike
 from . import numerics
 from .numerics import Array, Equation, History, Run, Solution, Status, checks, frozen
 from .text import counted
+
+
+def _at(x: ArrayLike, f: Callable[[Array], Array]) -> Any:
+    """Apply a function of a flat array to x of any shape."""
+    array = checks.numbers(x, "x")
+    values = f(array.reshape(-1))
+    return values.reshape(array.shape) if array.ndim else float(values[0])
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -44,9 +52,7 @@ class Fit:
 
     def __call__(self, x: ArrayLike) -> Any:
         """The curve at x: a float for a number, or an array of x's shape."""
-        array = checks.numbers(x, "x")
-        values = self._curve(array.reshape(-1))
-        return values.reshape(array.shape) if array.ndim else float(values[0])
+        return _at(x, self._curve)
 
     @property
     def degree(self) -> int:
@@ -129,16 +135,14 @@ class Fit:
             raise ValueError(
                 "a band needs a unique, converged ols or ridge fit with points to spare"
             )
-        array = checks.numbers(x, "x")
-        return sigma * self._best.curve_errors(array.reshape(-1)).reshape(array.shape)
+        return sigma * _at(x, self._best.curve_errors)
 
     def interval(self, x: ArrayLike, level: float = 0.95, new: bool = False) -> tuple[Any, Any]:
         """The (low, high) that hold the true curve at x or, if `new`, a new measurement there."""
         if self._best is None or self.noise is None:
             raise ValueError("an interval needs a unique, converged fit with points to spare")
-        array = checks.numbers(x, "x")
-        bars = self._best.bars(array.reshape(-1)) if new else 0
-        half = self._best.half_widths(array.reshape(-1), level, bars).reshape(array.shape)
+        best = self._best
+        half = _at(x, lambda flat: best.half_widths(flat, level, best.bars(flat) if new else 0))
         return self(x) - half, self(x) + half
 
     def to_numpy(self) -> "np.polynomial.Chebyshev":

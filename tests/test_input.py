@@ -5,6 +5,7 @@ import decimal
 import subprocess
 import sys
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import flint
@@ -136,6 +137,25 @@ def test_the_callers_precision_plays_no_part():
     with flint.ctx.workprec(5):
         test_ols_takes_the_smallest_weights()
         assert lk.ols(X, Y, 1).coef.tolist() == [1, 3] and flint.ctx.prec == 5
+
+
+def test_fits_on_four_threads_keep_their_digits_and_the_callers_precision():
+    x, y = lk.make_data()
+
+    def work(k):
+        line = lk.ols(x, y, 1)
+        exact = lk.ols(x, y, 12 + k % 9).coef, lk.lasso(x, y, 5, 0.01).coef
+        return np.hstack([*exact, line.coef, line.interval(0.5, level=0.5 + k / 100)])
+
+    before, interval = flint.ctx.prec, sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)  # so that threads often change in mid-fit
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            together = list(pool.map(work, range(40)))
+    finally:
+        sys.setswitchinterval(interval)
+    assert flint.ctx.prec == before
+    np.testing.assert_array_equal(np.hstack(together), np.hstack([work(k) for k in range(40)]))
 
 
 def test_coefficients_beyond_float64_are_refused_but_the_curve_is_right():

@@ -7,7 +7,7 @@ does the arithmetic.
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -42,7 +42,7 @@ def solve(problem: Objective, *, from_points: bool = True) -> Curve:
     """The curve of least loss (of least ‖w‖, if there are many), or a refusal."""
     data = problem.data
     if not problem.unique:
-        return _curve(problem, *_smallest(problem, _means(data)[:, None]), data.rss)
+        return _smallest(problem, _means(data)[:, None], partial(_curve, rss=data.rss))
 
     def attempt() -> Curve | None:
         A, b, squares = _equations(data, problem.terms, from_points)
@@ -57,23 +57,25 @@ def whiten(problem: Objective, B: Array) -> Whitened:
     data = problem.data
     m = problem.terms
 
-    def attempt() -> tuple[Basis, Array, Array] | None:
-        X = _design(B, data.nodes, m)
+    def attempt() -> Whitened | None:
+        X = arb_mat(B.tolist()) * _powers(data.nodes, m)
         W = arb_mat(m, m)
         for k, row in enumerate(_penalised(X.transpose() * X, problem).tolist()):
             overlaps = arb_mat([row]) * W
             length = (row[k] - (overlaps * overlaps.transpose())[0, 0]).sqrt()
             for j, weight in enumerate((W * overlaps.transpose()).entries()[: k + 1]):
                 W[j, k] = (1 if j == k else -weight) / length
-        return _rounded(problem, W) if _settled(W, data, 1) else None
+        if not _settled(W, data, 1):
+            return None
+        basis, V = _rounded(problem, W)
+        return Whitened(basis, V, B @ basis.at(data.nodes).T @ V, data.rounding)
 
-    basis, V, _ = _raising_precision(problem, attempt)
-    return Whitened(basis, V, B @ basis.at(data.nodes).T @ V, data.rounding)
+    return _raising_precision(problem, attempt)
 
 
 def whiten_smallest(problem: Objective) -> Whitened:
     """The whitened polynomials of the curves of least ‖w‖."""
-    basis, V, _ = _smallest(problem, np.linalg.inv(problem.data.B))
+    basis, V = _smallest(problem, np.linalg.inv(problem.data.B), _rounded)
     return Whitened(basis, V, np.eye(V.shape[1]), problem.data.rounding)
 
 
@@ -95,9 +97,10 @@ def left_out(problem: Objective, points: Array, others: Reduced | None) -> list[
         if others:
             rows = arb_mat(p.tolist())
             A = A + rows * rows.transpose()
-            b = b + rows * arb_mat(y[:, None].tolist())
+            b = b + rows * _column(y)
         sides = np.hstack([p, b.tolist(), roots * np.eye(m, m if problem.lam else 0)])
-        found = np.array(_solved(_penalised(A, problem), arb_mat(sides.tolist())).tolist())
+        solved = _solved(_penalised(A, problem), arb_mat(sides.tolist()))
+        found = np.array(solved.tolist())
         a, w, G = np.split(found, [len(x), len(x) + 1], axis=1)
         spare = 1 - np.sum(a * p, axis=0)
         misses = (w[:, 0] @ p - y) / spare
@@ -113,8 +116,7 @@ def solve_precisely(problem: Objective, method: Callable[..., Array]) -> Curve:
     """Run `method(XᵀX, Xᵀy, penalty, solve)` on arrays of numbers with digits to spare."""
 
     def solve_equations(A: Array, b: Array) -> Array:
-        column = arb_mat(len(b), 1, b.tolist())
-        return np.array(arb_mat(A.tolist()).solve(column, algorithm="approx").entries())
+        return np.array(arb_mat(A.tolist()).solve(_column(b), algorithm="approx").entries())
 
     # A trace of ridge keeps the equations solvable, and so bounds the digits that they need.
     data = problem.data
@@ -131,7 +133,7 @@ def solve_precisely(problem: Objective, method: Callable[..., Array]) -> Curve:
         ridged = np.array(A.tolist()) + np.diag([trace if lam else 0 for lam in problem.penalty])
         penalty = _balls(problem.penalty) * (1 + _balls(TILT * np.arange(m)))
         found = method(ridged, np.array(b.entries()), penalty, solve_equations)
-        return _solution(problem, arb_mat(m, 1, found.tolist()).mid(), A, b, squares)
+        return _solution(problem, _column(found).mid(), A, b, squares)
 
 
 def _raising_precision(problem: Objective, attempt: Callable[[], Result | None]) -> Result:
@@ -155,13 +157,12 @@ def _solved(A: Any, b: Any) -> Any:
 
 
 def _powers(x: Array, count: int) -> Any:
-    """A row for each power of x, from 0 up."""
-    return arb_mat(_geometric(_balls(x), count).tolist())
+    """The design matrix: a row for each x, and a column for each power."""
+    return arb_mat(_geometric(_balls(x), count).T.tolist())
 
 
-def _design(B: Array, nodes: Array, count: int) -> Any:
-    """The small design matrix, in powers of x."""
-    return arb_mat(B.tolist()) * _powers(nodes, count).transpose()
+def _column(values: Array) -> Any:
+    return arb_mat(len(values), 1, values.tolist())
 
 
 def _balls(values: Array) -> Array:
@@ -209,8 +210,8 @@ def _equations(data: Reduced, m: int, from_points: bool) -> tuple[Any, Any, Any]
         sums, with_y, squares = _sums(data, terms, bits)
         A = arb_mat([sums[k : k + m] for k in range(m)])
         return A, arb_mat(m, 1, with_y[:m]), squares
-    X = _design(data.B, data.nodes, m)
-    y = arb_mat(data.z[:, None].tolist()) + X * arb_mat(m, 1, [data.level] + [0] * (m - 1))
+    X = arb_mat(data.B.tolist()) * _powers(data.nodes, m)
+    y = _column(data.z) + X * _column(data.level * np.eye(m)[0])
     return X.transpose() * X, X.transpose() * y, (y.transpose() * y)[0, 0] + data.rss
 
 
@@ -223,8 +224,11 @@ def _means(data: Reduced) -> Array:
     return np.array([np.average(y[x == node], weights=weights[x == node]) for node in data.nodes])
 
 
-def _smallest(problem: Objective, values: Array) -> tuple[Basis, Array, Array]:
-    """For each column of values at the nodes, the smallest w that meets them: Xᵀ(XXᵀ)⁻¹·values."""
+def _smallest(problem: Objective, values: Array, finish: Callable[..., Result]) -> Result:
+    """For each column of values at the nodes, the smallest w that meets them: Xᵀ(XXᵀ)⁻¹·values.
+
+    `finish(problem, w)` turns them into floats, while the precision is still raised.
+    """
     data = problem.data
     if len(data.nodes) == 1:
         raise ValueError(
@@ -232,10 +236,10 @@ def _smallest(problem: Objective, values: Array) -> tuple[Basis, Array, Array]:
             "use degree 0, or measure at other x"
         )
 
-    def attempt() -> tuple[Basis, Array, Array] | None:
-        Xt = _powers(data.nodes, problem.terms)
-        w = Xt * _solved(Xt.transpose() * Xt, arb_mat(values.tolist()))
-        return _rounded(problem, w) if _settled(w, data, abs(values).max()) else None
+    def attempt() -> Result | None:
+        X = _powers(data.nodes, problem.terms)
+        w = X.transpose() * _solved(X * X.transpose(), arb_mat(values.tolist()))
+        return finish(problem, w) if _settled(w, data, abs(values).max()) else None
 
     return _raising_precision(problem, attempt)
 
@@ -256,8 +260,8 @@ def _settled(w: Any, data: Reduced, size: float) -> bool:
     return True
 
 
-def _rounded(problem: Objective, w: Any) -> tuple[Basis, Array, Array]:
-    """A basis in which floats can hold these curves, their weights in it, and their raw ones."""
+def _rounded(problem: Objective, w: Any) -> tuple[Basis, Array]:
+    """A basis in which floats can hold these curves, and a column of weights in it for each."""
     data = problem.data
     m = problem.terms
     scale = 2.0 ** -math.frexp(np.ptp(data.domain))[1]
@@ -270,7 +274,7 @@ def _rounded(problem: Objective, w: Any) -> tuple[Basis, Array, Array]:
             rest, remainder = divmod(rest, arb_poly([-node, 1]) * scale)
             c.append(remainder[0])
         c.append(rest[0])
-    return basis, _floats(c).reshape(-1, m).T, _floats(w.tolist())
+    return basis, _floats(c).reshape(-1, m).T
 
 
 def _floats(balls: Any) -> Array:
@@ -280,13 +284,14 @@ def _floats(balls: Any) -> Array:
 
 def _solution(problem: Objective, w: Any, A: Any, b: Any, squares: Any) -> Curve:
     rss = (w.transpose() * (A * w - 2 * b))[0, 0] + squares
-    return _curve(problem, *_rounded(problem, w), float(_floats(rss)))
+    return _curve(problem, w, float(_floats(rss)))
 
 
-def _curve(problem: Objective, basis: Basis, c: Array, w: Array, rss: float) -> Curve:
+def _curve(problem: Objective, w: Any, rss: float) -> Curve:
     """The curve of one column of weights, unless it swings beyond float64's range."""
-    curve = Curve(basis, c.ravel(), rss, w.ravel())
+    basis, column = _rounded(problem, w)
+    c = column.ravel()
     with np.errstate(all="ignore"):
-        if not abs(basis.evaluate(curve.c, problem.grid)).max() < LARGEST_CURVE:
+        if not abs(basis.evaluate(c, problem.grid)).max() < LARGEST_CURVE:
             raise crowded(problem.data.nodes, problem.degree)
-    return curve
+    return Curve(basis, c, rss, _floats(w.entries()))

@@ -17,6 +17,7 @@ from .problem import Problem, pose
 MOST_DRIFT = 1e-9  # a range of λ is split if one factorisation would be less accurate than this
 WIDEST = 1e12  # the same for one exact solution: the ratio of the largest λ to the least
 CELLS = 2**15  # fits times points handled at a time
+LEAST_BLOCK = 256  # points; with fewer, Python's own time would dominate
 
 
 class Family(NamedTuple):
@@ -85,11 +86,12 @@ def _by_leverage(
     result maps each such point to the fits that it concerns.
     """
     drifts = np.concatenate([f.whitened.drift * f.gains.max(axis=1) ** 0.5 for f in families])
-    least = drifts[:, None] / TOLERANCE
+    least = drifts[:, None] / TOLERANCE  # for each fit, the smallest 1 − h that can be trusted
+    size = min(BLOCK, max(CELLS // len(least), LEAST_BLOCK))
     train = np.zeros(len(least))
     loo = np.zeros(len(least))
     doubtful: dict[int, Array] = {}
-    for block in blocks(len(points.x), min(BLOCK, max(CELLS // len(least), 256))):
+    for block in blocks(len(points.x), size):
         parts = [family.misses(points, block) for family in families]
         errors, leverages = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
         train += np.vecdot(errors, errors)

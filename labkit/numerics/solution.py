@@ -117,7 +117,8 @@ def solve(problem: Problem, solver: Callable[[Array, Array, Array], Array]) -> S
         size = max(size, TOLERANCE * data.y_size)
     interpolates = data.n == len(u)
     faint = data.n <= FEW and not problem.lam and rss < (error * 10**RSS_DIGITS) ** 2
-    if MARGIN * doubt <= TOLERANCE * size < math.inf and (interpolates or not faint):
+    is_accurate = MARGIN * doubt <= TOLERANCE * size < math.inf
+    if is_accurate and (interpolates or not faint):
         return Solution(problem, basis, c, rss, error=error)
     if data.points is None:
         raise crowded(data.nodes, problem.degree)

@@ -10,6 +10,7 @@ from ..text import number, plain, printable
 # Notes on the table of coefficients, which the Markdown does not have.
 NO_ERRORS = "standard errors hold only for plain least squares with points to spare"
 FEW_DIGITS = "to draw the curve, use the equation; six digits of each weight are too few"
+SYMBOLS = {"R^2": "R²", "chi^2/dof": "χ²/dof"}
 NOISES = {
     "equal": "equal noise",
     "proportional": "noise in proportion to y",
@@ -78,6 +79,15 @@ class Summary:
         how = f"{self.method} for {NOISES[self.noise]}, degree {self.degree}"
         return how + (f", lam {self.lam:g}" if self.lam else "")
 
+    def _figures(self) -> dict[str, float | None]:
+        figures = {
+            "R^2": self.r2,
+            "residual SD": self.residual_sd,
+            "training RMS": self.train_rms,
+            "leave-one-out RMS": self.loo_rms,
+        }
+        return figures | {"chi^2/dof": self.chi2_per_dof} if self.weighted else figures
+
     def __str__(self) -> str:
         lines = [f"{self.y} (y) against {self.x} (x), {self.points:,} points: {self._how()}", ""]
         lines += [self.equation, ""]
@@ -87,16 +97,9 @@ class Summary:
                 error = f"{self.stderr[k]:>16.3g}" if self.stderr else ""
                 lines.append(f"{('1', 'x', f'x^{k}')[min(k, 2)]:<6}{value:>14.6g}{error}")
             lines.append("")
-        figures = {
-            "R^2": (self.r2, ".6g"),
-            "residual SD": (self.residual_sd, ".4g"),
-            "training RMS": (self.train_rms, ".4g"),
-            "leave-one-out RMS": (self.loo_rms, ".4g"),
-        }
-        for name, (figure, form) in figures.items():
+        for name, figure in self._figures().items():
+            form = ".6g" if name == "R^2" else ".4g"
             lines.append(f"{name:<19}{'none' if figure is None else format(figure, form)}")
-        if self.chi2_per_dof is not None:
-            lines.append(f"chi^2/dof          {self.chi2_per_dof:.4g}")
         lines.append("trust it only for  {:.12g} <= x <= {:.12g}".format(*self.x_range))
         lines += [*map(str, self.predictions), *(f"note: {note}" for note in self.notes)]
         if self.without_outliers:
@@ -107,14 +110,8 @@ class Summary:
     def markdown(self) -> str:
         """For a notebook and the report, with the equation typeset."""
         low, high = self.x_range
-        figures = {
-            "R²": self.r2,
-            "χ²/dof": self.chi2_per_dof,
-            "residual SD": self.residual_sd,
-            "training RMS": self.train_rms,
-            "leave-one-out RMS": self.loo_rms,
-        }
-        known = (f"{name} {number(v, 4)}" for name, v in figures.items() if v is not None)
+        figures = self._figures().items()
+        known = (f"{SYMBOLS.get(k, k)} {number(v, 4)}" for k, v in figures if v is not None)
         said = [note for note in self.notes if note not in (NO_ERRORS, FEW_DIGITS)]
         notes = "".join(f"\n- {plain(note[0].upper() + note[1:])}." for note in said)
         if self.without_outliers:
