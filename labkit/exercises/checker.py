@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..numerics.foreign import failure
+from ..numerics import failure
 from ..text import printable
 from .borrowing import SOLVERS, Calls, borrowed, recording
 from .guard import TooSlow, guarded

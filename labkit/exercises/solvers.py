@@ -14,8 +14,7 @@ from ..descent import gradient_descent
 from ..experiments import Setting
 from ..fit import Fit
 from ..least_squares import fit_with, ridge
-from ..numerics import Array, NotWritten, correct_digits
-from ..numerics.foreign import Overflowed
+from ..numerics import Array, NotWritten, Overflowed, correct_digits
 from ..plots.picture import Panel
 from ..text import number, plain, say, table
 from .checker import Function

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..experiments import Setting
 from ..fit import Fit
-from ..numerics import Array, correct_digits
+from ..numerics import Array, closest_at_ends, correct_digits
 from ..plots.curves import limits
 from ..plots.style import DATA, ROLES, TRUTH
 from ..text import counted
@@ -19,7 +19,7 @@ GAP = "\u2003"  # a wide space, between one number and the next
 
 def grid(low: float, high: float) -> Array:
     """Where to draw a curve: most densely at the ends, where polynomials turn fastest."""
-    return low + (high - low) * np.sin(np.linspace(0, np.pi / 2, 200)) ** 2
+    return low + (high - low) * closest_at_ends(200)
 
 
 def curve(

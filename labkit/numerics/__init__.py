@@ -6,14 +6,14 @@ form in `solve`, and an iteration in a `Judge`. These names are the only way in.
 """
 
 from . import checks
-from .basis import Basis, spread_over
+from .basis import Basis, closest_at_ends, spread_over
 from .batches import Batches
 from .checks import Data
 from .coefficients import coefficients, raw_weights
 from .equation import Equation, describe
 from .exact import solve_precisely
 from .floats import EPS, FEW, Array, blocks, frozen, triangle
-from .foreign import NotWritten, correct_digits, run_foreign
+from .foreign import NotWritten, Overflowed, correct_digits, failure, run_foreign
 from .leverage import leave_one_out
 from .objective import Whitened
 from .problem import Problem, System, pose
@@ -31,6 +31,7 @@ __all__ = [
     "History",
     "Judge",
     "NotWritten",
+    "Overflowed",
     "Problem",
     "Run",
     "Solution",
@@ -39,9 +40,11 @@ __all__ = [
     "Whitened",
     "blocks",
     "checks",
+    "closest_at_ends",
     "coefficients",
     "correct_digits",
     "describe",
+    "failure",
     "frozen",
     "leave_one_out",
     "numbered",
