@@ -83,11 +83,11 @@ def expect(holds: Any, finding: str) -> None:
         say(f"**{claim(holds, finding)}**")
 
 
-def say(markdown: str, **marks: str) -> None:
-    """Show a paragraph of Markdown. `marks` are for the report."""
+def say(*sentences: str, **marks: str) -> None:
+    """Show some Markdown, as one paragraph. `marks` are for the report."""
     from IPython.display import publish_display_data
 
-    text = inspect.cleandoc(markdown)
+    text = "\n".join(map(inspect.cleandoc, sentences))
     publish_display_data({"text/markdown": text, "text/plain": text}, {"labkit": marks})
 
 

@@ -63,6 +63,7 @@ def curves(
     band: Callable[[Array], Array] | None = None,
     held_out: tuple[Array, Array] | None = None,
     legend: bool = True,
+    colours: style.Colours = (),
     **axes: Any,
 ) -> Panel:
     """Points and fitted curves, over the true curve if there is a `setting`.
@@ -81,11 +82,7 @@ def curves(
             scatter(ax, *held_out, "test data", style.ROLES["test"])
         span = axes.get("xlim") or (setting.domain if setting else (x.min(), x.max()))
         grid = np.linspace(span[0], span[1], 400)
-        methods = [getattr(fit, "method", label) for label, fit in named.items()]
-        by_method = len(set(methods)) == len(methods)
-        pens = style.pens(
-            m if by_method and not style.role(k) else k for k, m in zip(named, methods)
-        )
+        pens = style.pens(colours or style.by_method(named.values()))
         drawn = np.array([fit(grid) for fit in named.values()])
         for i, (label, values, pen) in enumerate(zip(named, drawn, pens)):
             hidden = np.sum(abs(drawn[:i] - values).max(axis=1) < 0.03 * np.ptp(y))
@@ -159,6 +156,10 @@ def own_data(
     def right(ax: Axes) -> None:
         sample = f" ({MOST_POINTS:,} of {len(x):,} points drawn)" if len(x) > MOST_POINTS else ""
         residuals(x, y, fit, "Residuals" + sample)(ax)
+        if band:  # beside the curve, it is often too thin to see
+            grid = np.linspace(x.min(), x.max(), 200)
+            half = band(grid)
+            ax.fill_between(grid, -half, half, fc=style.ROLES[fit.method], alpha=0.2)
         mark(ax, y - fit(x))
         label(ax, x_name, "residual")
 

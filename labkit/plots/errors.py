@@ -5,19 +5,16 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
+from ..experiments import Setting
 from ..fit import Fit
 from ..text import number
 from . import style
 from .picture import Panel
 
-
-def level(ax: Axes, value: float, name: str) -> None:
-    """A labelled horizontal line to compare with."""
-    ax.axhline(value, color=style.TRUTH, lw=1.2, ls=":", label=name)
+DARKEST = 300  # times the least error in a heat map
 
 
 def lines(
@@ -27,17 +24,20 @@ def lines(
     ylabel: str,
     *,
     levels: Mapping[str, float] | None = None,
+    colours: style.Colours = (),
     **axes: Any,
 ) -> Panel:
     """Lines on a log scale. Other keywords, such as `xscale` or `title`, go to the axes.
 
     A series with many draws at each position is drawn as their median, in a band that holds the
     middle 80%. If `across` is None, each series is its own pair (positions, values).
+    `colours` has one for each series, such as `plots.TEST`, or None for any.
     """
 
     def draw(ax: Axes) -> None:
         ax.set(**{"xlabel": xlabel, "ylabel": ylabel, "yscale": "log"} | axes)
-        for (label, entry), pen in zip(series.items(), style.pens(series)):
+        pens = style.pens(colours or [None] * len(series))
+        for (label, entry), pen in zip(series.items(), pens):
             at, values = map(np.asarray, entry if across is None else (across, entry))
             if values.ndim == 2:
                 low, values, high = np.percentile(values, [10, 50, 90], axis=1)
@@ -46,7 +46,7 @@ def lines(
             if at.dtype.kind == "i" and ax.get_xscale() == "linear":
                 ax.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
         for name, value in (levels or {}).items():
-            level(ax, value, name)
+            ax.axhline(value, color=style.TRUTH, lw=1.2, ls=":", label=name)
         ax.grid()
         if ax.get_legend_handles_labels()[1]:
             ax.legend()
@@ -54,17 +54,39 @@ def lines(
     return draw
 
 
-def loss_curves(fits: Mapping[str, Fit], best: float | None = None, **axes: Any) -> Panel:
+def loss_curves(fits: Mapping[str, Fit], best: float | None = None, **look: Any) -> Panel:
     """The loss at each step. Given the least loss, `best`, show only the excess over it."""
-    series, levels = {}, {}
+    series = {}
     for label, fit in fits.items():
         if fit.history:
             step, loss, _ = fit.history
             series[label] = step[step > 0], loss[step > 0] - (best or 0)
         else:  # it took no steps
-            levels[label] = fit.loss - (best or 0)
+            look.setdefault("levels", {})[label] = fit.loss - (best or 0)
     ylabel = "loss L" if best is None else "loss above its minimum"
-    return lines(None, series, "step", ylabel, xscale="log", **{"levels": levels} | axes)
+    look.setdefault("colours", style.by_method(fits.values()))
+    return lines(None, series, "step", ylabel, xscale="log", **look)
+
+
+def weights(fits: Mapping[str, Fit], **look: Any) -> Panel:
+    """Each fit's weights, on a scale that is logarithmic on both sides of zero."""
+    series = {label: (np.arange(fit.degree + 1), fit.coef) for label, fit in fits.items()}
+    usual = {"colours": style.by_method(fits.values()), "yscale": "symlog"}
+    return lines(None, series, "power of x", "weight", **usual | look)
+
+
+def misses(setting: Setting, fits: Mapping[str, Fit], **look: Any) -> Panel:
+    """Each curve minus the true one, which shows differences too small to see between curves."""
+    grid = setting.grid
+    series = {label: fit(grid) - setting.f(grid) for label, fit in fits.items()}
+    colours = style.by_method(fits.values())
+    return lines(grid, series, "x", "fit − true curve", colours=colours, yscale="linear", **look)
+
+
+def _brief(value: float) -> str:
+    if value < 0.9995:
+        return f"{value:.3f}".removeprefix("0")
+    return number(value, 2) if value < 99 else ">99"
 
 
 def heat_map(
@@ -75,18 +97,16 @@ def heat_map(
     ylabel: str,
     title: str,
 ) -> Panel:
-    """A table of errors, darker where they are larger, up to ten times the least."""
+    """A table of errors, darker where they are larger."""
 
     def draw(ax: Axes) -> None:
         cells = np.asarray(values)
-        shade = LogNorm(cells.min(), 10 * cells.min())
-        ax.imshow(cells, cmap="YlOrBr", norm=shade, origin="lower", aspect="auto")
+        # The root spreads out the many cells near the least, and leaves room for the huge ones.
+        darkness = np.sqrt(np.log(cells / cells.min()) / np.log(DARKEST))
+        ax.imshow(darkness, cmap="inferno_r", vmin=0, vmax=1, origin="lower", aspect="auto")
         for (i, j), value in np.ndenumerate(cells):
-            text = (
-                f"{value:.3f}"[1:] if value < 0.9995 else number(value, 2) if value < 99 else ">99"
-            )
-            ink = "white" if value > 4 * cells.min() else style.DATA
-            ax.text(j, i, text, ha="center", va="center", size=9, color=ink)
+            ink = "white" if darkness[i, j] > 0.42 else style.DATA
+            ax.text(j, i, _brief(value), ha="center", va="center", size=9, color=ink)
         ax.set_xticks(range(len(columns)), [number(v) for v in columns])
         ax.set_yticks(range(len(rows)), [number(v) for v in rows])
         ax.set(xlabel=xlabel, ylabel=ylabel, title=title)

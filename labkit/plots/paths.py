@@ -29,7 +29,7 @@ def contours(x: Array, y: Array, fits: Mapping[str, Fit], title: str = "") -> Pa
         centre = ols(x, y, 1).coef
         ax.plot(*ellipses(x, centre), color=style.FAINT, lw=1)
         ax.plot(*centre, "*", color=style.DATA, ms=11, zorder=4)
-        for (label, fit), pen in zip(fits.items(), style.pens(fits)):
+        for (label, fit), pen in zip(fits.items(), style.pens(style.by_method(fits.values()))):
             path = fit.history.w if fit.history else fit.coef[None]
             ax.plot(*path.T, "o-", color=pen["color"], ms=3.5, lw=1.3, label=label)
         reach, (w0, w1) = 0.65 * abs(centre).max(), centre / 2

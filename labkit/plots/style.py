@@ -1,10 +1,11 @@
 """One look for every picture. Each colour means one thing; most are Okabe and Ito's."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
@@ -24,11 +25,10 @@ ROLES = {
     "training": "#56b4e9",
     "test": "#e69f00",
     "leave-one-out": "#332288",
-    "closed form": DATA,
-    "predicted": DATA,
 }
 ROLES |= {"gd": ROLES["gradient_descent"], "cg": ROLES["conjugate_gradient"]}
 ROLES |= dict.fromkeys(["auto_fit", "scaled_ridge"], ROLES["ridge"])  # both are penalised
+Colours = Sequence[str | None]
 DASHES: list[Any] = ["-", (0, (5, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5))]
 
 _SETTINGS: Any = {
@@ -64,22 +64,20 @@ def teach_pyplot_chinese() -> None:
         matplotlib.rcParams["font.family"] = [*fonts.chinese(), "sans-serif"]
 
 
-def role(label: str) -> str | None:
-    """The colour of the role that a label starts with, if any."""
-    return next((colour for name, colour in ROLES.items() if label.lower().startswith(name)), None)
+def by_method(fits: Iterable[Any]) -> Colours:
+    """Each fit's own colour, if that tells them all apart."""
+    colours = [ROLES.get(getattr(fit, "method", "")) for fit in fits]
+    return colours if len(set(colours)) == len(colours) else [None] * len(colours)
 
 
-def pens(labels: Iterable[str]) -> list[dict[str, Any]]:
-    """A colour and a dash for each label: its role's, if it has one, or else from a ramp."""
-    roles = [role(label) for label in labels]
-    ramp, others = matplotlib.colormaps["viridis"], roles.count(None)
+def pens(colours: Colours) -> list[dict[str, Any]]:
+    """A pen for each line. None is the next colour of a ramp, and a repeated colour is dashed."""
+    ramp = matplotlib.colormaps["viridis"](np.linspace(0, 0.85, colours.count(None)))
     chosen = []
-    for i, colour in enumerate(roles):
-        repeat = roles[:i].count(colour)
-        if colour is None:
-            chosen.append({"color": ramp(0.78 * repeat / max(others - 1, 1)), "linestyle": "-"})
-        else:
-            chosen.append({"color": colour, "linestyle": DASHES[(repeat + (colour == DATA)) % 4]})
+    for i, colour in enumerate(colours):
+        repeat = colours[:i].count(colour)
+        dash = DASHES[(repeat + (colour == DATA)) % len(DASHES)]
+        chosen.append({"color": colour or tuple(ramp[repeat]), "linestyle": dash})
     return chosen
 
 
@@ -96,3 +94,6 @@ def finish(ax: Axes) -> None:
     for axis in (ax.xaxis, ax.yaxis):
         if axis.get_scale() == "log":
             _log_ticks(axis)
+        elif axis.get_scale() == "symlog":
+            axis.get_major_locator().set_params(numticks=9)
+            axis.set_major_formatter(lambda value, _: number(value))
