@@ -84,10 +84,12 @@ def expect(holds: Any, finding: str) -> None:
 
 
 def say(*sentences: str, **marks: str) -> None:
-    """Show some Markdown, as one paragraph. `marks` are for the report."""
+    """Show some Markdown, or several sentences as a paragraph. `marks` are for the report."""
     from IPython.display import publish_display_data
 
-    text = "\n".join(map(inspect.cleandoc, sentences))
+    text = inspect.cleandoc(sentences[0])
+    if len(sentences) > 1:  # on one line, since a line that starts with "1." would be a list
+        text = " ".join(" ".join(sentences).split())
     publish_display_data({"text/markdown": text, "text/plain": text}, {"labkit": marks})
 
 

@@ -1,11 +1,11 @@
 """The whole assignment, done as a student would, with settings of their own."""
 
 import re
-from itertools import zip_longest
 from pathlib import Path
 
 import nbformat
 import pytest
+from lessons import solved
 
 from labkit.report.build import build
 from labkit.report.workspace import copy_notebooks
@@ -23,10 +23,10 @@ MY_CELL = "# Ten points are few\nprint('my own', UNIT.n)"
 def solve(path, skip=()):
     """Fill in each exercise of a notebook from its folded solution."""
     notebook = nbformat.read(path, 4)
-    for cell, solution in zip_longest(notebook.cells, notebook.cells[2:]):
-        if "exercise" in cell.metadata.get("tags", []) and not any(s in cell.source for s in skip):
-            code = re.search("```python\n(.*?)```", solution.source, re.S)[1]
-            cell.source = f"# my comment\n{code}\n{cell.source.splitlines()[-1]}"
+    originals = {cell.id: cell.source for cell in notebook.cells}
+    for cell in solved(notebook.cells):
+        if any(name in cell.source for name in skip):
+            cell.source = originals[cell.id]
         elif cell.source.startswith("*Your analysis") and "overfitting" not in cell.source:
             cell.source = "This is what I found."
     if path.name.startswith("03"):
@@ -47,8 +47,8 @@ def report(tmp_path_factory):
 def test_the_report_follows_the_settings(report):
     assert "eˣ (40 evenly spaced points of [0, 1]; σ = 0.2)" in report
     assert "seed 20240017" in report and "sin 2πx" not in report and "σ = 0.1" not in report
-    assert "The usual finding, that it does far better than no penalty, does not hold" in report
-    assert "The training RMS keeps falling while the error turns round." in report
+    assert "does not hold clearly with these settings" in report
+    assert "The training RMS never rises with the degree" in report
 
 
 def test_their_solvers_run_the_experiments(report):
@@ -63,7 +63,7 @@ def test_their_solvers_run_the_experiments(report):
 
 def test_their_code_is_the_appendix_and_the_table_is_true(report):
     mine, labkits = report.split("## Appendix")[1:]
-    assert mine.count("# my comment") == mine.count("**Correct.**") == 22 and MY_CELL in mine
+    assert mine.count("# my comment") == mine.count("**Correct.**") == 23 and MY_CELL in mine
     assert labkits.count("\n") < 130
     for state in ("1.1: correct", "1.2: not done", "6.2: correct", "(overfitting): not written"):
         assert state in report

@@ -2,6 +2,7 @@
 
 import io
 import json
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -196,6 +197,21 @@ SHEETS = {
 }
 
 
+def ods_cell(value):
+    if isinstance(value, str):
+        return f'office:value-type="string"><text:p>{value}</text:p>'
+    return f'office:value-type="float" office:value="{value}">'
+
+
+def ods_sheet(name):
+    rows = (
+        "".join(f"<table:table-cell {ods_cell(value)}</table:table-cell>" for value in row)
+        for row in SHEETS[name]
+    )
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    return f'<table:table table:name="{name}">{body}</table:table>'
+
+
 def book(kind):
     content = io.BytesIO()
     if kind == "xls":
@@ -207,6 +223,11 @@ def book(kind):
             for (row, column), cell in np.ndenumerate(np.array(rows, object)):
                 sheet.write(row, column, cell)
         old.save(content)
+    elif kind == "ods":
+        with zipfile.ZipFile(content, "w") as archive:
+            archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+            archive.writestr("content.xml", "".join(map(ods_sheet, SHEETS)))
     else:
         with pd.ExcelWriter(content, engine=kind) as writer:
             for name, rows in SHEETS.items():
@@ -214,7 +235,7 @@ def book(kind):
     return content.getvalue()
 
 
-@pytest.mark.parametrize("kind", ["xls", "odf", "openpyxl"])
+@pytest.mark.parametrize("kind", ["xls", "ods", "openpyxl"])
 def test_the_sheet_is_named_and_can_be_chosen(kind, monkeypatch):
     content = book(kind)
     columns = read(content)

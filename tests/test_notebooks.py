@@ -1,25 +1,77 @@
 """The notebooks as committed, and proof that their claims can fail."""
 
+import re
 import subprocess
 import sys
 
 import nbformat
+import numpy as np
 import pytest
+from lessons import NOTEBOOKS, Lesson, is_folded, solved
 
+import labkit
+from labkit.experiments import UNIT, WIDE
 from labkit.report.execute import execute
 from labkit.report.notebook import Notebook, is_added
-from labkit.report.workspace import shipped_notebooks
 
-NOTEBOOKS = {path.stem: path for path in shipped_notebooks()}
 FAILED = "does not hold"
 
-# Run first in the kernel, this makes one solver return a curve that is 3% too tall.
-SABOTAGE = """
-import labkit, numpy
-labkit.{0} = lambda x, y, *rest, real=labkit.{0}, **settings: real(
-    x, 1.03 * numpy.asarray(y), *rest, **settings
+# Calls that the text offers. Other code in backquotes only names something, or is part of a task.
+CALL = re.compile(r"`((?:lk|UNIT|WIDE|fit|path|trials|belief|chosen|quartic)\.[^`]+|fit\([^`]+)`")
+
+
+@pytest.fixture(autouse=True)
+def away_from_the_lab(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def code_cells(name):
+    return [c for c in nbformat.read(NOTEBOOKS[name], 4).cells if c.cell_type == "code"]
+
+
+def test_the_code_in_sight_is_short_and_makes_no_claims():
+    cells = [cell for name in NOTEBOOKS for cell in code_cells(name) if not is_folded(cell)]
+    lines = [line for cell in cells for line in cell.source.splitlines() if line.strip()]
+    assert len(lines) <= 700 and max(len(cell.source.splitlines()) for cell in cells) <= 20
+    assert not [line for line in lines if re.search(r"\b(say|claim|expect|assert)\b", line)]
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_folded_cell_says_what_it_is_and_set_up_is_one_cell(name):
+    first, *others = code_cells(name)
+    assert first.source.startswith("# Set-up")
+    assert not [cell.id for cell in others if re.search(r"(?m)^(import|from) ", cell.source)]
+    assert all(cell.source.startswith("# The finding") for cell in filter(is_folded, others))
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_after_run_all_each_suggested_call_and_each_experiment_works(name):
+    with Lesson(name, 20231234, UNIT.but(noise=0.3), WIDE.but(noise=0.3)) as lesson:
+        lesson.run(solved(lesson.cells))
+        assert lesson.denied == []
+        prose = [cell.source for cell in lesson.cells if cell.cell_type == "markdown"]
+        for call in CALL.findall(" ".join(prose)):
+            eval(call, lesson.names | {"m": 3})
+
+        # From the last section to the first, each experiment and its findings say the same again.
+        first_time = dict(lesson.said)
+        code = [cell for cell in lesson.cells if cell.cell_type == "code"]
+        starts = [index for index, cell in enumerate(code) if not is_folded(cell)]
+        for start, end in reversed(list(zip(starts, [*starts[1:], None]))):
+            if "experiment" not in code[start].metadata.get("tags", []):
+                lesson.run(code[start:end])
+        assert lesson.said == first_time
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "seed, noise, n", [(1, 0.05, 10), (2, 0.5, 10), (3, 0.3, 15), (4, 0.1, 30)]
 )
-"""
+@pytest.mark.parametrize("name", list(NOTEBOOKS)[:7])
+def test_the_claims_hold_on_other_settings(name, seed, noise, n):
+    with Lesson(name, seed, UNIT.but(noise=noise, n=n), WIDE.but(noise=noise, n=7 * n)) as lesson:
+        lesson.run(lesson.cells)
+    assert lesson.denied == []
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
@@ -29,7 +81,6 @@ def test_a_notebook_reads_well_without_a_kernel(name):
     assert "widget-view" not in nbformat.writes(notebook) and "widgets" not in notebook.metadata
     assert all(output.get("name") != "stderr" for output in outputs)
     assert FAILED not in str(outputs)
-    assert all(len(c.source.splitlines()) <= 16 for c in notebook.cells if c.cell_type == "code")
     pictures = [output for output in outputs if "image/png" in output.get("data", {})]
     assert pictures and all(picture.metadata["image/png"]["alt"] for picture in pictures)
     for cell in notebook.cells:
@@ -52,18 +103,19 @@ def test_a_notebook_reads_well_without_a_kernel(name):
         ("degree_sweep", "08_your_data"),
     ],
 )
-def test_a_wrong_solver_fails_a_claim(tmp_path, monkeypatch, solver, name):
-    startup = tmp_path / "profile_default" / "startup"
-    startup.mkdir(parents=True)
-    (startup / "sabotage.py").write_text(SABOTAGE.format(solver), encoding="utf-8")
-    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
-    notebook = Notebook.read(NOTEBOOKS[name])
-    try:
-        execute([notebook])
-    except ValueError as failure:
-        assert "AssertionError" in str(failure)
-    else:
-        assert FAILED in nbformat.writes(notebook.node)
+def test_a_wrong_solver_fails_a_claim(monkeypatch, solver, name):
+    real = getattr(labkit, solver)
+
+    def too_tall(x, y, *rest, **settings):
+        return real(x, 1.03 * np.asarray(y), *rest, **settings)
+
+    monkeypatch.setattr(labkit, solver, too_tall)
+    with Lesson(name) as lesson:
+        for cell in lesson.cells:
+            lesson.run([cell])
+            if lesson.denied:
+                break
+    assert lesson.denied
 
 
 @pytest.mark.parametrize("call", ['expect({}, "it is so")', 'say(claim({}, "it is so"))'])

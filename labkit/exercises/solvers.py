@@ -16,6 +16,7 @@ from ..fit import Fit
 from ..least_squares import fit_with, ridge
 from ..numerics import Array, NotWritten, Overflowed, correct_digits
 from ..plots.picture import Panel
+from ..plots.style import ROLES
 from ..text import number, plain, say, table
 from .checker import Function
 from .guard import SECONDS, TooSlow, guarded
@@ -120,5 +121,6 @@ def side_by_side(
     if rows:
         say(f"**My experiment**, with my own solvers at N = {setting.n} and degree {degree}.")
         table(["my solver", "λ", "steps", *RESULTS], rows, caption="My own solvers' results.")
-        panel = plots.curves(x, y, _drawn(fits), setting)
+        drawn = _drawn(fits)
+        panel = plots.curves(x, y, drawn, setting, colours=[ROLES[k.lower()] for k in drawn])
         display(plots.figure(panel, caption="My own solvers, on the same data."))

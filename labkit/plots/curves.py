@@ -76,6 +76,7 @@ def curves(
         ax.set(xlim=padded(x, 0.03), ylim=padded(y, 0.2), xlabel="x", ylabel="y", title=title)
         if setting:
             frame(ax, setting)
+        ax.locator_params(axis="x", nbins=7)  # or quarters' labels touch
         ax.set(**axes)
         scatter(ax, x, y, "training data" if held_out else "")
         if held_out:

@@ -71,7 +71,7 @@ def loss_curves(fits: Mapping[str, Fit], best: float | None = None, **look: Any)
 def weights(fits: Mapping[str, Fit], **look: Any) -> Panel:
     """Each fit's weights, on a scale that is logarithmic on both sides of zero."""
     series = {label: (np.arange(fit.degree + 1), fit.coef) for label, fit in fits.items()}
-    usual = {"colours": style.by_method(fits.values()), "yscale": "symlog"}
+    usual: dict[str, Any] = {"colours": style.by_method(fits.values()), "yscale": "symlog"}
     return lines(None, series, "power of x", "weight", **usual | look)
 
 
@@ -79,8 +79,15 @@ def misses(setting: Setting, fits: Mapping[str, Fit], **look: Any) -> Panel:
     """Each curve minus the true one, which shows differences too small to see between curves."""
     grid = setting.grid
     series = {label: fit(grid) - setting.f(grid) for label, fit in fits.items()}
-    colours = style.by_method(fits.values())
-    return lines(grid, series, "x", "fit − true curve", colours=colours, yscale="linear", **look)
+    look |= {"colours": style.by_method(fits.values()), "yscale": "linear"}
+
+    def draw(ax: Axes) -> None:
+        lines(grid, series, "x", "fit − true curve", **look)(ax)
+        for line, dash in zip(ax.lines, style.DASHES):  # so that curves which coincide all show
+            line.set_linestyle(dash)
+        ax.legend()
+
+    return draw
 
 
 def _brief(value: float) -> str:

@@ -95,5 +95,4 @@ def finish(ax: Axes) -> None:
         if axis.get_scale() == "log":
             _log_ticks(axis)
         elif axis.get_scale() == "symlog":
-            axis.get_major_locator().set_params(numticks=9)
             axis.set_major_formatter(lambda value, _: number(value))

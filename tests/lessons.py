@@ -1,0 +1,65 @@
+"""Run a notebook's cells in this process, without drawing, and keep what they say."""
+
+import re
+from contextlib import ExitStack
+from unittest import mock
+
+import nbformat
+
+from labkit import explorers, plots
+from labkit.exercises.mine import Settings
+from labkit.experiments import UNIT, WIDE
+from labkit.report.workspace import shipped_notebooks
+
+NOTEBOOKS = {path.stem: path for path in shipped_notebooks()}
+
+
+def is_folded(cell):
+    return cell.metadata.get("jupyter", {}).get("source_hidden", False)
+
+
+def solved(cells):
+    """The cells, with each exercise filled in from its folded solution."""
+    for cell, solution in zip(cells, cells[2:]):
+        if "exercise" in cell.metadata.get("tags", []):
+            code = re.search("```python\n(.*?)```", solution.source, re.S)[1]
+            cell.source = f"# my comment\n{code}\n{cell.source.splitlines()[-1]}"
+    return cells
+
+
+class Lesson(ExitStack):
+    """Inside `with`, `said` maps each cell that has run to its text, and `denied` lists claims."""
+
+    def __init__(self, name, seed=0, unit=UNIT, wide=WIDE):
+        super().__init__()
+        self.cells = nbformat.read(NOTEBOOKS[name], 4).cells
+        self.settings = Settings(seed, unit, wide)
+        self.names, self.said, self.denied = {}, {}, []
+
+    def __enter__(self):
+        stand_ins = {
+            "labkit.exercises.my_settings": lambda: self.settings,
+            "labkit.text.claim": self.claim,
+            "IPython.display.publish_display_data": lambda data, *_: self.hear(data["text/plain"]),
+        }
+        for name, stand_in in stand_ins.items():
+            self.enter_context(mock.patch(name, stand_in))
+        self.enter_context(mock.patch.object(plots, "figure"))
+        self.enter_context(mock.patch.object(plots, "own_data"))
+        self.enter_context(mock.patch.object(explorers.Explorer, "_ipython_display_"))
+        return self
+
+    def claim(self, holds, finding):
+        if not holds:
+            self.denied.append(finding)
+        return finding
+
+    def hear(self, text):
+        self.said[self.running] += text + "\n"
+
+    def run(self, cells):
+        for cell in cells:
+            if cell.cell_type == "code":
+                self.running = cell.id
+                self.said[cell.id] = ""
+                exec(cell.source, self.names)
