@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         )
     for kind in FORMATS:
         add(f"--{kind}", action="store_true", help=f"also write report.{kind}")
+    add("--worked", action="store_true", help="add labkit's explanations, even with a --name")
     add("--force", action="store_true", help="replace a report edited by hand, keeping a backup")
 
 
@@ -31,6 +32,7 @@ def run(arguments: argparse.Namespace) -> None:
         seed=arguments.seed,
         cover={line: given[line] for line in COVER if given[line] is not None},
         formats=[kind for kind in FORMATS if given[kind]],
+        worked=arguments.worked,
         force=arguments.force,
     )
 

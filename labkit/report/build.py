@@ -26,6 +26,7 @@ def build(
     seed: int | str | None = None,
     cover: Mapping[str, str] | None = None,
     formats: Sequence[str] = (),
+    worked: bool = False,
     force: bool = False,
 ) -> None:
     """Run `folder`'s notebooks and write report.md there, with any of the other FORMATS.

@@ -14,10 +14,11 @@ FENCED = (
     r"(?P<fenced>^(?P<indent>[ >]*)(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})"
     r"(?s:.*?)(?:(?P<closed>\n[ >]*(?P=fence)[`~]*[ ]*$)|\Z))"
 )
+CITATION = r"(?<![A-Za-z0-9])@(?P<cited>(?:fig|tbl)-[A-Za-z0-9_-]*[A-Za-z0-9])"  # @fig-mine
 GAP = re.compile(FENCED + r"|[ ]*\n(?:[ ]*\n)+", re.MULTILINE)
 # One pass, leftmost match first, so that nothing inside code or maths is taken for markup.
 TOKEN = re.compile(
-    FENCED
+    f"{FENCED}|{CITATION}"
     + r"""
     | (?P<indented>(?:\A|(?<=\n\n))(?:[ ]{4}.*\n?)+)
     | (?P<grid>^(?=[^ >\n].*\n(?=.*\|)(?:\|?[ ]*:?-+:?[ ]*)(?:\|[ ]*:?-+:?[ ]*)*\|?[ ]*$))
@@ -80,11 +81,12 @@ def portable(
     folder: str = "notebooks/",
     *,
     for_pandoc: bool = False,
+    cite: Callable[[str], str] = "@{}".format,
 ) -> str:
     """Rewrite a cell's Markdown so that it cannot vanish or affect the text after it.
 
     Its largest heading gets `level`, and its links were relative to `folder`. `image` gives a
-    picture's Markdown, or nothing if it cannot be had.
+    picture's Markdown, or nothing if it cannot be had; `cite` gives a cited label's.
     """
     source = CONTROL.sub("", "\n".join(source.expandtabs(4).splitlines())).strip("\n")
     top = min(filter(None, map(_heading_level, TOKEN.finditer(source))), default=level)
@@ -102,6 +104,8 @@ def portable(
             return textwrap.indent(rewrite(textwrap.dedent(match[0]).lstrip(" ")), "    ")
         if tex := match["display"] or match["environment"] or match["inline"]:
             return _maths(tex, not match["inline"], before, after, for_pandoc)
+        if match["cited"]:
+            return cite(match["cited"])
         if match["grid"] is not None:
             return f"\n\n{table_label}\n\n"
         if depth := _heading_level(match):
