@@ -17,6 +17,7 @@ import nbformat
 from playwright.sync_api import Locator, Page, sync_playwright
 
 PICTURE = ".labkit-panels"
+VIEWS = {"notebook": "notebooks", "nbclassic": "nbclassic/notebooks", "jupyterlab": "lab/tree"}
 
 
 def chromium() -> str | None:
@@ -70,19 +71,23 @@ def lab(folder: Path) -> Iterator[str]:
 
 
 @contextmanager
-def other_front_end(module: str, folder: Path) -> Iterator[str]:
-    """Run "notebook" or "nbclassic" in `folder`. Yield the address of the first notebook."""
+def other_front_end(module: str, folder: Path, base: str = "/", inside: str = "") -> Iterator[str]:
+    """Run "notebook", "nbclassic" or "jupyterlab" in `folder`. Yield the first notebook's address.
+
+    As on JupyterHub, the server may have a `base` URL, and the lab be `inside` a folder ("lab/").
+    """
     port = free_port()
     token = secrets.token_hex()
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
+    options.append(f"--ServerApp.base_url={base}")
     command = [sys.executable, "-m", module, *options, f"--IdentityProvider.token={token}"]
     with subprocess.Popen(
         command, cwd=folder, env=isolated(folder), stderr=subprocess.DEVNULL
     ) as server:
         try:
             wait_for(port)
-            prefix = "/nbclassic" if module == "nbclassic" else ""  # or Notebook 7 would answer
-            yield f"http://127.0.0.1:{port}{prefix}/notebooks/notebooks/01_data.ipynb?token={token}"
+            view = VIEWS[module]
+            yield f"http://127.0.0.1:{port}{base}{view}/{inside}notebooks/01_data.ipynb?token={token}"
         finally:
             server.terminate()
 

@@ -1,14 +1,14 @@
 """The last step, in real JupyterLab: the form, the terminal, the preview, and a phone."""
 
-import os
 import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
-from folders import read, text, write
+from folders import code, read, text, write
 from playwright.sync_api import expect
 
 from labkit.report.build import build
@@ -16,9 +16,14 @@ from labkit.report.workspace import shipped_notebooks
 from scripts import browser
 
 pytestmark = pytest.mark.skipif(
-    not browser.chromium() and not os.environ.get("CI"),
-    reason="chromium is not on the PATH (see CONTRIBUTING.md)",
+    not browser.chromium(), reason="chromium is not on the PATH (see CONTRIBUTING.md)"
 )
+FORM = "from labkit.report.form import HandIn\nHandIn()"
+ENDLESS = """# Round and round
+import os, pathlib, time
+pathlib.Path("kernel.pid").write_text(str(os.getpid()))
+while True:
+    time.sleep(1)"""
 CORNER = {"x": 20, "y": 10}
 WIDE = "$$" + " + ".join(f"w_{{{k}}} x^{{{k}}}" for k in range(12)) + "$$"
 PROSE = rf"""So degree-$m$ has $a<b$, $w^*$ and $\{{x\}}\,5\%$; **注意：**正则项 costs $5.
@@ -28,32 +33,121 @@ $$\begin{{pmatrix}} a \\ \|b\|_2 \end{{pmatrix}}$$
 {WIDE}"""
 
 
-def test_building_and_reading_the_report_without_leaving_the_lab(tmp_path):
-    expect.set_options(timeout=60_000)
-    browser.first_notebook(
-        tmp_path, "from labkit.report.form import HandIn\nHandIn()", "!labkit --version"
-    )
-    write(tmp_path, "02_b", text(PROSE, "report:ols"))
-    (tmp_path / "ours.md").write_bytes((Path(__file__).parents[1] / "report.md").read_bytes())
-    with browser.lab(tmp_path) as address, browser.window() as page:
-        browser.visit(page, address)
-        browser.menu(page, "Run", "Run All Cells")
-        expect(page.locator(".jp-OutputArea").last).to_contain_text("labkit 0.")
-        page.get_by_role("textbox", name="Name", exact=True).fill("-Ada <b>")
-        page.get_by_role("checkbox", name="Web page").check()
-        button = page.get_by_role("button", name="Build the report")
-        button.click()
-        expect(page.locator(".labkit-live")).to_contain_text("Not saved: 01_data.ipynb")
-        assert not (tmp_path / "report.md").exists()
-        browser.menu(page, "File", "Save All")
-        expect(page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0)
-        button.click()
-        with page.expect_popup() as opened:
-            page.get_by_role("link", name="report.html").click()
-        phone = opened.value
-        expect(phone.locator("dd")).to_have_text("-Ada <b>")
-        assert (tmp_path / "report.pdf").exists()
+class Form:
+    """The form on a page, in a folder whose report takes one small notebook."""
 
+    def __init__(self, page, folder):
+        self.page = page
+        self.folder = folder
+        self.box = page.locator(".labkit-live")
+        self.name = page.get_by_role("textbox", name="Name", exact=True)
+        self.button = page.get_by_role("button", name="Build the report")
+        self.cancel = self.box.get_by_role("button", name="Cancel")
+
+    def tick(self, *labels):
+        for label in ("PDF", "Word", "Web page", "explanations", "Replace edited"):
+            self.box.get_by_role("checkbox", name=label).set_checked(label in labels)
+
+    def save(self):
+        with self.page.expect_response(lambda reply: "checkpoints" in reply.url):
+            self.page.keyboard.press("ControlOrMeta+s")
+        expect(self.page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0)
+
+    def build(self):
+        self.button.click()
+        expect(self.cancel).to_be_enabled()
+        expect(self.button).to_be_enabled()
+
+    def open(self, name):
+        with self.page.context.expect_page() as opened:
+            self.box.get_by_role("link", name=name).click()
+        return opened.value
+
+
+def prepare(folder):
+    expect.set_options(timeout=60_000)
+    browser.first_notebook(folder, FORM)
+    write(folder, "02_b", text(PROSE, "report:ols", id="mine"))
+    (folder / "notebooks/settings.py").write_text("SEED = 0", "utf-8")
+
+
+class TestInTheLab:
+    """These share a server and a page, which close before another test opens its own."""
+
+    @pytest.fixture(scope="class")
+    @staticmethod
+    def lab(tmp_path_factory):
+        folder = tmp_path_factory.mktemp("lab")
+        prepare(folder)
+        with browser.lab(folder) as address, browser.window() as page:
+            browser.visit(page, address)
+            browser.menu(page, "Run", "Run All Cells")
+            yield Form(page, folder), address
+
+    @pytest.fixture
+    def form(self, lab):
+        form, _ = lab
+        form.name.fill("-Ada <b>")
+        form.tick()
+        form.save()
+        return form
+
+    def test_a_hand_in_needs_a_name(self, form):
+        form.name.fill("  ")
+        form.button.click()
+        expect(form.box).to_contain_text("A hand-in needs your name")
+        expect(form.cancel).to_be_disabled()
+
+    def test_running_the_cell_again_keeps_the_choices_and_must_be_saved(self, form):
+        form.tick("Word")
+        self.run_again(form)
+        expect(form.name).to_have_value("-Ada <b>")
+        expect(form.box.get_by_role("checkbox", name="Word")).to_be_checked()
+        expect(form.box.get_by_role("checkbox", name="PDF")).not_to_be_checked()
+        form.button.click()
+        expect(form.box).to_contain_text("Not saved: 01_data.ipynb")
+        expect(form.cancel).to_be_disabled()
+
+    def test_the_default_seed_is_pointed_out_until_it_is_changed(self, form):
+        expect(form.box).to_contain_text("Your seed is still the default")
+        (form.folder / "notebooks/settings.py").write_text('SEED = "21B03001"', "utf-8")
+        self.run_again(form)
+        expect(form.button).to_be_visible()
+        expect(form.box).not_to_contain_text("Your seed")
+
+    def test_a_double_click_builds_once_and_only_the_switch_adds_explanations(self, form):
+        spy = """import psutil
+with open("builds.txt", "a") as log:
+    for process in psutil.Process().parents():
+        if "labkit" in process.cmdline() and "report" in process.cmdline():
+            print("worked" if "--worked" in process.cmdline() else "hand-in", file=log)
+            break"""
+        notebook = write(form.folder, "03_spy", code(spy, "report:ols", id="spy"))
+        form.button.evaluate("button => { button.click(); button.click() }")
+        expect(form.cancel).to_be_enabled()
+        expect(form.button).to_be_enabled()
+        form.tick("explanations")
+        form.build()
+        notebook.unlink()
+        assert read(form.folder / "notebooks/builds.txt").split() == ["hand-in", "worked"]
+
+    def test_an_endless_cell_is_named_and_cancel_leaves_no_kernel(self, form):
+        notebook = write(form.folder, "02_a", code(ENDLESS, "report:ols", id="endless"))
+        form.button.click()
+        expect(form.box).to_contain_text("Still running: 02_a.ipynb, cell 1 (# Round and round)")
+        kernel = psutil.Process(int(read(form.folder / "notebooks/kernel.pid")))
+        notebook.unlink()
+        self.run_again(form)  # the new form still has hold of the build
+        form.cancel.click()
+        expect(form.box).to_contain_text("Stopped in 02_a.ipynb, cell 1")
+        expect(form.button).to_be_enabled()
+        assert not kernel.is_running()
+
+    def test_the_web_page_opens_and_fits_a_phone(self, form):
+        form.tick("Web page")
+        form.build()
+        phone = form.open("report.html")
+        expect(phone.locator("dd").first).to_have_text("-Ada <b>")
         phone.set_viewport_size({"width": 390, "height": 800})
         assert phone.evaluate("document.documentElement.scrollWidth") == 390
         wide = phone.locator(".formula").last
@@ -61,15 +155,94 @@ def test_building_and_reading_the_report_without_leaving_the_lab(tmp_path):
         assert "gradient" in wide.evaluate("box => getComputedStyle(box).backgroundImage")
         phone.close()
 
-        for name, formulas in (("report.md", 6), ("ours.md", 100)):
-            page.goto(address.replace("notebooks/01_data.ipynb", name) + "&reset")
-            page.locator(".jp-FileEditor .cm-content").click(button="right", position=CORNER)
-            page.get_by_text("Show Markdown Preview").click()
-            preview = page.locator(".jp-MarkdownViewer")
-            expect(preview.locator("mjx-container").nth(formulas - 1)).to_be_attached()
-            expect(preview.locator("mjx-merror, mjx-mtext[style*=red]")).to_have_count(0)
-            prose = preview.locator("p").all_inner_texts()
-            assert not [p for p in prose if any(sign in p.replace("$5", "") for sign in "$`\\*")]
+    def test_save_all_cannot_bring_back_a_pdf_that_is_open_in_a_tab(self, form):
+        page = form.page
+        pdf = form.folder / "report.pdf"
+        form.tick("PDF")
+        form.build()
+        expect(form.box.get_by_role("link", name="report.pdf")).to_have_attribute(
+            "target", "_blank"
+        )
+        old = pdf.read_bytes()
+        self.open_file(page, "report.pdf")
+        page.locator(".jp-PDFContainer").wait_for()
+        page.get_by_role("tab", name="01_data.ipynb").click()
+        form.name.fill("Grace")
+        form.build()
+        new = pdf.read_bytes()
+        with page.expect_response(
+            lambda reply: reply.request.method == "PUT" and ".ipynb" in reply.url
+        ):
+            browser.menu(page, "File", "Save All")
+        expect(page.get_by_role("alert").filter(has_text="report.pdf")).to_contain_text("read-only")
+        expect(page.get_by_role("button", name="Overwrite")).to_have_count(0)
+        assert pdf.read_bytes() == new != old
+
+    def test_the_link_to_the_markdown_shows_it_as_typed(self, form):
+        form.build()
+        form.box.get_by_role("link", name="report.md").click()
+        self.check_preview(form.page, formulas=6)
+        expect(form.page.locator(".jp-MarkdownViewer")).to_contain_text("注意：正则项")
+        form.page.get_by_role("tab", name="01_data.ipynb").click()
+
+    def test_the_worked_report_reads_well_in_the_preview(self, lab):
+        form, address = lab
+        shutil.copy(Path(__file__).parents[1] / "report.md", form.folder / "ours.md")
+        page = form.page.context.new_page()
+        page.goto(address.replace("tree/notebooks/01_data.ipynb", "workspaces/w/tree/ours.md"))
+        page.locator(".jp-FileEditor .cm-content").click(button="right", position=CORNER)
+        page.get_by_text("Show Markdown Preview").click()
+        self.check_preview(page, formulas=100)
+        page.close()
+
+    @staticmethod
+    def run_again(form):
+        prompt = form.page.locator(".jp-InputPrompt").first
+        count = int(prompt.inner_text().strip("[]: \xa0"))
+        browser.menu(form.page, "Run", "Run All Cells")
+        expect(prompt).to_contain_text(f"[{count + 1}]")
+
+    @staticmethod
+    def open_file(page, name):
+        page.locator(".jp-BreadCrumbs-home").click()
+        page.locator(".jp-DirListing-item", has_text=name).dblclick()
+
+    @staticmethod
+    def check_preview(page, formulas):
+        preview = page.locator(".jp-MarkdownViewer")
+        expect(preview.locator("mjx-container").nth(formulas - 1)).to_be_attached()
+        expect(preview.locator("mjx-merror, mjx-mtext[style*=red]")).to_have_count(0)
+        prose = preview.locator("p").all_inner_texts()
+        assert not [p for p in prose if any(sign in p.replace("$5", "") for sign in "$`\\*")]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("module", ["jupyterlab", "notebook"])
+def test_the_form_under_a_base_url_and_below_the_root(tmp_path, module):
+    (folder := tmp_path / "my lab").mkdir()
+    prepare(folder)
+    server = browser.other_front_end(module, tmp_path, base="/user/ada/", inside="my%20lab/")
+    with server as address, browser.window() as page:
+        page.goto(address)
+        page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for(state="attached")
+        form = Form(page, folder)
+        for _ in range(10):  # Notebook 7 says "idle", and ignores this, until it has a kernel
+            browser.menu(page, "Run", "Run All Cells")
+            page.wait_for_timeout(1000)
+            if page.locator(".jp-InputPrompt", has_text=re.compile(r"[*\d]")).count():
+                break
+        form.name.fill("Ada")
+        form.tick("Web page")
+        form.button.click()
+        expect(form.box).to_contain_text("Not saved: 01_data.ipynb")
+        form.save()
+        form.build()
+        expect(form.open("report.html").locator("dd").first).to_have_text("Ada")
+        if module == "notebook":
+            page = form.open("report.md")
+        else:
+            form.box.get_by_role("link", name="report.md").click()
+        expect(page.locator(".jp-MarkdownViewer")).to_contain_text("注意：正则项")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="these are POSIX shells")

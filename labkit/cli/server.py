@@ -2,9 +2,22 @@
 
 from typing import Any
 
+from jupyter_server.services.contents.largefilemanager import AsyncLargeFileManager
 from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
 from nbformat import NotebookNode
 from nbformat.sign import NotebookNotary
+
+REPORTS = ("report.md", "report.html", "report.pdf")  # those that a tab of the lab can show
+
+
+class ReadOnlyReports(AsyncLargeFileManager):
+    """Opens the report read-only, or Save All would write a stale tab over a newer build."""
+
+    async def get(self, *arguments: Any, **options: Any) -> dict:
+        model = await super().get(*arguments, **options)
+        if model["path"] in REPORTS:
+            model["writable"] = False
+        return model
 
 
 class PromptConnection(ZMQChannelsWebsocketConnection):

@@ -35,7 +35,9 @@ def _in_another_front_end() -> bool:
 
 def show(widgets: Any, advice: str, caption: str = "", picture: Picture | None = None) -> None:
     """Display a box of widgets or, with no kernel, the picture, its caption and the advice."""
-    live = widgets.add_class("labkit-live")._repr_mimebundle_() | {"text/plain": ""}
+    widgets.add_class("labkit-live")
+    view = {"version_major": 2, "version_minor": 0, "model_id": widgets.model_id}
+    live = {"application/vnd.jupyter.widget-view+json": view, "text/plain": ""}
     still = {"text/plain": ""}
     about = {}
     if picture:

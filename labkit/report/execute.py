@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import subprocess
+import time
 from collections.abc import Sequence
 
 from jupyter_client.manager import AsyncKernelManager
@@ -12,10 +13,13 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
+from .cancelling import cancelled
+from .kernel import ThisPython
 from .notebook import Notebook
-from .workspace import ThisPython
 
 AT_ONCE = 2
+LONG = 10  # seconds; a cell is named each time that it has run for this much longer
+GLANCE = 0.2  # seconds between looks at the running cells, and at the form's Cancel
 ENVIRONMENT = {
     # One thread a kernel: more would fight over the cores, and could change the last digits.
     "OMP_NUM_THREADS": "1",
@@ -30,8 +34,8 @@ ENVIRONMENT = {
 def execute(notebooks: Sequence[Notebook], *, forgive_exercises: bool = True) -> None:
     """Replace the notebooks' outputs with new ones.
 
-    A failure raises ValueError, and Ctrl+C raises KeyboardInterrupt; both name the cell. With
-    `forgive_exercises`, an error inside an exercise is only kept among its cell's outputs.
+    A failure raises ValueError, and Ctrl+C or Cancel raises KeyboardInterrupt; both name the cell.
+    With `forgive_exercises`, an error inside an exercise is only kept among its cell's outputs.
     """
     runs = [_Run(notebook, forgive_exercises) for notebook in notebooks]
     loop = asyncio.SelectorEventLoop()  # ZeroMQ cannot use the default loop of Windows
@@ -63,6 +67,7 @@ class _Run:
         self.notebook = notebook
         self.forgiven = notebook.forgiven() if forgive_exercises else set()
         self.place = ""  # empty before the start and after the end
+        self.quiet_since = 0.0  # when the running cell started, or was last named
         self.failure = ""
         self.manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=ThisPython())
         self.client = NotebookClient(notebook.node, self.manager, record_timing=False)
@@ -71,6 +76,7 @@ class _Run:
     async def cells(self) -> None:
         """Go cell by cell, since `NotebookClient.execute` takes over Ctrl+C for its one kernel."""
         self.place = f"{self.notebook.path.name} (starting its kernel)"
+        self.quiet_since = time.monotonic()
         await self.client.async_start_new_kernel(
             cwd=str(self.notebook.path.parent),
             env=os.environ | ENVIRONMENT,
@@ -81,6 +87,7 @@ class _Run:
         for index, cell in enumerate(self.notebook.cells):
             if cell.cell_type == "code":
                 self.place = self.notebook.where(index)
+                self.quiet_since = time.monotonic()
                 self.client.allow_errors = index in self.forgiven
                 cell.outputs, cell.execution_count = [], None
                 count = self.client.code_cells_executed + 1
@@ -119,7 +126,7 @@ async def _run_all(runs: Sequence[_Run], stop: asyncio.Event) -> None:
     workers: asyncio.Future = asyncio.gather(
         *(work() for _ in range(AT_ONCE)), return_exceptions=True
     )
-    stopped = asyncio.ensure_future(stop.wait())
+    stopped = asyncio.ensure_future(_watch(runs, stop))
     await asyncio.wait([workers, stopped], return_when=asyncio.FIRST_COMPLETED)
     leftovers = asyncio.all_tasks() - {asyncio.current_task()}
     for task in leftovers:
@@ -127,6 +134,17 @@ async def _run_all(runs: Sequence[_Run], stop: asyncio.Event) -> None:
     await asyncio.gather(*leftovers, return_exceptions=True)
     for run in runs:
         await run.close()
+
+
+async def _watch(runs: Sequence[_Run], stop: asyncio.Event) -> None:
+    """Name the cells that run for long, until it is time to stop."""
+    while not (stop.is_set() or cancelled()):
+        for run in runs:
+            if run.place and time.monotonic() > run.quiet_since + LONG:
+                print(f"Still running: {run.place}", flush=True)
+                run.quiet_since = time.monotonic()
+        await asyncio.sleep(GLANCE)
+    stop.set()
 
 
 def _describe(error: Exception) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..files.writing import cannot_write, write_all
+from .cancelling import cancelled
 
 SEAL = "<!-- Written by `labkit report`: edit the notebooks, not this file. Checksum {} -->\n\n"
 OWN_FIGURE = re.compile(r"labkit-[\w-]+-\d+\.(png|jpg|gif|svg)")
@@ -55,12 +56,15 @@ def check_unedited(folder: Path, names: Sequence[str] = ("report.md",)) -> None:
         if name in known and _is_edited(folder, name):
             raise ValueError(
                 f"{name} was edited by hand, or labkit did not write it; move your text into the "
-                "notebooks' report cells, then add --force, which keeps this file as a backup"
+                "notebooks' report cells, then add --force (in the form, tick “Replace edited "
+                "files”), which keeps this file as a backup"
             )
 
 
 def publish(folder: Path, files: Mapping[str, bytes], **options: Any) -> None:
     """Write `files`, keep a backup of whatever was changed, and remove labkit's stale figures."""
+    if cancelled():
+        raise KeyboardInterrupt
     figures = [
         f"figures/{p.name}" for p in folder.glob("figures/*") if OWN_FIGURE.fullmatch(p.name)
     ]

@@ -1,20 +1,11 @@
-"""The student's working folder: their copy of the notebooks, and the kernel that runs them."""
+"""The student's working folder, and their copy of the notebooks in it."""
 
 from pathlib import Path
-
-from jupyter_client.kernelspec import KernelSpecManager
 
 from ..files.writing import write_all
 
 PACKAGE = Path(__file__).resolve().parents[1]
 LAB_NOTEBOOKS = "[0-9][0-9]_*.ipynb"
-
-
-class ThisPython(KernelSpecManager):
-    """Offers one kernel, `python3`, on the running interpreter, which is sure to have labkit."""
-
-    def _kernel_dirs_default(self) -> list[str]:
-        return []  # with no kernel installed, Jupyter falls back on `sys.executable`
 
 
 def student_folder() -> Path:
