@@ -49,8 +49,8 @@ class Form:
             self.box.get_by_role("checkbox", name=label).set_checked(label in labels)
 
     def save(self):
-        with self.page.expect_response(lambda reply: "checkpoints" in reply.url):
-            self.page.keyboard.press("ControlOrMeta+s")
+        with self.page.expect_response(saves_a_notebook):
+            browser.menu(self.page, "File", "Save All")
         expect(self.page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0)
 
     def build(self):
@@ -62,6 +62,10 @@ class Form:
         with self.page.context.expect_page() as opened:
             self.box.get_by_role("link", name=name).click()
         return opened.value
+
+
+def saves_a_notebook(reply):
+    return reply.request.method == "PUT" and ".ipynb" in reply.url
 
 
 def prepare(folder):
@@ -170,10 +174,7 @@ with open("builds.txt", "a") as log:
         form.name.fill("Grace")
         form.build()
         new = pdf.read_bytes()
-        with page.expect_response(
-            lambda reply: reply.request.method == "PUT" and ".ipynb" in reply.url
-        ):
-            browser.menu(page, "File", "Save All")
+        form.save()
         expect(page.get_by_role("alert").filter(has_text="report.pdf")).to_contain_text("read-only")
         expect(page.get_by_role("button", name="Overwrite")).to_have_count(0)
         assert pdf.read_bytes() == new != old

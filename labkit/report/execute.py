@@ -5,7 +5,6 @@ import os
 import re
 import signal
 import subprocess
-import time
 from collections.abc import Sequence
 
 from jupyter_client.manager import AsyncKernelManager
@@ -19,7 +18,7 @@ from .notebook import Notebook
 
 AT_ONCE = 2
 LONG = 10  # seconds; a cell is named each time that it has run for this much longer
-GLANCE = 0.2  # seconds between looks at the running cells, and at the form's Cancel
+GLANCE = 0.05  # seconds between looks at whether to stop
 ENVIRONMENT = {
     # One thread a kernel: more would fight over the cores, and could change the last digits.
     "OMP_NUM_THREADS": "1",
@@ -42,7 +41,7 @@ def execute(notebooks: Sequence[Notebook], *, forgive_exercises: bool = True) ->
     stop = asyncio.Event()
     # Raising KeyboardInterrupt at an arbitrary point could lose track of a starting kernel.
     handlers = {
-        number: signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+        number: signal.signal(number, lambda *_: stop.set())
         for number in (signal.SIGINT, signal.SIGTERM)
     }
     try:
@@ -55,8 +54,9 @@ def execute(notebooks: Sequence[Notebook], *, forgive_exercises: bool = True) ->
         if run.failure:
             raise ValueError(f"{run.place} failed: {run.failure}")
     if stop.is_set():
-        places = [run.place for run in runs if run.place]
-        print(*(f"Stopped in {place}" for place in places), sep="\n", flush=True)
+        for run in runs:
+            if run.place:
+                print(f"Stopped in {run.place}")
         raise KeyboardInterrupt
 
 
@@ -67,7 +67,6 @@ class _Run:
         self.notebook = notebook
         self.forgiven = notebook.forgiven() if forgive_exercises else set()
         self.place = ""  # empty before the start and after the end
-        self.quiet_since = 0.0  # when the running cell started, or was last named
         self.failure = ""
         self.manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=ThisPython())
         self.client = NotebookClient(notebook.node, self.manager, record_timing=False)
@@ -76,7 +75,6 @@ class _Run:
     async def cells(self) -> None:
         """Go cell by cell, since `NotebookClient.execute` takes over Ctrl+C for its one kernel."""
         self.place = f"{self.notebook.path.name} (starting its kernel)"
-        self.quiet_since = time.monotonic()
         await self.client.async_start_new_kernel(
             cwd=str(self.notebook.path.parent),
             env=os.environ | ENVIRONMENT,
@@ -87,15 +85,22 @@ class _Run:
         for index, cell in enumerate(self.notebook.cells):
             if cell.cell_type == "code":
                 self.place = self.notebook.where(index)
-                self.quiet_since = time.monotonic()
                 self.client.allow_errors = index in self.forgiven
-                cell.outputs, cell.execution_count = [], None
+                cell.update(outputs=[], execution_count=None)
                 count = self.client.code_cells_executed + 1
+                reminder = asyncio.create_task(self.remind())
                 await self.client.async_execute_cell(cell, index, execution_count=count)
+                reminder.cancel()
         for cell in self.notebook.cells:
             if cell.cell_type == "code":
                 cell.outputs = _merge_streams(cell.outputs)
         self.place = ""
+
+    async def remind(self) -> None:
+        """Keep naming a cell that runs for long."""
+        while True:
+            await asyncio.sleep(LONG)
+            print(f"Still running: {self.place}", flush=True)
 
     async def close(self) -> None:
         """Kill the kernel, if there is one."""
@@ -126,25 +131,16 @@ async def _run_all(runs: Sequence[_Run], stop: asyncio.Event) -> None:
     workers: asyncio.Future = asyncio.gather(
         *(work() for _ in range(AT_ONCE)), return_exceptions=True
     )
-    stopped = asyncio.ensure_future(_watch(runs, stop))
-    await asyncio.wait([workers, stopped], return_when=asyncio.FIRST_COMPLETED)
+    while not (workers.done() or stop.is_set()):
+        await asyncio.sleep(GLANCE)
+        if cancelled():
+            stop.set()
     leftovers = asyncio.all_tasks() - {asyncio.current_task()}
     for task in leftovers:
         task.cancel()
     await asyncio.gather(*leftovers, return_exceptions=True)
     for run in runs:
         await run.close()
-
-
-async def _watch(runs: Sequence[_Run], stop: asyncio.Event) -> None:
-    """Name the cells that run for long, until it is time to stop."""
-    while not (stop.is_set() or cancelled()):
-        for run in runs:
-            if run.place and time.monotonic() > run.quiet_since + LONG:
-                print(f"Still running: {run.place}", flush=True)
-                run.quiet_since = time.monotonic()
-        await asyncio.sleep(GLANCE)
-    stop.set()
 
 
 def _describe(error: Exception) -> str:
