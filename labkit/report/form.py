@@ -120,7 +120,7 @@ class HandIn:
         elif unsaved := message["unsaved"]:
             self._say(f"Not saved: {unsaved}. Choose File ▸ Save All, then press again.")
         else:
-            self.ticket = TemporaryDirectory()
+            self.ticket: TemporaryDirectory = TemporaryDirectory()
             self.buttons.busy = True
             self._say("Starting")
             # In a thread, so that the kernel is free to hear Cancel.

@@ -7,4 +7,5 @@ from traitlets import List
 class ThisPython(KernelSpecManager):
     """Offers one kernel, `python3`, on the running interpreter, which is sure to have labkit."""
 
-    kernel_dirs = List()  # with no kernel installed, Jupyter falls back on `sys.executable`
+    # With no kernel installed, Jupyter falls back on `sys.executable`.
+    kernel_dirs: List = List()
