@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+# Jupyter pairs even escaped dollar signs into a formula, unless a tag comes between them.
+DOLLAR = r"<span>\$</span>"
 
 
 def number(value: Any, digits: int = 3) -> str:
@@ -67,7 +69,7 @@ def printable(text: str) -> str:
 def plain(text: str) -> str:
     """Escape text for Markdown, so that it stays text, on one line."""
     words = re.sub(r"[\x00-\x1f\x7f]", " ", text).split()
-    return re.sub(r"[\\`*_\[\]<>$&|~#]", r"\\\g<0>", " ".join(words))
+    return re.sub(r"[\\`*_\[\]<>&|~#]", r"\\\g<0>", " ".join(words)).replace("$", DOLLAR)
 
 
 def claim(holds: Any, finding: str) -> str:

@@ -13,7 +13,7 @@ def rewrite(source):
         "`a <b $c$` and @name, #1, {{ x }}",
         "```python\n# a < b\n\n\n\nprice = '$'\n```",
         "Code:\n\n    a <b $",
-        r"$x^2$, ($2$) and \$5",
+        r"$x^2$, ($2$) and <span>\$</span>5",
         "<b>bold</b> H<sub>2</sub>O<br>next",
         "[web](https://example.org/a_(b)) [here](#purpose)",
         "| a | b |\n|---|---|\n| $x$ | 2 |",
@@ -29,7 +29,10 @@ def test_sound_markdown_is_left_alone(source):
         ("# A\ntext\n## B", "### A\ntext\n#### B"),
         ("Title\n=====", "### Title"),
         ("a <b and <!-- c <script>", r"a \<b and \<!-- c \<script>"),
-        ("$5 or $6, and $ x $", r"\$5 or \$6, and $x$"),
+        ("$5 or $6, and $ x $", r"<span>\$</span>5 or <span>\$</span>6, and $x$"),
+        ("a ($), b ($)", r"a (<span>\$</span>), b (<span>\$</span>)"),
+        (r"$\argmin_w L$", r"$\mathop{\mathrm{arg\thinspace min}} _ w L$"),
+        (r"$\newcommand{\R}{S} \Rho \tr A$", r"$\newcommand{\R}{S} \Rho \operatorname{tr} A$"),
         ("degree-$m$ and $a*b$", r"degree- $m$ and $a\ast b$"),
         (r"$\{a<b\}_i\,$是", r"$\lbrace a\lt b\rbrace  _ i\thinspace$ 是"),
         ("**注意：**正则项 2**(-3) 4**2", "<strong>注意：</strong>正则项 2**(-3) 4**2"),
@@ -60,3 +63,24 @@ def test_what_jupyter_allows_is_respelled(source, expected):
 
 def test_code_cannot_close_its_own_fence():
     assert code_block("```\nx") == "````text\n```\nx\n````"
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "See {}.",
+        "见{}。",
+        "**see {}**",
+        "<b>{}</b>",
+        "| a |\n|---|\n| {} |",
+        "<table><tr><td>{}</td></tr></table>",
+    ],
+)
+def test_a_label_is_cited_from_any_text(form):
+    cited = portable(form.format("@fig-a_1"), 3, None, cite={"fig-a_1": "Figure 2"}.get)
+    assert cited == form.format("Figure 2")
+
+
+def test_code_and_addresses_cite_nothing():
+    source = "`@fig-a` me@fig-a.org"
+    assert portable(source, 3, None, cite=str.upper) == source

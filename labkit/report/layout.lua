@@ -2,6 +2,13 @@
 
 local stringify = pandoc.utils.stringify
 local is_typst = FORMAT == "typst"
+local is_word = FORMAT == "docx"
+
+local function styled(style, inlines)  -- a paragraph in one of docx/styles.xml's styles
+  return pandoc.Div(pandoc.Para(inlines), { ["custom-style"] = style })
+end
+
+local function word(xml) return pandoc.RawInline("openxml", xml) end
 
 local function typst(code) return pandoc.RawInline("typst", code) end
 
@@ -29,7 +36,7 @@ local function inline_html(inlines)
     elseif styles[tag] and #open > 1 then
       local content = table.remove(open)
       open[#open]:insert(styles[tag](content))
-    else
+    elseif tag ~= "span" then  -- which only shields a dollar sign
       open[#open]:insert(tag == "br" and pandoc.LineBreak() or raw and pandoc.Str(raw) or inline)
     end
   end
@@ -71,45 +78,77 @@ local function image(element)
     element.attributes.width = width
     return { element, pandoc.RawInline("html", "<labkit-figure " .. grid .. "></labkit-figure>") }
   end
-  if columns == "1" then element.attributes.width = "50%" end  -- so all labels print as large
+  element.attributes.width = columns == "1" and "50%" or "100%"  -- so all labels print as large
   return element
 end
 
--- A picture, then a paragraph that starts "Figure 3.", is a figure with its caption.
--- So is a paragraph that starts "Table 3.", then a table.
+-- On paper, a picture with no width of its own takes a quarter of the page, or a third if it is large.
 
-local function figures(blocks)
-  for index = #blocks - 1, 1, -1 do
-    local picture, legend = blocks[index], blocks[index + 1]
-    if picture.t == "Para" and #picture.content == 1 and picture.content[1].t == "Image"
-        and legend.t == "Para" and stringify(legend):match("^Figure %d+%.") then
-      blocks[index] = pandoc.Figure(pandoc.Plain(picture.content), { pandoc.Plain(legend.content) })
-      blocks:remove(index + 1)
-    elseif picture.t == "Para" and stringify(picture):match("^Table %d+%.") and legend.t == "Table" then
-      local own = pandoc.utils.blocks_to_inlines(legend.caption.long)
-      legend.caption.long = { pandoc.Plain(picture.content .. { pandoc.Space() } .. own) }
-      blocks:remove(index)
-    end
-  end
-  return blocks
+local TEXT_WIDTH, QUARTER, THIRD = 16.5, 6.8, 8  -- in centimetres
+
+local function shrunk(picture)
+  if FORMAT == "html" or picture.attributes.width then return nil end
+  local _, content = pandoc.mediabag.fetch(picture.src)
+  local is_known, size = pcall(pandoc.image.size, content)
+  if not is_known then return nil end
+  local natural = 2.54 * size.height / size.dpi_vert
+  if natural <= QUARTER then return nil end
+  local height = math.min(math.max(natural / 2, QUARTER), THIRD)
+  local share = height * size.width / size.height / TEXT_WIDTH
+  picture.attributes.width = ("%.1f%%"):format(100 * math.min(share, 1))
+  return picture
 end
 
--- A paragraph that is all bold, or starts with a bold "My …", labels the next block, and stays on its page.
+local function with_small_pictures(block) return block:walk { Image = shrunk } end
+
+-- A legend starts with a number in bold: "**Figure 3.**" or "**图 3**".
+-- It is the caption of the lone picture before it, or else of the table after it.
+
+local function is_legend(block)
+  local first = block.t == "Para" and block.content[1]
+  return first and first.t == "Strong" and stringify(first):match("%d")
+end
+
+local function is_picture(block)
+  return block.t == "Para" and #block.content == 1 and block.content[1].t == "Image"
+end
+
+local function figures(blocks)
+  local joined = pandoc.Blocks {}
+  for _, block in ipairs(blocks) do
+    local last = joined[#joined]
+    if last and is_picture(last) and is_legend(block) then
+      joined[#joined] = pandoc.Figure(pandoc.Plain(last.content), { pandoc.Plain(block.content) })
+    elseif last and is_legend(last) and block.t == "Table" then
+      local own = pandoc.utils.blocks_to_inlines(block.caption.long)
+      block.caption.long = { pandoc.Plain(last.content .. { pandoc.Space() } .. own) }
+      joined[#joined] = block
+    else
+      joined:insert(block)
+    end
+  end
+  return joined
+end
+
+-- A paragraph that is all bold, or bold then italic, labels the next block, and stays on its page.
+
+local function is_label(paragraph)
+  local runs = paragraph.content:filter(function(run) return run.t ~= "Space" end)
+  local shape = table.concat(runs:map(function(run) return run.t end), " ")
+  return shape == "Strong" or shape == "Strong Emph"
+end
 
 local function label(paragraph)
-  local first = paragraph.content[1]
-  if not is_typst or not first or first.t ~= "Strong" then return nil end
-  if #paragraph.content == 1 then return pandoc.Plain { typst("#run-in["), first, typst("]") } end
-  if stringify(first):match("^My ") then
-    return pandoc.Plain({ typst("#block(sticky: true)[") } .. paragraph.content .. { typst("]") })
-  end
+  if not is_label(paragraph) then return nil end
+  if is_word then return styled("Label", paragraph.content) end
+  if is_typst then return pandoc.Plain({ typst("#run-in[") } .. paragraph.content .. { typst("]") }) end
 end
 
 -- The number that starts a section's heading is set apart from its words.
 
 local function numbered(heading)
   local number = stringify(heading.content[1] or ""):match("^%d[%d.]*$")
-  if FORMAT == "docx" or not number or heading.level > 3 or #heading.content < 3 then return nil end
+  if is_word or not number or heading.level > 3 or #heading.content < 3 then return nil end
   local words = pandoc.Inlines { table.unpack(heading.content, 3) }
   if not is_typst then
     heading.content = { pandoc.Span(number, { class = "number" }), pandoc.Space() } .. words
@@ -126,30 +165,103 @@ local function literal(text)
   return pandoc.Inlines { typst('"' .. text:gsub('[\\"]', "\\%0") .. '"') }
 end
 
-local function cover(document)
-  local meta, blocks = document.meta, document.blocks
+local function field(item)  -- "**Name:** Ada" or "**姓名：** 艾达"
+  local line = stringify(item)
+  local name = line:gsub("：", ": "):match("^(.-): ")
+  local text = name and line:sub(#name + 1):gsub("^：", ":"):match("^:%s*(.*)$")
+  return { name = literal(name or ""), text = literal(text or line) }
+end
+
+local function take_cover(blocks, meta)
   meta.title = literal(stringify(blocks:remove(1)))
   local fields, abstract = pandoc.List(), pandoc.Blocks {}
   while blocks[1] and blocks[1].t ~= "Header" do
     local block = blocks:remove(1)
-    if block.t == "BulletList" then
-      for _, item in ipairs(block.content) do
-        local name, text = stringify(item):match("^(.-): (.*)$")
-        fields:insert { name = literal(name or ""), text = literal(text or stringify(item)) }
-      end
-    else
-      abstract:insert(block)
-    end
-  end
-  if FORMAT == "docx" then  -- which has no template to place them
-    meta.subtitle = pandoc.utils.blocks_to_inlines(abstract)
-    local page = fields:map(function(field)
-      return pandoc.Div(pandoc.Para(field.name .. { ": " } .. field.text), { ["custom-style"] = "Author" })
-    end)
-    page:insert(pandoc.RawBlock("openxml", '<w:p><w:r><w:br w:type="page"/></w:r></w:p>'))
-    return pandoc.Pandoc(page .. blocks, meta)
+    if block.t == "BulletList" then fields:extend(block.content:map(field)) else abstract:insert(block) end
   end
   meta.fields, meta.abstract = fields, abstract
+end
+
+-- What comes before the first numbered section is the front, and the contents follow it.
+-- An unnumbered section after that starts the appendix, which is set small.
+
+local SECTION = 2  -- the level of a section's heading, under the title
+
+local function is_section(block) return block.t == "Header" and block.level <= SECTION end
+
+local function is_numbered(block) return is_section(block) and stringify(block):match("^%d") end
+
+local function take_front(blocks)
+  local front = pandoc.Blocks {}
+  local _, first = blocks:find_if(is_numbered)
+  for _ = 2, first or 0 do front:insert(blocks:remove(1)) end
+  return front
+end
+
+local function compact_appendix(blocks)
+  local start
+  for index, block in ipairs(blocks) do
+    if is_numbered(block) then start = nil elseif is_section(block) then start = start or index end
+  end
+  if not start or start == 1 then return end
+  for index = start, #blocks do
+    local block = blocks[index]
+    if block.t == "Header" and not is_section(block) then
+      block.level = math.min(block.level + 1, 6)  -- too small for the contents
+    elseif block.t == "Para" and is_word then
+      block = styled(is_label(block) and "Appendix Label" or "Appendix Text", block.content)
+    end
+    blocks[index] = block
+  end
+  if is_typst then blocks:insert(start, pandoc.RawBlock("typst", "#show: appendix")) end
+end
+
+-- Word's contents are a field that comes filled in, so nothing asks to be updated. Only Word knows
+-- where its pages will break, so the lines are links, and gain page numbers if the field is updated.
+
+local FIELD_START = [[<w:r><w:fldChar w:fldCharType="begin"/></w:r>
+<w:r><w:instrText xml:space="preserve"> TOC \o "1-2" \h \z </w:instrText></w:r>
+<w:r><w:fldChar w:fldCharType="separate"/></w:r>]]
+local FIELD_END = '<w:r><w:fldChar w:fldCharType="end"/></w:r>'
+local NEW_PAGE = pandoc.RawBlock("openxml", [[<w:p><w:pPr><w:pageBreakBefore/>
+<w:spacing w:before="0" w:after="0" w:line="20" w:lineRule="exact"/></w:pPr></w:p>]])
+
+local function word_contents(blocks, title)
+  local listed = blocks:filter(function(block) return block.t == "Header" and block.level <= SECTION + 1 end)
+  local lines = pandoc.Blocks { styled("TOC Heading", title) }
+  for index, heading in ipairs(listed) do
+    local words = heading.content:walk { Link = function(inner) return inner.content end }
+    local line = pandoc.Inlines { pandoc.Link(words, "#" .. heading.identifier) }
+    if index == 1 then line:insert(1, word(FIELD_START)) end
+    if index == #listed then line:insert(word(FIELD_END)) end
+    lines:insert(styled(is_section(heading) and "toc 1" or "toc 2", line))
+  end
+  return lines
+end
+
+local function word_cover(meta)
+  local page = pandoc.Blocks {
+    styled("Cover Kind", meta.kind),
+    styled("Title", meta.title),
+    pandoc.Div(meta.abstract, { ["custom-style"] = "Subtitle" }),
+    styled("Cover Gap", { word("<w:r/>") }),
+  }
+  for _, line in ipairs(meta.fields) do
+    page:insert(styled("Cover Field", line.name .. { word("<w:r><w:tab/></w:r>") } .. line.text))
+  end
+  return page
+end
+
+local function arranged(document)
+  local meta, blocks = document.meta, document.blocks
+  take_cover(blocks, meta)
+  local front = take_front(blocks)
+  compact_appendix(blocks)
+  if is_word then  -- which has no template to place them
+    local opening = word_cover(meta) .. { NEW_PAGE } .. front .. word_contents(blocks, meta.contents)
+    return pandoc.Pandoc(opening .. { NEW_PAGE } .. blocks, { lang = meta.lang })
+  end
+  meta.front = front
   meta["has-panels"] = has_panels
   return pandoc.Pandoc(blocks, meta)
 end
@@ -162,17 +274,44 @@ end
 
 -- Word would make every column as wide, so share the page by the longest cell of each.
 
+local LONGEST_CELL, PADDING = 40, 4  -- in letters
+local MOST_ROWS_KEPT = 15  -- a longer table may break across pages
+
+local function style_row(row, style)
+  for _, cell in ipairs(row.cells) do
+    if #cell.contents == 0 then cell.contents = { pandoc.Plain { word("<w:r/>") } } end
+    cell.contents = cell.contents:walk { Plain = function(text) return styled(style, text.content) end }
+  end
+end
+
 local function fitted(grid)
-  if FORMAT ~= "docx" then return nil end
+  if not is_word then return nil end
+  local body = (grid.bodies[1] or { body = {} }).body
   local needs, total = {}, 0
-  for _, row in ipairs(grid.head.rows .. (grid.bodies[1] or { body = {} }).body) do
+  for _, row in ipairs(grid.head.rows .. body) do
     for column, cell in ipairs(row.cells) do
-      needs[column] = math.max(needs[column] or 0, 4 + math.min(utf8.len(stringify(cell.contents)), 40))
+      local letters = math.min(pandoc.layout.real_length(stringify(cell.contents)), LONGEST_CELL)
+      needs[column] = math.max(needs[column] or 0, PADDING + letters)
     end
   end
   for _, need in ipairs(needs) do total = total + need end
-  for column, spec in ipairs(grid.colspecs) do spec[2] = (needs[column] or 1) / math.max(total, 70) end
+  for column, spec in ipairs(grid.colspecs) do spec[2] = (needs[column] or 1) / total end
+  for _, row in ipairs(grid.head.rows) do style_row(row, "Table Heading") end
+  for index, row in ipairs(body) do
+    style_row(row, index < #body and #body <= MOST_ROWS_KEPT and "Table Text Kept" or "Table Text")
+  end
   return grid
+end
+
+-- Pandoc raises the body's headings to take the title's place, but not the front's.
+
+local function raised_front(meta)
+  local function raised(heading)
+    heading.level = math.max(heading.level - 1, 1)
+    return heading
+  end
+  meta.front = meta.front and meta.front:walk { Header = raised }
+  return meta
 end
 
 -- In a page, a formula needs a box of its own to scroll in.
@@ -184,8 +323,9 @@ end
 return {
   { Inlines = inline_html, RawBlock = block_html, Header = note_heading },
   { Link = link, Blocks = figures },
-  { Image = image, Pandoc = cover },
-  { Header = numbered, Para = label, Table = fitted },
+  { Image = image },
+  { Para = with_small_pictures, Figure = with_small_pictures, Pandoc = arranged },
+  { Header = numbered, Para = label, Table = fitted, Meta = raised_front },
   {
     Strong = sealed, Emph = sealed, Underline = sealed, Strikeout = sealed, Subscript = sealed,
     Superscript = sealed, Link = sealed, Image = sealed, Code = sealed, Math = boxed,

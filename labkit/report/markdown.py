@@ -7,48 +7,97 @@ import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..text import plain
+from ..text import DOLLAR, plain
 from .tex import modern, unmarked
 
-FENCED = (
-    r"(?P<fenced>^(?P<indent>[ >]*)(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})"
-    r"(?s:.*?)(?:(?P<closed>\n[ >]*(?P=fence)[`~]*[ ]*$)|\Z))"
-)
+# These are verbose patterns, in which a space is written [ ].
+FENCED = r"""(?P<fenced>
+    ^(?P<indent>[ >]*) (?P<fence>`{3,}(?=[^`\n]*$) | ~{3,})    # ```python
+    (?s:.*?)
+    (?: (?P<closed>\n[ >]*(?P=fence)[`~]*[ ]*$) | \Z )         # ```, or the end of the cell
+)"""
 CITATION = r"(?<![A-Za-z0-9])@(?P<cited>(?:fig|tbl)-[A-Za-z0-9_-]*[A-Za-z0-9])"  # @fig-mine
-GAP = re.compile(FENCED + r"|[ ]*\n(?:[ ]*\n)+", re.MULTILINE)
-# One pass, leftmost match first, so that nothing inside code or maths is taken for markup.
-TOKEN = re.compile(
-    f"{FENCED}|{CITATION}"
-    + r"""
-    | (?P<indented>(?:\A|(?<=\n\n))(?:[ ]{4}.*\n?)+)
-    | (?P<grid>^(?=[^ >\n].*\n(?=.*\|)(?:\|?[ ]*:?-+:?[ ]*)(?:\|[ ]*:?-+:?[ ]*)*\|?[ ]*$))
-    | (?P<code>(?P<ticks>`+)(?!`)(?:.|\n(?!\n))+?(?<!`)(?P=ticks)(?!`))
-    | \$\$(?P<display>(?s:(?!\$\$).)+?)\$\$[ ]*
-    | (?P<environment>\\begin\{(?P<name>\w+\*?)\}(?s:.*?)\\end\{(?P=name)\})
-    | (?P<escape>\\.)
-    | \$(?P<inline>(?:(?P<price>\d)|(?!\d))(?:\\.|[^$`\\\n]|\n(?!\n))*?)(?<!(?<!\\)\$)
-        (?:(?<=\S)\$(?!\d)|(?(price)(?!)|\$(?![\w\\])))
-    | ^(?P<hashes>[ ]{0,3}\#{1,6})(?=[ ])
-    | (?:\A|(?<=\n\n))(?P<title>\w.*)\n(?P<underline>=+|--+)[ ]*$
-    | (?P<bang>!?)\[(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]*\])*)\]
-        \((?P<target>(?:[^()\n]|\([^()\n]*\))+?)(?:[ ]+"[^"\n]*")?\)
-    | <img\b[^<>]*?\bsrc=["'](?P<src>[^"'<>]+)["'][^<>]*>
-    | <a\b[^<>]*?\bhref=["'](?P<href>[^"'<>]+)["'][^<>]*>(?P<anchor>.*?)</a>
-    | (?P<table><table\b(?s:.*?)</table>)
-    | \*\*(?P<bold>(?![ *])(?:[^*\n`$<\[]|`[^`\n]*`|\$[^$\n]*\$)+)(?<![ ])\*\*
-    | (?P<comment><!--(?s:.*?)-->)
-    | <(?P<style>b|strong|i|em|u|sub|sup|code)>(?P<styled>(?:.|\n(?!\n))*?)</(?P=style)>
-    | (?P<newline>^[ ]*<br[ ]*/?>[ ]*$)
-    | (?P<kept><br[ ]*/?>|<https?://[^\s<>]+>)
-    | (?P<layout></?(?P<tag>div|p|center|details|summary|span|font)(?:\s+\w+=[^<>]*|\s+open)?>)
-    | (?P<stray>[<$])
-    """,
-    re.MULTILINE | re.VERBOSE,
+
+# The pieces of Markdown that need care, each named by its group. They are found in one pass, so
+# nothing inside code or maths is taken for markup. Of two at one place, the earlier here wins.
+CODE = (
+    FENCED,
+    # "    x = 1", after a blank line
+    r"(?P<indented> (?:\A|(?<=\n\n)) (?:[ ]{4}.*\n?)+ )",
+    # `x`
+    r"(?P<code> (?P<ticks>`+)(?!`) (?:.|\n(?!\n))+? (?<!`)(?P=ticks)(?!`) )",
 )
+GRID = r"""(?P<grid>^(?=                      # the place just before a table:
+    (?!```|~~~) [^ >\n].*\n                   # | a | b |
+    (?=.*\|) \|?[ ]*:?-+:?[ ]*                # |:--
+    (?:\|[ ]*:?-+:?[ ]*)* \|?[ ]*$            #     |--:|
+))"""
+MATHS = (
+    # $$x$$
+    r"\$\$ (?P<display>(?s:(?!\$\$).)+?) \$\$[ ]*",
+    # \begin{align} … \end{align}
+    r"(?P<environment> \\begin\{(?P<name>\w+\*?)\} (?s:.*?) \\end\{(?P=name)\} )",
+    r"""\$ (?!\))                             # $x$, but not Price ($)
+    (?P<inline>
+        (?: (?P<price>\d) | (?!\d) )
+        (?: \\. | [^$`\\\n] | \n(?!\n) )*?
+    )
+    (?<!(?<!\\)\$)                            # it is not empty
+    (?: (?<=\S) \$ (?!\d)                     # $2x$, but not $5-$10
+      | (?(price)(?!) | \$ (?![\w\\]))        # $ x $, but not $5 or $ 6
+    )""",
+    # \$, or a $ that opens no formula
+    r"(?P<dollar> \\?\$ )",
+)
+MARKUP = (
+    CITATION,
+    # \*
+    r"(?P<escape> \\. )",
+    # "## Title"
+    r"^(?P<hashes> [ ]{0,3}\#{1,6} )(?=[ ])",
+    # Title, over a line of === or ---
+    r"(?:\A|(?<=\n\n)) (?P<title>\w.*) \n (?P<underline>=+|--+) [ ]*$",
+    # **a `b` $c$**
+    r"\*\* (?P<bold> (?![ *]) (?:[^*\n`$<\[] | `[^`\n]*` | \$[^$\n]*\$)+ ) (?<![ ])\*\*",
+    r"""(?P<bang>!?)                                    # a link, or after ! a picture:
+    \[ (?P<label>(?:[^\[\]\n]|\[[^\[\]\n]*\])*) \]      # [see [1]]
+    \( (?P<target>(?:[^()\n]|\([^()\n]*\))+?)           # (a_(b).png
+    (?:[ ]+"[^"\n]*")? \)                               #  "a title")
+    """,
+)
+HTML = (
+    # <img src="a.png">
+    r"""<img\b[^<>]*?\bsrc=["'] (?P<src>[^"'<>]+) ["'][^<>]*>""",
+    # <a href="b.html">words</a>
+    r"""<a\b[^<>]*?\bhref=["'] (?P<href>[^"'<>]+) ["'][^<>]*> (?P<anchor>.*?) </a>""",
+    # <table> … </table>
+    r"(?P<table> <table\b (?s:.*?) </table> )",
+    # <sub>2</sub>
+    r"<(?P<style>b|strong|i|em|u|sub|sup|code)> (?P<styled>(?:.|\n(?!\n))*?) </(?P=style)>",
+    # <div align="center">
+    r"</? (?P<layout>div|p|center|details|summary|span|font) (?:\s+\w+=[^<>]*|\s+open)? >",
+    # <!-- a comment -->, or a line of just <br>
+    r"(?P<unseen> <!--(?s:.*?)--> | ^[ ]*<br[ ]*/?>[ ]*$ )",
+    # <br> within a line, or <https://example.org>
+    r"(?P<harmless> <br[ ]*/?> | <https?://[^\s<>]+> )",
+    # a <b
+    r"(?P<less_than> < )",
+)
+TOKEN = re.compile("|".join([GRID, *CODE, *MATHS, *MARKUP, *HTML]), re.MULTILINE | re.VERBOSE)
+GAP = re.compile(FENCED + r"|[ ]*\n(?:[ ]*\n)+", re.MULTILINE | re.VERBOSE)  # blank lines
 LIST_ITEM = re.compile(r"^[ >]*(?:[-*+]|\d+[.)]) +", re.MULTILINE)
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
-# Inside an HTML table: a picture, a formula, or a tag. Only the plainest tags are kept.
-IN_TABLE = re.compile(r"\$[^$<>]+\$|<(?P<tag>/?\w+)(?P<about>[^<>]*)>|<")
+IN_TABLE = re.compile(
+    CITATION
+    + r"""
+    | \$ (?!\)) (?P<inline>[^$<>]+) \$ (?!\d)     # $x$
+    | (?P<dollar> \\?\$ )                         # $5
+    | <(?P<tag>/?\w+) (?P<about>[^<>]*)>          # <td colspan="2">
+    | <
+    """,
+    re.VERBOSE,
+)
+# Inside an HTML table, only the plainest tags are kept.
 TABLE_TAGS = "table caption thead tbody tfoot tr th td b strong i em u sub sup code br p ul ol li"
 
 
@@ -61,7 +110,8 @@ class Picture(NamedTuple):
 
     def markdown(self) -> str:
         if not self.width and not self.in_html:
-            return f"![{plain(self.label)}]({self.target})"
+            label = plain(self.label).replace(DOLLAR, r"\$")  # alt text can hold no tag
+            return f"![{label}]({self.target})"
         width = f' width="{self.width}"' if self.width else ""
         return f'<img src="{self.target}" alt="{html.escape(self.label)}"{width}>'
 
@@ -127,38 +177,41 @@ def portable(
             stuck = _is_stuck(before[-1:], inner[:1]) or _is_stuck(after[:1], inner[-1:])
             return f"<strong>{inner}</strong>" if stuck else f"**{inner}**"
         if match["layout"]:
-            return "" if match["tag"] in ("span", "font") else "\n\n"
-        if match["comment"] or match["newline"]:
+            return "" if match["layout"] in ("span", "font") else "\n\n"
+        if match["unseen"]:
             return ""
-        return "\\" + match[0] if match["stray"] else match[0]
+        if match["dollar"]:
+            return DOLLAR
+        return r"\<" if match["less_than"] else match[0]
 
     def in_table(match: re.Match[str]) -> str:
-        if match[0].startswith("$"):
-            return _maths(html.unescape(match[0][1:-1]), False, "", "", for_pandoc, in_html=True)
-        if (
-            (tag := match["tag"] or "") == "img"
-            and (found := TOKEN.match(match[0]))
-            and found["src"]
-        ):
+        if match["cited"]:
+            return cite(match["cited"])
+        if match["inline"]:
+            tex = modern(html.unescape(match["inline"]))
+            return f"${html.escape(tex if for_pandoc else unmarked(tex), quote=False)}$"
+        if match["dollar"]:
+            return "<span>&#36;</span>"  # HTML has no backslash escapes
+        found = TOKEN.match(match[0])
+        if found and found["src"]:
             picture = _picture(found)._replace(in_html=True)
             return image(picture) or html.escape(picture.label or picture.target)
+        tag = match["tag"] or ""
         if tag.strip("/").lower() in TABLE_TAGS.split():
             spans = re.findall(r"\b(colspan|rowspan)=\W?(\d\d?)\b", match["about"])
             return "<" + tag + "".join(f' {name}="{value}"' for name, value in spans) + ">"
-        return (
-            ""
-            if tag.strip("/") in ("a", "div", "span", "font", "center")
-            else html.escape(match[0])
-        )
+        is_layout = tag.strip("/") in ("a", "div", "span", "font", "center")
+        return "" if is_layout else html.escape(match[0])
 
     return GAP.sub(lambda match: match["fenced"] or "\n\n", rewrite(source)).rstrip().lstrip("\n")
 
 
 def _picture(match: re.Match[str]) -> Picture:
-    about = dict(re.findall(r"""\b(alt|width)=["']?([^"'<>]*)""", match[0] if match["src"] else ""))
-    width = re.match(r"\d+%?|", about.get("width", ""))
-    target = (match["target"] or match["src"]).strip("<> ")
-    return Picture(match["label"] or about.get("alt", ""), target, width[0] if width else "")
+    if match["bang"]:
+        return Picture(match["label"], match["target"].strip("<> "))
+    about = dict(re.findall(r"""\b(alt|width)=["']?([^"'<>]*)""", match[0]))
+    width = re.match(r"\d+%?", about.get("width", ""))
+    return Picture(about.get("alt", ""), match["src"].strip(), width[0] if width else "")
 
 
 def _is_stuck(outside: str, inside: str) -> bool:
@@ -181,24 +234,23 @@ def _from_root(target: str, folder: str) -> str:
     return target[3:] if folder and target.startswith("../") else folder + target
 
 
-def _maths(
-    tex: str, display: bool, before: str, after: str, for_pandoc: bool, in_html: bool = False
-) -> str:
+def _maths(tex: str, display: bool, before: str, after: str, for_pandoc: bool) -> str:
     """Delimit a formula, given the text on either side of it in its line."""
     tex = modern(re.sub(r"\n[ >]*", "\n", tex) if ">" in before[:1] else tex)
     if not tex:
         return ""
-    if in_table := before.lstrip().startswith("|"):
+    in_table = before.lstrip().startswith("|")
+    if in_table:
         tex = tex.replace("|", r"\vert ").strip()
     if display and r"\\" in tex and r"\begin" not in tex:  # lines break only in an environment
         tex = rf"\begin{{gathered}} {tex} \end{{gathered}}"
-    if in_html:
-        return f"${html.escape(tex if for_pandoc else unmarked(tex), quote=False)}$"
-    if (in_table or not display) and for_pandoc:
-        return f"$`{tex}`$"
-    if in_table or not display:  # GitHub sees a formula only if it stands apart from words
+    if in_table or not display:
+        if for_pandoc:
+            return f"$`{tex}`$"
+        # GitHub sees a formula only if it stands apart from words.
         left = "" if re.search(r"(^|[ (*])$", before) else " "
-        return f"{left}${unmarked(tex)}$" + (" " if re.match(r"[\w$]", after) else "")
+        right = " " if re.match(r"[\w$]", after) else ""
+        return f"{left}${unmarked(tex)}${right}"
     # The block takes the margin of the list item or quotation that it interrupts.
     lead = LIST_ITEM.match(before) or re.match("[ >]*", before)
     margin = re.sub("[^>]", " ", lead[0]) if lead else ""

@@ -9,11 +9,11 @@
 #let hairline = 0.4pt + luma(190)
 #let horizontalrule = line(length: 100%, stroke: hairline)
 #let divider() = horizontalrule
-#let run-in(body) = block(sticky: true, above: 1.3em, below: 0.7em, text(10pt, luma(70), body))
+#let run-in(body) = block(sticky: true, above: 1em, below: 0.6em, body)
 
 #set document(title: title, date: none)
-#set page(paper: "a4", margin: (x: 2.3cm, top: 2.7cm, bottom: 2.5cm))
-#set text(font: ("Libertinus Serif", ..fallbacks), size: 11pt, lang: "en")
+#set page(paper: "a4", margin: (x: 2.25cm, top: 2.5cm, bottom: 2.2cm))
+#set text(font: ("Libertinus Serif", ..fallbacks), size: 10.5pt, lang: "$lang$")
 #set par(justify: true, leading: 0.62em, spacing: 1.05em)
 #set list(indent: 0.8em)
 #set enum(indent: 0.8em)
@@ -24,9 +24,9 @@
 
 #show heading: set text(accent, weight: "semibold", hyphenate: false)
 #show heading: set par(justify: false)
-#show heading: set block(above: 1.6em, below: 0.85em)
-#show heading.where(level: 1): set text(17pt)
-#show heading.where(level: 2): set text(13pt)
+#show heading: set block(above: 1.4em, below: 0.75em)
+#show heading.where(level: 1): set text(16pt)
+#show heading.where(level: 2): set text(12.5pt)
 #show heading: it => {
   let words = it.body
   if it.numbering != none { words = counter(heading).display(it.numbering) + h(0.7em) + words }
@@ -34,9 +34,12 @@
   block(sticky: true, width: 100%, stroke: (bottom: hairline), inset: (bottom: 0.45em), words)
 }
 
-#show heading.where(level: 1): it => {
-  if repr(it.body).contains(regex("Appendix|附录")) { pagebreak(weak: true) }
-  it
+#let appendix(body) = {
+  set text(9.5pt)
+  set par(leading: 0.55em, spacing: 0.75em)
+  show raw.where(block: true): set block(spacing: 6pt)
+  show heading.where(level: 3): set block(above: 1.3em, below: 0.6em)
+  body
 }
 
 #show math.equation: set text(font: ("New Computer Modern Math", ..fallbacks))
@@ -50,15 +53,15 @@
 
 #show raw: set text(font: ("DejaVu Sans Mono", ..fallbacks))
 #show raw.where(block: true): set text(7.4pt) // a hundred columns fit
-#show raw.where(block: true): set par(justify: false, leading: 0.6em)
-#show raw.where(block: true): set block(width: 100%, fill: luma(247), inset: 7pt, radius: 2pt)
+#show raw.where(block: true): set par(justify: false, leading: 0.5em)
+#show raw.where(block: true): set block(width: 100%, fill: luma(247), inset: 5pt, radius: 2pt)
 // A short listing stays on one page.
-#show raw.where(block: true): it => block(breakable: it.lines.len() > 20, it)
+#show raw.where(block: true): it => block(breakable: it.lines.len() > 12, it)
 // A long run with no space in it may break anywhere, rather than leave the page.
 #show raw: it => { show regex("\\S{70,}"): run => run.text.clusters().map(box).join(); it }
 
 #set figure(numbering: none, gap: 0.7em) // the captions come numbered
-#show figure: set block(above: 1.4em, below: 1.5em)
+#show figure: set block(above: 1.2em, below: 1.3em)
 #show figure.caption: it => block(inset: (x: 1.5em), above: 0pt, below: 0pt, sticky: it.position == top, {
   set text(9.5pt)
   show strong: set text(accent)
@@ -68,11 +71,11 @@
 #show figure.where(kind: table): set figure.caption(position: top)
 
 #set table(
-  inset: (x: 0.65em, y: 0.48em),
+  inset: (x: 0.65em, y: 0.4em),
   stroke: (_, y) => (top: if y == 1 { 0.5pt + accent } else { 0pt }),
   fill: (_, y) => if y > 0 and calc.even(y) { accent.lighten(95%) },
 )
-#show table: set text(9.5pt, number-width: "tabular")
+#show table: set text(9pt, number-width: "tabular")
 #show table: set par(justify: false)
 #show table.cell: set align(left)
 #show table.cell.where(y: 0): set text(accent, weight: "semibold")
@@ -114,8 +117,8 @@
   block(width: 100%, height: 17cm, fill: accent, below: 0pt, {
     place(bottom, ornament(21cm, 17cm))
     pad(x: 2.6cm, top: 3.4cm, {
-      text(11pt, accent.lighten(70%), tracking: 0.22em)[LAB REPORT]
-      block(above: 0.9cm, par(leading: 0.4em, text(32pt, white, weight: "semibold", title)))
+      text(11pt, accent.lighten(70%), tracking: 0.22em)[#upper[$kind$]]
+      block(above: 0.9cm, text(32pt, white, weight: "semibold", par(leading: 0.5em, title)))
     })
   })
   pad(x: 2.6cm, top: 1.7cm, {
@@ -130,7 +133,7 @@
 #set page(
   numbering: "1",
   header: context {
-    let sections = query(heading.where(level: 1, outlined: true))
+    let sections = query(heading.where(level: 1))
     let begun = sections.filter(it => it.location().page() < here().page())
     let new = sections.filter(it => it.location().page() == here().page())
     let section = new.at(0, default: begun.at(-1, default: none))
@@ -140,10 +143,19 @@
 )
 
 #show outline.entry: it => { show link: set text(black); it }
-#show outline.entry.where(level: 1): set block(above: 1.25em)
+#show outline.entry.where(level: 1): set block(above: 1em)
 #show outline.entry.where(level: 1): set text(weight: "semibold")
 #set outline.entry(fill: text(luma(160), weight: "regular", repeat(gap: 0.3em)[.]))
-#outline(depth: 2, indent: 1.4em)
+
+#[
+#set heading(outlined: false, bookmarked: true)
+$front$
+]
+
+// The contents move whole to the next page, if that is enough to keep them together.
+#let contents = outline(title: [$contents$], depth: 2, indent: 1.4em)
+#v(2.4em, weak: true)
+#layout(space => block(breakable: measure(contents, width: space.width).height > space.height, contents))
 #pagebreak()
 
 $body$

@@ -30,6 +30,54 @@ BRACKETS = (
 )
 IN_TEXT = str.maketrans("<>*{}", "＜＞∗{}")
 
+# Each table holds patterns and their replacements, which are applied in order.
+FOR_ALL = {
+    r"(?<!\\)%.*\n": " ",  # a comment
+    r"(?<!\\)%": r"\\%",
+    r"\s+": " ",
+    r"\\tag\*?\{([^{}]*)\}": r"\\qquad\\text{(\1)}",
+    r"\\label\{[^{}]*\}|\\nonumber|\\notag": "",
+    # Macros that LaTeX's users take for granted. Each is left alone where it is being defined.
+    r"\\DeclareMathOperator(\*?) ?\{?(\\\w+)\}?\{(.*?)\}(?!\})": (
+        r"\\newcommand{\2}{\\operatorname\1{\3}}"
+    ),
+    r"(?<!command\{)(?<!def)\\arg(min|max)(?![A-Za-z])(?:\\limits)?": r"\\operatorname*{arg\\,\1}",
+    r"(?<!command\{)(?<!def)(?<!\\)\\([Tt]r|diag|rank|sign|sgn|[Vv]ar|[Cc]ov|cond)(?![A-Za-z])": (
+        r"\\operatorname{\1}"
+    ),
+    r"(?<!command\{)(?<!def)(?<!\\)\\R(?![A-Za-z])": r"{\\mathbb{R}}",
+    r"(?<!command\{)(?<!def)\\bm(?![A-Za-z])": r"\\boldsymbol",
+    r"(?<!def)\\norm\{((?:[^{}]|\{[^{}]*\})*)\}": r"\\lVert \1\\rVert ",
+    r"(?<!def)\\abs\{((?:[^{}]|\{[^{}]*\})*)\}": r"\\lvert \1\\rvert ",
+    # Pandoc takes these bars for "is parallel to", and sets an exponent on top of them.
+    r"(\\left|\\right|\\[Bb]igg?[lr]?)\\\|": r"\1\\Vert ",
+    r"\\\|(.+?)\\\|": r"\\lVert \1\\rVert ",
+    r"\\\|": r"\\Vert ",
+}
+FOR_MARKDOWN = {
+    r"\\\\\[-?[\d.]+ ?[a-z]{2}\]": r"\\\\",  # \cr takes no extra space
+    r"(\\(?:begin|end)\{(?:align|gather|equation|eqnarray))\*": r"\1",
+    r"\\operatorname\*(\{[^{}]*\})": r"\\mathop{\\mathrm\1}",
+}
+CELL_START = r"(?<!\\)&|\\\\|\\begin\{array\}\{[^{}]*\}|\\begin\{\w*matrix\}"
+FOR_WORD = {
+    r"\\[Bb]igg?[lr]?(?![A-Za-z])": " ",
+    # With only "rl", pandoc would write an equation array, whose & LibreOffice draws as ∧.
+    r"\\begin\{(?:aligned|align\*?|split)\}": r"\\begin{array}{rll}",
+    r"\\end\{(?:aligned|align\*?|split)\}": r"\\end{array}",
+    rf"({CELL_START})(?=\s*(?:[&=<>+]|\\approx|\\[lg]eq?\b))": r"\1\\text{ }",
+    r"(?<!\\)&(?=\s*(?:\\\\|\\end))": r"&\\text{ }",
+    r"((?:\\[A-Za-z]+|\w)'+)\^": r"{\1}^",
+    r"\\ast\b": "*",
+    r"\^(?:([*+])|\{([*+])\})": r"^{\\text{\1\2}}",
+}
+
+
+def _respelled(tex: str, table: dict[str, str]) -> str:
+    for pattern, replacement in table.items():
+        tex = re.sub(pattern, replacement, tex)
+    return tex.strip()
+
 
 def unmarked(tex: str) -> str:
     """The same formula, with nothing in it that Markdown would touch."""
@@ -39,25 +87,16 @@ def unmarked(tex: str) -> str:
             return re.sub(r"\\[%#&_$]", lambda sign: UNMARKED[sign[0]], match[0]).translate(IN_TEXT)
         return " _ " if match[0] == "_" else UNMARKED.get(match[0], match[0])
 
-    tex = re.sub(r"\\\\\[-?[\d.]+ ?[a-z]{2}\]", r"\\\\", tex)  # \cr takes no extra space
-    tex = re.sub(r"(\\(?:begin|end)\{(?:align|gather|equation|eqnarray))\*", r"\1", tex)
-    tex = re.sub(r"\\operatorname\*(\{[^{}]*\})", r"\\mathop{\\mathrm\1}", tex)
+    tex = _respelled(tex, FOR_MARKDOWN)
     # An underscore can open emphasis only if it follows a sign.
     return re.sub(rf"(?P<text>{TEXT})|\\[A-Za-z]+|\\.|[<>*~]|\]\(|(?<=\W)_", respell, tex).strip()
 
 
 def modern(tex: str) -> str:
-    """Put a formula on one line, and respell what MathJax knows and pandoc does not."""
-    tex = " ".join(re.sub(r"(?<!\\)%.*\n", " ", tex).split())
-    tex = re.sub(r"(?<!\\)%", r"\\%", tex)
-    tex = re.sub(r"\\tag\*?\{([^{}]*)\}", r"\\qquad\\text{(\1)}", tex)
-    tex = re.sub(r"\\label\{[^{}]*\}|\\nonumber|\\notag", "", tex)
-    # Pandoc takes these bars for "is parallel to", and sets an exponent on top of them.
-    tex = re.sub(r"(\\left|\\right|\\[Bb]igg?[lr]?)\\\|", r"\1\\Vert ", tex)
+    """Put a formula on one line, and respell what MathJax or LaTeX knows and pandoc does not."""
     if "{array}" not in tex:  # whose columns may be ruled with ||
-        tex = re.sub(r"\|\|(.+?)\|\|", r"\\lVert \1\\rVert ", tex)
-    tex = re.sub(r"\\\|(.+?)\\\|", r"\\lVert \1\\rVert ", tex)
-    tex = tex.replace(r"\|", r"\Vert ").strip()
+        tex = re.sub(r"(?s)(?<!\\)\|\|(.+?)\|\|", r"\\lVert \1\\rVert ", tex)
+    tex = _respelled(tex, FOR_ALL)
     while switch := re.search(r"\\(rm|bf|it|cal|sf|tt)(?![A-Za-z]) ?", tex):
         rest = tex[switch.end() :]
         end = _end_of_group(rest)
@@ -78,16 +117,7 @@ def _end_of_group(tex: str) -> int:
 
 def for_word(tex: str) -> str:
     """Respell what LibreOffice would cut short, or mark with ¿, in a Word file."""
-    tex = re.sub(r"\\[Bb]igg?[lr]?(?![A-Za-z])", " ", tex)
-    # With only "rl", pandoc would write an equation array, whose & LibreOffice draws as ∧.
-    tex = re.sub(r"\\begin\{(?:aligned|align\*?|split)\}", r"\\begin{array}{rll}", tex)
-    tex = re.sub(r"\\end\{(?:aligned|align\*?|split)\}", r"\\end{array}", tex)
-    cell_start = r"(?<!\\)&|\\\\|\\begin\{array\}\{[^{}]*\}|\\begin\{\w*matrix\}"
-    tex = re.sub(rf"({cell_start})(?=\s*(?:[&=<>+]|\\approx|\\[lg]eq?\b))", r"\1\\text{ }", tex)
-    tex = re.sub(r"(?<!\\)&(?=\s*(?:\\\\|\\end))", r"&\\text{ }", tex)
-    tex = re.sub(r"((?:\\[A-Za-z]+|\w)'+)\^", r"{\1}^", tex)
-    tex = re.sub(r"\^(?:([*+])|\{([*+])\})", r"^{\\text{\1\2}}", re.sub(r"\\ast\b", "*", tex))
-    return _paired(tex)
+    return _paired(_respelled(tex, FOR_WORD))
 
 
 def _paired(tex: str) -> str:

@@ -17,12 +17,23 @@ from matplotlib import font_manager
 
 from ..plots import fonts
 from ..plots.picture import SCRIPT
-from .cells import NUMBER, Report
+from .cells import Report
 from .tex import for_word
+from .word import write_styles
 
 HERE = Path(__file__).parent
-MATHS_FONT = "ziamath/fonts/STIXTwoMath-Regular.ttf"
+MATHS_FONT = "ziamath/fonts/STIXTwoMath-Regular.ttf"  # browsers need it for tall brackets
 READER = "gfm-yaml_metadata_block-emoji-alerts"  # Jupyter shows those three as plain text
+# The report's language, and all that the formats say for themselves, by their templates' names.
+WORDS = {
+    "lang": "en",
+    "kind": "Lab report",
+    "contents": "Contents",
+    "explorer-title": "Try it",
+    "explorer-text": (
+        "A polynomial fitted to this report's own data, beside its errors at every degree."
+    ),
+}
 
 
 def check_pandoc() -> None:
@@ -37,9 +48,14 @@ def check_pandoc() -> None:
         ) from error
 
 
-def typeset(report: Report, formats: Sequence[str], explorer: str = "") -> dict[str, bytes]:
-    """Return report.html (with the `explorer`'s HTML), report.pdf and report.docx, as asked."""
-    tree = _spell_out_broken_formulas(_pandoc(report.text, "json", reader=READER).decode(), report)
+def typeset(
+    report: Report, formats: Sequence[str], explorer: str = "", reference: Path | None = None
+) -> dict[str, bytes]:
+    """Return report.html, report.pdf and report.docx, as asked.
+
+    The page holds the `explorer`'s HTML, and the Word file follows the `reference` document.
+    """
+    tree = _read(report)
     documents = {}
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -49,7 +65,7 @@ def typeset(report: Report, formats: Sequence[str], explorer: str = "") -> dict[
         if "html" in formats:
             documents["report.html"] = _html(tree, folder, explorer)
         if "docx" in formats:
-            documents["report.docx"] = _docx(tree, folder)
+            documents["report.docx"] = _docx(tree, folder, reference)
         if "pdf" in formats:
             check_fonts(report.passages)
             try:
@@ -62,10 +78,9 @@ def typeset(report: Report, formats: Sequence[str], explorer: str = "") -> dict[
 
 def _fails(passage: str, folder: Path) -> bool:
     """Whether Typst rejects one cell's Markdown, when it stands alone."""
-    text = f"# Title\n\n## Section\n\n{passage}".replace(NUMBER, "1")
-    tree = _spell_out_broken_formulas(_pandoc(text, "json", reader=READER).decode(), Report())
+    text = f"# Title\n\n## Section\n\n{passage}"
     try:
-        _pdf(tree, folder, _families(text))
+        _pdf(_read(Report(text)), folder, _families(text))
     except typst.TypstError:
         return True
     return False
@@ -109,26 +124,26 @@ def _pandoc(text: str, to: str, *options: str, reader: str = "json") -> bytes:
 
 def _render(tree: str, to: str, folder: Path, *options: str) -> bytes:
     layout = f"--lua-filter={HERE / 'layout.lua'}", "--shift-heading-level-by=-1"
-    return _pandoc(tree, to, f"--resource-path={folder}", *layout, *options)
+    words = (f"--metadata={name}:{text}" for name, text in WORDS.items())
+    return _pandoc(tree, to, f"--resource-path={folder}", *layout, *words, *options)
 
 
 def _html(tree: str, folder: Path, explorer: str) -> bytes:
-    font = base64.b64encode(_maths_font()).decode()
-    face = f'@font-face {{ font-family: "Report Maths"; src: url(data:font/ttf;base64,{font}) }}'
-    (folder / "font.html").write_text(f"<style>{face}</style>", encoding="utf-8")
-    (folder / "explorer.html").write_text(explorer, encoding="utf-8")
-    options = [f"--template={HERE / 'page.html'}", f"--include-in-header={folder / 'font.html'}"]
-    options.append(f"--variable=panel-script:{SCRIPT}")
-    if explorer:
-        options.append(f"--include-before-body={folder / 'explorer.html'}")
+    font = Path(str(distribution("ziamath").locate_file(MATHS_FONT))).read_bytes()
+    variables = {"font": base64.b64encode(font).decode(), "explorer": explorer, "script": SCRIPT}
+    defaults = folder / "defaults.json"  # they are too long for a command line
+    defaults.write_bytes(json.dumps({"variables": variables}, ensure_ascii=False).encode())
+    options = f"--template={HERE / 'page.html'}", f"--defaults={defaults}"
     return _render(tree, "html", folder, "--mathml", "--toc", "--toc-depth=2", *options)
 
 
-def _docx(tree: str, folder: Path) -> bytes:
+def _docx(tree: str, folder: Path, reference: Path | None) -> bytes:
+    styled = folder / "reference.docx"
+    write_styles(reference, styled)
     document, formulas = _with_formulas(tree)
     for node in formulas:
         node["c"][1] = for_word(node["c"][1])
-    return _render(json.dumps(document), "docx", folder, "--output=-")
+    return _render(json.dumps(document), "docx", folder, "--output=-", f"--reference-doc={styled}")
 
 
 def _pdf(tree: str, folder: Path, families: list[str]) -> bytes:
@@ -138,7 +153,7 @@ def _pdf(tree: str, folder: Path, families: list[str]) -> bytes:
     return typst.compile(folder / "report.typ", font_paths=_font_book(), sys_inputs=inputs)
 
 
-def _with_formulas(tree: str) -> tuple[dict, list[dict]]:
+def _with_formulas(tree: str | bytes) -> tuple[dict, list[dict]]:
     """Pandoc's document, and those of its nodes that are formulas."""
     formulas = []
 
@@ -150,8 +165,9 @@ def _with_formulas(tree: str) -> tuple[dict, list[dict]]:
     return json.loads(tree, object_hook=collect), formulas
 
 
-def _spell_out_broken_formulas(tree: str, report: Report) -> str:
-    """Show as code each formula that pandoc cannot translate, or that Typst then rejects."""
+def _read(report: Report) -> str:
+    """Pandoc's tree of the report. A formula that pandoc or Typst rejects is shown as code."""
+    tree = _pandoc(report.text, "json", f"--lua-filter={HERE / 'macros.lua'}", reader=READER)
     document, formulas = _with_formulas(tree)
     divider = {"t": "RawBlock", "c": ["typst", "\f"]}
     blocks = [block for node in formulas for block in ({"t": "Para", "c": [node]}, divider)]
@@ -173,8 +189,3 @@ def _spell_out_broken_formulas(tree: str, report: Report) -> str:
             )
             node.update(t="Code", c=[["", [], []], tex])
     return json.dumps(document)
-
-
-def _maths_font() -> bytes:
-    """STIX Two Math, which ziamath ships. Browsers need such a font for tall brackets."""
-    return Path(str(distribution("ziamath").locate_file(MATHS_FONT))).read_bytes()

@@ -1,0 +1,67 @@
+"""Prepare the document from which pandoc takes Word's styles, margins, header and footer."""
+
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+HERE = Path(__file__).parent / "docx"
+STYLES = "word/styles.xml"
+DOCUMENT = "word/document.xml"
+LINKS = "word/_rels/document.xml.rels"
+
+STYLE = r'(?s)(<w:style [^>]*styleId="([^"]*)"[^>]*>\s*<w:name w:val="([^"]*)".*?</w:style>)'
+PAGE_FIELD = rb'(instrText[^>]*>|instr=")\s*PAGE\b'
+PAGE_NUMBER = b"""<w:p><w:pPr><w:jc w:val="center"/></w:pPr>
+<w:fldSimple w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple></w:p></w:ftr>"""
+FOOTER = b'<w:ftr xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"></w:ftr>'
+FOOTER_LINK = b"""<Relationship Id="labkit" Target="footer99.xml"
+Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/footer"/></Relationships>"""
+FOOTER_USE = rb'\g<0><w:footerReference w:type="default" r:id="labkit"/>'
+
+
+def write_styles(reference: Path | None, target: Path) -> None:
+    """Copy the `reference` or a blank page, with page numbers and the styles that it lacks."""
+    parts = read_parts(reference)
+    parts[STYLES] = _with_our_styles(parts[STYLES].decode()).encode()
+    if not re.search(PAGE_FIELD, b"".join(parts.values())):
+        _number_pages(parts)
+    with ZipFile(target, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+
+
+def read_parts(reference: Path | None) -> dict[str, bytes]:
+    """The files inside a Word document, by name. Refuse one that is damaged."""
+    if not reference:  # pandoc supplies the other parts
+        return {name: (HERE / name).read_bytes() for name in (STYLES, DOCUMENT, LINKS)}
+    try:
+        with ZipFile(reference) as archive:
+            for name in (STYLES, DOCUMENT, LINKS):
+                ElementTree.fromstring(archive.read(name).decode())
+            return {name: archive.read(name) for name in archive.namelist()}
+    except Exception as error:  # a zip file and its XML have a dozen ways to fail
+        raise ValueError(
+            "reference.docx cannot be read as a Word document; save it again from Word as .docx, "
+            "with no password, or remove it"
+        ) from error
+
+
+def _with_our_styles(styles: str) -> str:
+    """Styles are matched by name, since Word in Chinese gives "Normal" the id "a"."""
+    ids = {name.lower(): key for _, key, name in re.findall(STYLE, styles)}
+    for style, key, name in re.findall(STYLE, (HERE / "styles.xml").read_text("utf-8")):
+        if name.lower() not in ids:
+            ids[name.lower()] = key
+            styles = styles.replace("</w:styles>", style.format_map(ids) + "</w:styles>")
+    return styles
+
+
+def _number_pages(parts: dict[str, bytes]) -> None:
+    """End each footer with the page's number, making a footer if there is none."""
+    if not re.search(b'<w:footerReference [^>]*"default"', parts[DOCUMENT]):
+        parts["word/footer99.xml"] = FOOTER
+        parts[LINKS] = parts[LINKS].replace(b"</Relationships>", FOOTER_LINK)
+        parts[DOCUMENT] = re.sub(rb"<w:sectPr\b[^>/]*>", FOOTER_USE, parts[DOCUMENT])
+    for name in parts:
+        parts[name] = parts[name].replace(b"</w:ftr>", PAGE_NUMBER)
