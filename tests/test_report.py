@@ -99,7 +99,7 @@ def test_cells_reach_their_slots(home, no_kernel, capsys):
     assert body.strip().split("\n\n") == [
         r"Seed 3 (01\_a) and 4 (02\_b).",
         r"![λ\*2 \<x \$](figures/labkit-first-1.png)",
-        r"**Figure 1.** λ\*2 \<x \$",
+        r"**Figure 1.** λ\*2 \<x <span>\$</span>",
         "**My note**",
         "Below",
         "**My analysis** *(why?)*",
