@@ -5,7 +5,9 @@ import inspect
 import math
 import re
 import textwrap
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -95,13 +97,44 @@ def say(*sentences: str, **marks: str) -> None:
     publish_display_data({"text/markdown": text, "text/plain": text}, {"labkit": marks})
 
 
+def cell_options(source: str) -> defaultdict[str, list[str]]:
+    """The values of a cell's `#| name: value` lines, which are among its opening comments.
+
+    Examples
+    --------
+    >>> cell_options("# Mine\\n#| label: fig-a\\nplot()\\n#| label: fig-b")["label"]
+    ['fig-a']
+    """
+    options = defaultdict(list)
+    for line in takewhile(lambda line: line.startswith("#"), source.lstrip().splitlines()):
+        if option := re.fullmatch(r"# ?\| *([\w-]+) *[:：](.*)", line):
+            options[option[1]].append(option[2].strip().strip('"'))
+    return options
+
+
+def citation(kind: str) -> str:
+    """How to cite the "fig" or the "tbl" of the cell that is running, if it has a label."""
+    from IPython import get_ipython
+
+    request = getattr(get_ipython(), "parent_header", {})
+    labels = cell_options(request.get("content", {}).get("code", ""))["label"]
+    return next((f"@{label}" for label in labels if label.startswith(kind)), "")
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> str:
+    """A table whose first column is to the left, and whose others have the rule `align`."""
+    rule = [":--"] + [align] * (len(header) - 1)
+    return "\n".join(f"| {' | '.join(line)} |" for line in [header, rule, *rows])
+
+
 def table(
     header: Sequence[Any], rows: Iterable[Sequence[Any]], digits: int = 3, caption: str = ""
 ) -> None:
-    """Show a table, with its first column to the left. The `caption` is for the report."""
-    lines = [[number(cell, digits) for cell in row] for row in [header, *rows]]
-    lines.insert(1, [":--"] + ["--:"] * (len(header) - 1))
-    say("\n".join(f"| {' | '.join(line)} |" for line in lines), caption=caption)
+    """Show a table of numbers. The `caption` is for the report."""
+    names, *cells = ([number(cell, digits) for cell in row] for row in [header, *rows])
+    say(markdown_table(names, cells, "--:"), caption=caption)
+    if cited := citation("tbl"):
+        say(f"*{plain(caption)}* `{cited}`" if caption else f"`{cited}`", role="caption")
 
 
 def source(*functions: Callable[..., Any]) -> None:

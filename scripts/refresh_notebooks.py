@@ -1,12 +1,15 @@
 """Run the lab's notebooks, or those named, and save their outputs in a form fit to commit."""
 
 import argparse
+import json
 import os
 import sys
 from pathlib import Path
 
 import nbformat
 
+from labkit import __version__
+from labkit.report.authorship import SHIPPED, checksum
 from labkit.report.execute import execute
 from labkit.report.notebook import WIDGET, Notebook
 from labkit.report.workspace import PACKAGE, shipped_notebooks
@@ -41,6 +44,14 @@ def save(notebook: Notebook) -> None:
     notebook.path.write_text(nbformat.writes(notebook.node) + "\n", encoding="utf-8", newline="\n")
 
 
+def record_checksums() -> None:
+    """Note this version's cells, so that no report takes one of them for a student's."""
+    cells = [cell for path in shipped_notebooks() for cell in Notebook.read(path).cells]
+    releases = json.loads(SHIPPED.read_bytes())
+    releases[__version__] = " ".join(sorted(set(map(checksum, cells))))
+    SHIPPED.write_text(json.dumps(releases, indent=1) + "\n", encoding="utf-8", newline="\n")
+
+
 def main() -> None:
     """Save nothing unless every notebook runs."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -56,6 +67,7 @@ def main() -> None:
         sys.exit(130)
     for notebook in notebooks:
         save(notebook)
+    record_checksums()
 
 
 if __name__ == "__main__":

@@ -8,6 +8,8 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from PIL import Image
 
+from labkit.report.authorship import checksum
+
 TEMPLATE = """# Title
 
 {{ cover }}
@@ -79,7 +81,9 @@ def exercise(number, source="pass", explanation="Why?", extra=()):
 def write(folder, name, *cells):
     path = folder / "notebooks" / f"{name}.ipynb"
     path.parent.mkdir(exist_ok=True)
-    nbformat.write(new_notebook(cells=list(cells)), path)
+    ours = " ".join(checksum(cell) for cell in cells if cell.id.startswith("00-"))
+    notebook = new_notebook(cells=list(cells), metadata={"labkit": {"checksums": ours}})
+    nbformat.write(notebook, path)
     return path
 
 

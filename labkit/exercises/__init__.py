@@ -1,13 +1,23 @@
 """Exercises that check themselves."""
 
+from dataclasses import replace
 from typing import Any
 
 from . import fitting, iterating, predictions
 from .checker import Exercise, Prediction, Verdict
 from .mine import my_settings, my_solvers
-from .solvers import side_by_side, try_out
+from .solvers import count_steps, overfit, side_by_side, try_out
 
-__all__ = ["EXERCISES", "check", "my_settings", "my_solvers", "side_by_side", "try_out"]
+__all__ = [
+    "EXERCISES",
+    "check",
+    "count_steps",
+    "my_settings",
+    "my_solvers",
+    "overfit",
+    "side_by_side",
+    "try_out",
+]
 
 EXERCISES: dict[str, Exercise | Prediction] = {
     **fitting.EXERCISES,
@@ -26,4 +36,4 @@ def check(name: str, answer: Any, *, hint: bool = True) -> Verdict:
     """
     if name not in EXERCISES:
         raise ValueError(f"there is no exercise {name!r}; choose from {', '.join(EXERCISES)}")
-    return EXERCISES[name].judge(answer, hint)
+    return replace(EXERCISES[name].judge(answer, hint), exercise=name)

@@ -30,6 +30,7 @@ CONVINCING = 2  # wrong arrays that one mistake explains; so many do not agree b
 class Verdict:
     outcome: str
     detail: str
+    exercise: str = ""
 
     @property
     def passed(self) -> bool:
@@ -40,7 +41,7 @@ class Verdict:
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[Any, Any]:
         data = {"text/plain": repr(self), "text/markdown": f"**{self.outcome}.** {self.detail}"}
-        return data, {"labkit": {"outcome": self.outcome}}
+        return data, {"labkit-verdict": {"outcome": self.outcome, "exercise": self.exercise}}
 
 
 def _wrong(detail: str) -> Verdict:

@@ -51,7 +51,7 @@ def my_settings(folder: Path = Path()) -> Settings:
 def my_solvers(folder: Path = Path()) -> dict[str, Function]:
     """The four solvers, by their short names, as last saved in the notebooks that ask for them."""
     found = {}
-    paths = _notebooks(folder).glob("0[2456]_*.ipynb")
+    paths = _notebooks(folder).glob("*0[2456]_*.ipynb")
     for path in sorted(paths, key=lambda path: -len(path.name)):  # the original overrides a copy
         definitions = Definitions()
         starter = ""
@@ -61,6 +61,6 @@ def my_solvers(folder: Path = Path()) -> dict[str, Function]:
             starter = cell["metadata"].get("labkit", {}).get("starter", starter)
             for exercise, name in CHECK.findall(source):
                 finds_a_bug = f'"{exercise}"' in starter and "..." not in starter
-                if exercise in SOLVERS and not finds_a_bug:
+                if exercise in SOLVERS and not finds_a_bug and source.strip() != starter:
                     found[exercise] = definitions.value(name)
     return {short: found[exercise] for exercise, short in SOLVERS.items() if found.get(exercise)}

@@ -10,7 +10,7 @@ from IPython.display import display
 
 from .. import plots
 from ..data import Seed
-from ..descent import gradient_descent
+from ..descent import gradient_descent, max_stable_lr
 from ..experiments import Setting
 from ..fit import Fit
 from ..least_squares import fit_with, ridge
@@ -26,6 +26,9 @@ RESULTS = ["test RMS", "digits that agree with labkit"]
 LONGER = 10  # a long run of descent is timed on one that is this many times shorter
 PATIENCE = 5 * LONGER  # it may then take this many times as long, since a machine may be busy
 MESSAGE_WIDTH = 300  # an error's message may quote a whole array
+ARRIVED = 1e-3  # the weights' distance from the closed form's, relative to their size
+MOST_STEPS = 2**16  # of descent, which a person can wait for
+DRAWS = 25  # for a median
 Outcome = Fit | ValueError | TooSlow
 
 
@@ -91,9 +94,10 @@ def try_out(solve: Function, setting: Setting, seed: Seed, n: Sequence[int], **g
         panels.append(
             plots.curves(x, y, _drawn(fits), setting, title=f"N = {size}", legend=not panels)
         )
-    say(f"**My experiment**, with my own function `{getattr(solve, '__name__', 'solver')}`.")
-    table(["N", *map(NAMES.get, grid), *RESULTS], rows, caption="My own solver's results.")
-    display(plots.figure(*panels, caption="The curves from my own solver."))
+    name = getattr(solve, "__name__", "solver")
+    header = ["N", *map(NAMES.get, grid), *RESULTS]
+    table(header, rows, caption=f"My function {name}, with noise σ = {setting.noise:g}.")
+    display(plots.figure(*panels, caption=f"The curves from my function {name}."))
 
 
 @np.errstate(all="ignore")
@@ -119,8 +123,91 @@ def side_by_side(
     if len(rows) < 4:
         _quietly("Your solvers from notebooks 2, 4, 5 and 6 appear here, once written and saved.")
     if rows:
-        say(f"**My experiment**, with my own solvers at N = {setting.n} and degree {degree}.")
-        table(["my solver", "λ", "steps", *RESULTS], rows, caption="My own solvers' results.")
+        caption = f"My solvers at degree {degree}, on {setting}."
+        table(["my solver", "λ", "steps", *RESULTS], rows, caption=caption)
         drawn = _drawn(fits)
         panel = plots.curves(x, y, drawn, setting, colours=[ROLES[k.lower()] for k in drawn])
-        display(plots.figure(panel, caption="My own solvers, on the same data."))
+        display(plots.figure(panel, caption="My solvers, on the same data."))
+
+
+@np.errstate(all="ignore")
+def overfit(solvers: Mapping[str, Function], setting: Setting, seed: Seed, top: int) -> None:
+    """Show overfitting with the least-squares one of `my_solvers()`, at each degree up to `top`."""
+    if "OLS" not in solvers:
+        return _quietly("This experiment will run once you have written and saved exercise 2.1.")
+    draws = [setting.draw(seed), *setting.draws(DRAWS - 1, seed)]
+    fits = []
+    for degree, (x, y) in product(range(top + 1), draws):
+        fit = _attempt(solvers["OLS"], x, y, degree, 0)
+        if not isinstance(fit, Fit):
+            return say(f"At degree {degree}: {plain(str(fit)[:MESSAGE_WIDTH])}")
+        fits.append(fit)
+    training = np.reshape([fit.rms for fit in fits], (-1, DRAWS))
+    test = setting.test_rms(np.reshape([setting.error(fit) for fit in fits], (-1, DRAWS)))
+    errors = {"training": training, "test": test}
+    medians = {name: np.median(values, axis=1) for name, values in errors.items()}
+    rows = [[name, *(f"{value:.3f}" for value in values)] for name, values in medians.items()]
+    table(["degree", *range(top + 1)], rows, caption=f"My solver's median RMS, over {DRAWS} draws.")
+
+    best = int(medians["test"].argmin())
+    shown = {f"degree {degree}": fits[degree * DRAWS] for degree in sorted({1, best, top})}
+    look: dict[str, Any] = {
+        "colours": [plots.TRAINING, plots.TEST],
+        "levels": {"noise floor σ": setting.noise},
+        "ylim": (0, 1.2 * medians["test"].max()),
+    }
+    against = plots.lines(range(top + 1), errors, "degree", "RMS", yscale="linear", **look)
+    caption = f"My least-squares solver on {setting}: one draw's curves, and the errors of all."
+    display(plots.figure(plots.curves(*draws[0], shown, setting), against, caption=caption))
+
+
+def _has_arrived(weights: Array, best: Fit) -> Any:
+    return np.linalg.norm(weights - best.coef, axis=-1) < ARRIVED * np.linalg.norm(best.coef)
+
+
+def _descent_count(solve: Function, x: Array, y: Array, best: Fit) -> str:
+    """Descent only returns its last weights, so double the steps until they arrive."""
+    rate = max_stable_lr(x, best.degree, best.lam) / 2
+    steps = 1
+    while steps <= MOST_STEPS:
+        fit = _attempt(solve, x, y, best.degree, best.lam, lr=rate, steps=steps)
+        if not isinstance(fit, Fit):
+            return "failed"
+        if _has_arrived(fit.coef, best):
+            return number(steps)
+        steps *= 2
+    return f"over {MOST_STEPS:,}"
+
+
+def _cg_count(solve: Function, x: Array, y: Array, best: Fit) -> str:
+    fit = _attempt(solve, x, y, best.degree, best.lam)
+    if not isinstance(fit, Fit) or not _has_arrived(fit.coef, best):
+        return "failed"
+    if not fit.history:
+        return "not counted"
+    return number(fit.history.step[_has_arrived(fit.history.w, best).argmax()])
+
+
+@np.errstate(all="ignore")
+def count_steps(
+    solvers: Mapping[str, Function],
+    setting: Setting,
+    seed: Seed,
+    n: Sequence[int],
+    degree: Sequence[int],
+    lam: float,
+) -> None:
+    """Tabulate the steps that the descent and the CG of `my_solvers()` need, by N and degree."""
+    counters = {"GD": _descent_count, "CG": _cg_count}
+    if not counters.keys() & solvers.keys():
+        return _quietly("This experiment will run once you have written and saved 5.2 or 6.2.")
+    rows = []
+    for (name, counter), size in product(counters.items(), n):
+        x, y = setting.but(n=size).draw(seed)
+        counts = ["not done"] * len(degree)
+        if name in solvers:
+            counts = [counter(solvers[name], x, y, ridge(x, y, m, lam)) for m in degree]
+        rows.append([name, size, *counts])
+    caption = f"""Steps until my weights are within {ARRIVED:.1%} of the closed form's, at
+        λ = {number(lam)}. GD runs at half its stable limit, in counts that are powers of 2."""
+    table(["my solver", "N", *(f"degree {m}" for m in degree)], rows, caption=caption)

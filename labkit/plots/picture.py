@@ -11,6 +11,7 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..text import citation
 from . import style
 
 Panel = Callable[[Axes], None]
@@ -42,6 +43,7 @@ class Picture:
         publish_display_data(bundle(self.png, "Figure"), about)
         # nbval compares HTML, so this holds no pixels and nothing that was measured.
         words = f'<em class="tex2jax_ignore mathjax_ignore">{html.escape(self.caption)}</em>'
+        words += f" <code>{html.escape(cited)}</code>" if (cited := citation("fig")) else ""
         caption = {"text/html": f"<p>{words}{self.wrapper}</p>{SCRIPT}", "text/plain": self.caption}
         publish_display_data(caption, {"labkit": {"role": "caption"}})
 

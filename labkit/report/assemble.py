@@ -1,11 +1,11 @@
 """Fill the template's slots with the cells of executed notebooks."""
 
 import inspect
-import itertools
 import platform
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
@@ -15,9 +15,11 @@ from ..descent import descent_leaps, descent_steps, sgd_steps
 from ..least_squares import normal_equations
 from ..text import plain
 from . import COVER, progress
-from .cells import NUMBER, Report, Writer, join
+from .cells import Origin, Report, Writer, join
 from .markdown import code_block
 from .notebook import Notebook
+from .placing import Part
+from .sections import Sections
 
 SOURCE: tuple[Callable, ...] = (
     normal_equations,
@@ -29,11 +31,11 @@ SOURCE: tuple[Callable, ...] = (
 )
 TEMPLATE = Path(__file__).with_name("template.md")
 SLOT = re.compile(r"\{\{ *(?P<slot>[\w-]+)(?P<words>[^{}\n]*)\}\}")
-BUILT_IN = ("cover", "seed", "work", "environment", "exercises", "source")
+BUILT_IN = ("cover", "seed", "summary", "work", "environment", "exercises", "source")
 
 
-def read_template(folder: Path, notebooks: Sequence[Notebook]) -> str:
-    """The folder's own template.md, or else labkit's. Refuse one that would lose a cell."""
+def read_template(folder: Path) -> str:
+    """The folder's own template.md, or else labkit's."""
     path = folder / "template.md" if (folder / "template.md").exists() else TEMPLATE
     try:
         template = path.read_text(encoding="utf-8-sig").lstrip()
@@ -41,64 +43,76 @@ def read_template(folder: Path, notebooks: Sequence[Notebook]) -> str:
         raise ValueError("template.md is not UTF-8 text; save it again as UTF-8") from None
     if not template.startswith("# "):
         raise ValueError("template.md must start with the report's title, after a # and a space")
-    slots = dict.fromkeys(slot for slot, _ in SLOT.findall(template))
-    known = [slot for slot in slots if slot not in BUILT_IN]
-    for notebook in notebooks:
-        for slot, index in notebook.report_cells():
-            if slot not in known:
-                raise ValueError(
-                    f"{notebook.where(index)} is tagged `report:{slot}`, but the template has no "
-                    f"such slot; tag it `report`, or choose from {', '.join(known)}"
-                )
     return template
 
 
-def assemble(
-    folder: Path, notebooks: Sequence[Notebook], cover: Mapping[str, str], *, for_pandoc: bool
-) -> Report:
-    """Write the report, for people's Markdown viewers or for pandoc. `cover` is keyed as COVER."""
-    writer = Writer(for_pandoc)
-    template = writer.template(read_template(folder, notebooks), folder) + "\n"
-    hand_in = any(cover.values()) or any(map(progress.has_work, notebooks))
+@dataclass(frozen=True)
+class Plan:
+    """What a report is made of. `cover` is keyed as COVER."""
 
-    known = {slot for slot, _ in SLOT.findall(TEMPLATE.read_text(encoding="utf-8"))}
-    known |= {*BUILT_IN, *(slot for notebook in notebooks for slot, _ in notebook.report_cells())}
+    folder: Path
+    template: str
+    notebooks: Sequence[Notebook]
+    parts: Sequence[Part]
+    cover: Mapping[str, str]
+    hand_in: bool
 
-    def fill(slot: str, words: str, level: int) -> str:
-        if slot == "cover":
-            return _cover(cover, words)
-        if slot == "seed":
-            return _seeds(notebooks)
-        if slot == "work":
-            return progress.summary(notebooks, words.split()) if hand_in else "labkit"
-        if slot == "environment":  # which would keep the project's own report from being repeated
-            return _environment() if hand_in else ""
-        if slot == "source":
-            return code_block("\n\n".join(map(inspect.getsource, SOURCE)), "python")
-        if slot == "exercises":
-            return join([*writer.exercises(notebooks, level), *writer.added_code(notebooks, level)])
-        return join(writer.tagged_cells(notebooks, slot, level))
+    def assemble(self, *, for_pandoc: bool) -> Report:
+        """Write the report, for people's Markdown viewers or for pandoc."""
+        writer = Writer(for_pandoc)
+        sections = Sections(writer, self.parts, self.hand_in)
+        origin = Origin("the report's template", self.folder, "template", 1)
+        template = writer.record(writer.markdown(self.template, origin), origin) + "\n"
+        known = {slot for slot, _ in SLOT.findall(TEMPLATE.read_text(encoding="utf-8"))}
+        known |= {*BUILT_IN, *(part.slot for part in self.parts)}
 
-    def place(match: re.Match[str]) -> str:
-        """An empty slot takes its blank line with it, and a heading that has nothing else."""
-        level = len(re.findall(r"^(#+) ", template[: match.start("slot")], re.MULTILINE)[-1]) + 1
-        heading, after = match["heading"] or "", match["after"] or ""
-        if match["slot"] not in known:  # a slip, or braces in a formula: leave it to be seen
-            return match[0]
-        if text := fill(match["slot"], match["words"], level):
-            return heading + text + after
-        return "" if re.match(r"#|\Z", template[match.end() :]) else heading
+        def place(match: re.Match[str]) -> str:
+            """An empty slot takes its blank line with it, and a heading that has nothing else."""
+            if match["slot"] not in known:  # a slip, or braces in a formula: leave it to be seen
+                return match[0]
+            headings = re.findall(r"^(#+) ", template[: match.start("slot")], re.MULTILINE)
+            heading = match["heading"] or ""
+            if text := self._fill(sections, match["slot"], match["words"], len(headings[-1]) + 1):
+                return heading + text + (match["after"] or "")
+            return "" if re.match(r"#|\Z", template[match.end() :]) else heading
 
-    pattern = rf"(?P<heading>^##.*\n\n)?{SLOT.pattern}(?P<after>\n+)?"
-    text = re.sub(pattern, place, template, flags=re.MULTILINE)
-    writer.report.text = _numbered(text).strip() + "\n"
-    return writer.report
+        pattern = rf"(?P<heading>^##.*\n\n)?{SLOT.pattern}(?P<after>\n+)?"
+        return writer.finish(re.sub(pattern, place, template, flags=re.MULTILINE))
 
+    def dropped(self) -> Iterator[str]:
+        """Name the student's work that the template has no slot for."""
+        slots = {slot for slot, _ in SLOT.findall(self.template)}
+        homes = {
+            (part.notebook.where(part.index), part.slot) for part in self.parts if part.is_work
+        }
+        for notebook in self.notebooks:
+            homes |= {(notebook.where(span[0]), "exercises") for span in notebook.attempted()}
+        for place, slot in sorted(homes):
+            if slot not in slots:
+                yield f"{place} is left out, as the template has no slot named {slot}"
 
-def _numbered(text: str) -> str:
-    """Number the figures and the tables, now that they are in their order."""
-    counts: dict[str, itertools.count] = defaultdict(lambda: itertools.count(1))
-    return re.sub(rf"(\w+) {NUMBER}", lambda kind: f"{kind[1]} {next(counts[kind[1]])}", text)
+    def _fill(self, sections: Sections, slot: str, words: str, level: int) -> str:
+        notebooks = self.notebooks
+        # Without this, the project's own report could not be built again on another machine.
+        is_personal = any(self.cover.values()) or any(notebook.work() for notebook in notebooks)
+        match slot:
+            case "cover":
+                return _cover(self.cover, words)
+            case "seed":
+                return _seeds(notebooks)
+            case "summary" if is_personal:
+                seed = f"The data were drawn with the seed {_seeds(notebooks)}."
+                return join([seed, progress.overview(notebooks, self.parts)])
+            case "work":
+                states = progress.states(notebooks, self.parts, words.split())
+                return (is_personal and states) or ("—" if self.hand_in else "labkit")
+            case "environment" if is_personal:
+                return _environment()
+            case "source" if not self.hand_in:
+                return code_block("\n\n".join(map(inspect.getsource, SOURCE)), "python")
+            case "exercises":
+                return join(text for each in notebooks for text in sections.code(each, level))
+        return sections.slot(slot, level)
 
 
 def _cover(cover: Mapping[str, str], labels: str) -> str:

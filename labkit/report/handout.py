@@ -1,15 +1,20 @@
 """A teacher's copy of the lab, made ready for students."""
 
 import os
+import re
 from pathlib import Path
 from urllib.parse import unquote
 
 import nbformat
 
 from ..files.writing import write_all
+from .authorship import Author, stamp, starter, tags
 from .markdown import Picture, portable
-from .notebook import Notebook, is_added, starter, tags
+from .notebook import Notebook
 from .workspace import LAB_NOTEBOOKS
+
+# A teacher's cell is a prompt if it is all in italics, as ours are, or ends with a question mark.
+QUESTION = re.compile(r"\*[^*]+\*|[^#].*[?？]", re.DOTALL)
 
 
 def hand_out(folder: Path, target: Path, *, solutions: bool) -> None:
@@ -48,11 +53,12 @@ def _pictures(template: Path) -> list[Path]:
 
 def _reset(path: Path, solutions: bool) -> bytes:
     notebook = Notebook.read(path)
-    for cell in notebook.cells:
-        if is_added(cell):
+    for index, cell in enumerate(notebook.cells):
+        if notebook.author(index) == Author.STUDENT and not starter(cell):
+            if notebook.is_note(index) and QUESTION.fullmatch(cell.source.strip()):
+                cell.metadata["labkit"] = nbformat.from_dict({"starter": cell.source})
             cell.metadata.tags = [*tags(cell), "teacher"]
-        if starter(cell):
-            cell.metadata.labkit.starter = cell.source
     if not solutions:
         notebook.node.cells = [c for c in notebook.cells if "exercise-solution" not in tags(c)]
+    stamp(notebook.node)
     return nbformat.writes(notebook.node).encode()

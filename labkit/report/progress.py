@@ -1,60 +1,96 @@
 """How much of the assignment the student has done."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from ..text import printable
-from .notebook import Notebook, is_added, is_starter, starter
+from nbformat import NotebookNode
+
+from ..text import markdown_table, plain, printable
+from .authorship import starter
+from .notebook import Notebook
+from .placing import DESIGN, Part, Role, is_answered, is_asked, loose_cells
 
 
-def has_work(notebook: Notebook) -> bool:
-    added = (is_added(notebook.cells[index]) for _, index in notebook.report_cells())
-    return bool(notebook.attempted()) or any(notebook.analyses()) or any(added)
+def checked_name(cells: Sequence[NotebookNode]) -> str:
+    """The name that an exercise was shipped to pass to `check`."""
+    names = re.findall(r'check\("(\w+)"', "\n".join(map(starter, cells)))
+    return names[0] if names else ""
 
 
-def summary(notebooks: Sequence[Notebook], names: Sequence[str]) -> str:
-    """The state of some exercises, named as for `check`, and of analyses, named `analysis:SLOT`."""
-    states: dict[str, str] = {}
-    for notebook in reversed(notebooks):  # so that the first exercise of a name is the one told
-        states |= _states(notebook)
-    found = [states[name] for name in names if name in states]
-    return "<br>".join(found) or "labkit"
+def verdict(output: NotebookNode) -> dict[str, str]:
+    """The checker's marks on an output: the `exercise` and the `outcome`. No other has any."""
+    return output.get("metadata", {}).get("labkit-verdict", {})
 
 
-def _states(notebook: Notebook) -> Iterator[tuple[str, str]]:
+def _exercises(notebook: Notebook) -> Iterator[tuple[str, str, str]]:
+    """Each exercise's name for `check`, its number, and its state."""
     for span in notebook.exercises():
-        label = re.search(r"\d+\.\d+|$", notebook.cells[span[0]].source)
         cells = [notebook.cells[index] for index in span]
-        outputs = [output for cell in cells for output in cell.get("outputs", [])]
-        marks = [output.get("metadata", {}).get("labkit", {}) for output in outputs]
-        outcome = "".join([mark["outcome"] for mark in marks if "outcome" in mark][-1:])
-        code = [cell for cell in cells if cell.cell_type == "code" and cell.source.strip()]
-        if all(map(is_starter, code)) or outcome == "Not attempted yet":
-            outcome = "not done"
-        for name in re.findall(r'check\("(\w+)"', "\n".join(map(starter, code))):
-            yield name, f"My exercise {label and label[0]}: {outcome.lower() or 'not checked'}"
-    for slot, index in notebook.report_cells():
-        if starter(notebook.cells[index]):
-            state = "written" if notebook.is_written(index) else "not written"
-            yield f"analysis:{slot}", f"My analysis ({slot.replace('-', ' ')}): {state}"
+        number = re.search(r"\d+\.\d+", cells[0].source)
+        name = checked_name(cells)
+        marks = [verdict(output) for cell in cells for output in cell.get("outputs", [])]
+        outcomes = [mark["outcome"] for mark in marks if mark.get("exercise") == name]
+        if not any(notebook.cells[i].cell_type == "code" for i in set(span) & set(notebook.work())):
+            state = "not done"
+        else:
+            state = outcomes[-1].lower() if outcomes else "not checked"
+        yield name, number[0] if number else name, state
 
 
-def oversights(notebook: Notebook) -> Iterator[str]:
+def _written(prompt: Part, parts: Sequence[Part]) -> str:
+    return "written" if is_answered(prompt, parts) else "not written"
+
+
+def _prompts(parts: Sequence[Part]) -> list[Part]:
+    return [part for part in parts if part.role == Role.PROMPT]
+
+
+def overview(notebooks: Sequence[Notebook], parts: Sequence[Part]) -> str:
+    """A table for the marker, with a row for each notebook that sets any work."""
+    rows = []
+    for notebook in notebooks:
+        by_state = defaultdict(list)
+        for _, number, state in _exercises(notebook):
+            by_state[state].append(number)
+        exercises = [f"{', '.join(numbers)}: {state}" for state, numbers in by_state.items()]
+        asked = [p for p in _prompts(parts) if p.notebook is notebook and is_asked(p)]
+        derivations = [_written(prompt, parts) for prompt in asked if prompt.slot == DESIGN]
+        analyses = [_written(prompt, parts) for prompt in asked if prompt.slot != DESIGN]
+        if exercises or asked:
+            title = plain(notebook.path.stem)
+            rows.append([title, *map("; ".join, (derivations, exercises, analyses))])
+    header = ["Notebook", "Derivation", "Exercises, as checked", "Analysis"]
+    return markdown_table(header, rows, align=":--")
+
+
+def states(notebooks: Sequence[Notebook], parts: Sequence[Part], names: Sequence[str]) -> str:
+    """The state of some exercises, named as for `check`, and of analyses, named `analysis:SLOT`."""
+    found: dict[str, str] = {}
+    for name, number, state in (entry for notebook in notebooks for entry in _exercises(notebook)):
+        found.setdefault(name, f"My exercise {number}: {state}")
+    for prompt in _prompts(parts):
+        found[f"analysis:{prompt.slot}"] = f"My analysis ({prompt.slot}): {_written(prompt, parts)}"
+    return "<br>".join(found[name] for name in names if name in found)
+
+
+def oversights(notebook: Notebook, parts: Sequence[Part]) -> Iterator[str]:
     """What a student should hear of: a cell that failed, or one of theirs that is left out."""
     for index, cell in enumerate(notebook.cells):
         for output in cell.get("outputs", []):
             if output.output_type == "error":
                 yield printable(f"{notebook.where(index)} raised {output.ename}: {output.evalue}")
-    for index in sorted(set(notebook.scratch()) - set(notebook.helpers())):
-        yield printable(f"{notebook.where(index)} is left out; to include it, tag it `report`")
+    for index in loose_cells(notebook, parts)[1]:
+        place = printable(notebook.where(index))
+        yield f"{place} is left out; to include it, start it with `#| label: fig-NAME`"
 
 
-def count(notebooks: Sequence[Notebook]) -> str:
+def count(notebooks: Sequence[Notebook], parts: Sequence[Part]) -> str:
     """How much of the report is the student's own."""
     attempted = sum(len(notebook.attempted()) for notebook in notebooks)
     exercises = sum(len(notebook.exercises()) for notebook in notebooks)
-    analyses = [written for notebook in notebooks for written in notebook.analyses()]
+    answered = [is_answered(prompt, parts) for prompt in _prompts(parts)]
     return (
         f"It holds your work on {attempted} of {exercises} exercises, "
-        f"and {sum(analyses)} of {len(analyses)} analyses"
+        f"and your answers to {sum(answered)} of {len(answered)} questions"
     )

@@ -1,0 +1,52 @@
+"""Read the pictures that a cell shows or links to, in a form that every format can hold."""
+
+import base64
+import binascii
+import io
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+from PIL import Image
+
+KINDS = {"PNG": "png", "JPEG": "jpg", "GIF": "gif"}  # what every format can show, beside SVG
+LINKED_IMAGE = re.compile(rb"""<image\b[^>]*href=["'](?!data:)""")  # an SVG that is not whole
+
+
+def decoded(bundle: Mapping[str, str]) -> bytes:
+    for content in (content for kind, content in bundle.items() if kind.startswith("image/")):
+        try:  # an SVG output is not base64
+            return content.encode() if content.lstrip()[:1] == "<" else base64.b64decode(content)
+        except binascii.Error:
+            continue
+    return b""
+
+
+def load(target: str, folder: Path, attachments: Mapping[str, Mapping[str, str]]) -> bytes:
+    """A picture that is pasted into the cell or saved on disk. Nothing is downloaded."""
+    if target.startswith("attachment:"):
+        return decoded(attachments.get(unquote(target.removeprefix("attachment:")), {}))
+    if inline := re.fullmatch(r"data:([^;]+);base64,(.+)", target):
+        return decoded({inline[1]: inline[2]})
+    path = folder / unquote(target)
+    is_local = not re.match(r"[/\\]{2}", unquote(target))  # Windows would ask the network for it
+    return path.read_bytes() if is_local and os.path.isfile(path) else b""
+
+
+def readable(content: bytes) -> tuple[bytes, str] | None:
+    """A picture and its true extension, converted if need be; None if it is not a picture."""
+    try:
+        if content.lstrip().startswith(b"<"):
+            is_svg = ElementTree.fromstring(content).tag.endswith("svg")
+            return (content, "svg") if is_svg and not LINKED_IMAGE.search(content) else None
+        picture, png = Image.open(io.BytesIO(content)), io.BytesIO()
+        picture.load()
+        if picture.format in KINDS:
+            return content, KINDS[picture.format]
+        picture.convert("RGBA").save(png, "png")
+        return png.getvalue(), "png"
+    except (OSError, SyntaxError):
+        return None

@@ -1,0 +1,101 @@
+"""Write the slots: each part under a lead that says whose it is, and the student's code."""
+
+from collections.abc import Iterator, Sequence
+
+from nbformat import NotebookNode
+
+from ..text import plain
+from .authorship import Author, answer, split_prompt, starter, tags
+from .cells import Origin, Writer, join
+from .markdown import code_block
+from .notebook import Notebook
+from .placing import DESIGN, Part, Role, is_answered, is_asked, loose_cells
+from .progress import checked_name, verdict
+
+ANSWERS = {DESIGN: "My derivation", "conclusions": "My conclusions", "exercises": "My explanation"}
+CREDITS = {Role.CITED: "(From labkit.)", Role.RESULT: "(Adapted from labkit.)"}
+
+
+class Sections:
+    def __init__(self, writer: Writer, parts: Sequence[Part], hand_in: bool) -> None:
+        self.writer = writer
+        self.parts = parts
+        self.hand_in = hand_in
+
+    def slot(self, name: str, level: int) -> str:
+        return join(self._part(part, level) for part in self.parts if part.slot == name)
+
+    def _part(self, part: Part, level: int) -> str:
+        origin = Origin.of(part.notebook, part.index, part.slot, level, CREDITS.get(part.role, ""))
+        if part.role == Role.PROMPT:
+            if is_answered(part, self.parts):
+                return self._answer(part.cell, origin)
+            missing = f"**{ANSWERS.get(part.slot, 'My analysis')}** *(not written)*"
+            return missing if self.hand_in and is_asked(part) else ""
+        text = self._content(part.cell, origin)
+        if not text:
+            is_undone = self.hand_in and part.role == Role.EXPERIMENT
+            return "**My experiment** *(not done)*" if is_undone else ""
+        if part.role == Role.ADAPTED:
+            return join(["**Adapted from labkit**", text])
+        if part.role == Role.OWN:
+            return join(["**My experiment**" if origin.code else "**My note**", text])
+        return text
+
+    def _content(self, cell: NotebookNode, origin: Origin) -> str:
+        """A code cell's outputs, or another cell's source."""
+        if cell.cell_type == "code":
+            return self.writer.outputs(cell.outputs, origin)
+        if cell.cell_type == "markdown":
+            return self.writer.record(self.writer.markdown(cell.source, origin), origin)
+        return self.writer.record(code_block(cell.source), origin)
+
+    def _answer(self, cell: NotebookNode, origin: Origin) -> str:
+        _, question = split_prompt(starter(cell))
+        lead = f"**{ANSWERS.get(origin.slot, 'My analysis')}** *({question})*"
+        text = self.writer.markdown(join([lead, answer(cell)]), origin)
+        return self.writer.record(text, origin)
+
+    def code(self, notebook: Notebook, level: int) -> Iterator[str]:
+        """For the appendix: each attempted exercise, and all other code that the student wrote."""
+        for span in notebook.attempted():
+            name = checked_name([notebook.cells[index] for index in span])
+            for index in span:
+                yield from self._in_exercise(notebook, index, level)
+                outputs = (
+                    notebook.cells[index].get("outputs", []) if index in notebook.work() else []
+                )
+                for mark in (m for m in map(verdict, outputs) if m.get("exercise") == name):
+                    yield f"**The checker's verdict:** {mark['outcome']}"
+        helpers, _ = loose_cells(notebook, self.parts)
+        shown = [
+            p.index for p in self.parts if p.notebook is notebook and p.cell.cell_type == "code"
+        ]
+        others = sorted(set(helpers + shown) & set(notebook.work()))
+        if others:
+            yield f"{'#' * level} My other code in {plain(notebook.path.stem)}"
+        for index in others:
+            if notebook.author(index) == Author.BOTH:
+                yield "**Adapted from labkit**"
+            yield self._source(Origin.of(notebook, index, "exercises", level))
+
+    def _source(self, origin: Origin) -> str:
+        return self.writer.record(code_block(origin.code, "python"), origin)
+
+    def _in_exercise(self, notebook: Notebook, index: int, level: int) -> Iterator[str]:
+        cell = notebook.cells[index]
+        is_ours = notebook.author(index) == Author.LAB
+        origin = Origin.of(notebook, index, "exercises", level + 1)
+        if "exercise-task" in tags(cell):
+            task = cell.source.partition("\n")[0] if self.hand_in and is_ours else cell.source
+            yield self.writer.markdown(task, Origin.of(notebook, index, "exercises", level))
+        elif origin.code.strip() and is_ours:
+            yield "*The starter code is unchanged.*"
+        elif origin.code.strip():
+            yield self._source(origin)
+            if printed := self.writer.outputs((o for o in cell.outputs if not verdict(o)), origin):
+                yield from ["**Output**", printed]
+        elif starter(cell):
+            yield self._answer(cell, origin) if answer(cell) else ""
+        else:
+            yield self._content(cell, origin)
