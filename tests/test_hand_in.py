@@ -237,7 +237,7 @@ def test_a_template_in_the_folder_replaces_ours(home, no_kernel, monkeypatch):
 
 def test_a_teachers_changes_are_not_the_students_work(home, no_kernel, monkeypatch, capsys):
     reworded = text("*Explain it.*", "report:first", starter="*Your analysis*")
-    extra = [text("Mine", "report"), text("Answer", "exercise-solution")]
+    extra = [text("Mine", "report", id="mine"), text("Answer", "exercise-solution")]
     write(home, "01_a", reworded, *extra, *exercise("1.1", "pass  # a hint"))
     monkeypatch.chdir(home)
     Image.new("RGB", (9, 9)).save(home / "logo.png")
@@ -247,7 +247,7 @@ def test_a_teachers_changes_are_not_the_students_work(home, no_kernel, monkeypat
     report = read(home / "class/report.md")
     assert "labkit-template-1.png" in report
     assert "Mine" in report and "**My" not in report and "Explain it" not in report
-    assert "0 of 1 exercises, and 0 of 1 analyses" in capsys.readouterr().out
+    assert "0 of 1 exercises, and your answers to 0 of 1 questions" in capsys.readouterr().out
     assert "Answer" not in nbformat.writes(nbformat.read(home / "class/notebooks/01_a.ipynb", 4))
 
 

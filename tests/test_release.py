@@ -1,7 +1,8 @@
 """What was released keeps working, and what is shipped installs.
 
-released-0.1.0.zip holds that release's manual, and a student's folder as its `labkit report` left
-it, less the pictures: every exercise solved, every analysis written, and the seed 20240017.
+Each zip holds a release's manual, and a student's folder as its `labkit report` left it, less the
+pictures: every exercise solved, every analysis written, and the seed 20240017. That of 0.2.0 also
+has a cover, a template, an upload, two added cells and an edited one.
 """
 
 import doctest
@@ -12,6 +13,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from folders import read, snapshot
 
 ROOT = Path(__file__).parent.parent
 
@@ -22,11 +24,11 @@ def run(*command, **options):
     return done.stdout
 
 
-@pytest.fixture
-def released(tmp_path):
-    with zipfile.ZipFile(ROOT / "tests/released-0.1.0.zip") as archive:
-        archive.extractall(tmp_path)
-    return tmp_path
+@pytest.fixture(params=["0.1.0", "0.2.0"])
+def released(tmp_path, request):
+    with zipfile.ZipFile(ROOT / f"tests/released-{request.param}.zip") as archive:
+        archive.extractall(tmp_path / request.param)
+    return tmp_path / request.param
 
 
 @pytest.mark.parametrize("page", ["README.md", "api.md", "conventions.md"])
@@ -35,17 +37,26 @@ def test_the_released_manuals_examples_run(released, page):
     assert result.attempted and not result.failed
 
 
-def test_a_released_students_folder_builds_with_no_edit(released):
+@pytest.mark.parametrize("worked", [[], pytest.param(["--worked"], marks=pytest.mark.slow)])
+def test_a_released_students_folder_builds_with_no_edit(released, worked):
     folder = released / "student"
-    notebooks = {path: path.read_bytes() for path in folder.glob("notebooks/*")}
-    out = run("-m", "labkit", "report", cwd=folder)
-    report = (folder / "report.md").read_text(encoding="utf-8")
-    assert "21 of 21 exercises, and 7 of 7 analyses" in out and "20240017" in report
-    assert report.count("**Correct.**") == report.count("Because I worked it out.") == 21
-    assert "My experiment" not in report and "My note" not in report
-    assert "left out" not in out
-    assert report.count("This is what I found.") == 7
-    assert {path: path.read_bytes() for path in folder.glob("notebooks/*")} == notebooks
+    notebooks = snapshot(folder / "notebooks")
+    out = run("-m", "labkit", "report", "--name", "Ada", *worked, cwd=folder)
+    report = read(folder / "report.md")
+    exercises = {"0.1.0": 21, "0.2.0": 23}[released.name]
+    assert f"{exercises} of {exercises} exercises" in out and "7 of 7 questions" in out
+    assert report.count("verdict:** Correct") == report.count("Because I worked") == exercises
+    assert report.count("This is what I found.") == 7 and "20240017" in report
+    assert "left out" not in out and "not written" not in report and "not done" not in report
+    assert ("the error turns round" in report) == bool(worked)
+    assert snapshot(folder / "notebooks") == notebooks
+    if released.name == "0.1.0":
+        assert "My experiment" not in report and "My note" not in report
+        assert "Adapted" not in report
+    else:
+        for words in ("# Experiment One", "Machine Learning", "my own 10", "A thought of my own."):
+            assert words in report
+        assert "150, 600]" in report and "stretch" in report and "My solvers at degree 5" in report
 
 
 def test_the_wheel_installs_and_holds_everything(tmp_path):

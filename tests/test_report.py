@@ -82,11 +82,11 @@ def test_cells_reach_their_slots(home, no_kernel, capsys):
     pasted = {"a.png": {"image/png": png()}}
     cells = [
         code("SEED = 3", "parameters"),
-        text("Above", "report"),
+        text("Above", id="above"),
         text("# Mine {{ seed }}\n![a.png](attachment:a.png)", "report:second", attachments=pasted),
         text("*Your analysis*", "report:second", starter="*Your analysis*"),
         figure("λ*2 <x $"),
-        text("Below", "report"),
+        text("Below", "report", id="below"),
         text("Untagged"),
     ]
     write(home, "01_a", *cells)
@@ -116,7 +116,7 @@ def test_cells_reach_their_slots(home, no_kernel, capsys):
     printed = capsys.readouterr().out
     assert (
         "analysis in 02_b.ipynb was written with SEED = 4" in printed
-        and "1 of 2 analyses" in printed
+        and "1 of 2 questions" in printed
     )
 
 
@@ -144,16 +144,14 @@ def test_no_cell_that_a_student_adds_is_lost_without_a_word(home, capsys):
     report, printed = read(home / "report.md"), capsys.readouterr().out
     for words in ("def length", answer, "3.1: correct", "Because.", "And another thing."):
         assert words in report
-    assert "replace this" not in report and "reminder" not in report
-    assert "(A reminder) is left out" in printed and "(1 / 0) raised ZeroDivision" in printed
-    assert printed.count("is left out;") == 2 and "2 of 2 analyses" in printed
+    assert "replace this" not in report and "**My note**\n\nA reminder" in report
+    assert "(1 / 0) is left out" in printed and "(1 / 0) raised ZeroDivision" in printed
+    assert printed.count("is left out;") == 1 and "2 of 2 questions" in printed
 
 
 @pytest.mark.parametrize(
     ("cells", "options", "message"),
     [
-        ([text("Hi", "report:frist")], {}, r"cell 1 \(Hi\).*report:frist.*first, second"),
-        ([text("Hi", "report")], {}, "no cell of that notebook names a slot"),
         ([code("SEED = 0", "report:first")], {"seed": 1}, "--seed cannot reach 01_a"),
         ([], {"formats": ["pdf"], "cover": {"name": "\U00040000"}}, "the cover: .*install"),
         ([text("\U00040000", "report:first")], {"formats": ["pdf"]}, "cell 1.*install"),

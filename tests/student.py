@@ -1,0 +1,35 @@
+"""Do the whole lab as a student would."""
+
+import nbformat
+from lessons import solved
+
+from labkit.report.authorship import starter, tags
+from labkit.report.workspace import copy_notebooks
+
+ANALYSIS = "This is what I found: @fig-my-overfitting and @tbl-my-steps show it."
+DERIVATION = r"I set $\nabla L(w) = X^\top (Xw - y) + \lambda w$ to zero."
+EXPLANATION = "Because I worked it out."
+MY_CELL = """#| label: fig-ten
+#| fig-cap: My ten points, with $\\sigma$ as set
+import matplotlib.pyplot as plt
+plt.plot(*UNIT.but(n=10).draw(SEED), "o")"""
+
+
+def do_the_lab(folder, skip=()):
+    """Solve each exercise and answer each prompt, except for the cells whose ids are in `skip`."""
+    for path in copy_notebooks(folder).glob("0[1-7]*.ipynb"):
+        notebook = nbformat.read(path, 4)
+        for cell in filter(starter, solved(notebook.cells)):
+            if cell.id in skip:
+                cell.source = starter(cell)
+            elif "exercise-explanation" in tags(cell):
+                cell.source = EXPLANATION
+            elif cell.cell_type == "markdown":
+                cell.source = DERIVATION if "report:methods" in tags(cell) else ANALYSIS
+        if path.name.startswith("03"):
+            note = nbformat.v4.new_markdown_cell("Compare @fig-ten with @fig-runge, not @fig-nil.")
+            notebook.cells += [nbformat.v4.new_code_cell(MY_CELL), note]
+        for cell in notebook.cells:
+            if cell.id == "04-three":
+                cell.source = cell.source.replace("1e-4", "1e-3")
+        nbformat.write(notebook, path)
