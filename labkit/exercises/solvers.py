@@ -59,7 +59,7 @@ def _trial(
         return fit, ["diverged", "labkit diverges too"]
     if not isinstance(fit, Fit):
         return fit, ["none", plain(str(fit)[:MESSAGE_WIDTH])]
-    at = setting.grid if fit.unique else x
+    at = setting.grid
     gap = abs(fit(at) - ours(at)).max() / (abs(ours(at)).max() or 1)
     return fit, [f"{setting.test_rms(setting.error(fit)):#.3g}", correct_digits(gap)]
 

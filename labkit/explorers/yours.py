@@ -15,7 +15,7 @@ from ..exercises.guard import SECONDS, TooSlow, time_limit
 from ..experiments import UNIT, Setting
 from ..fit import Fit
 from ..least_squares import fit_with, ridge
-from ..numerics import NotWritten
+from ..numerics import NotWritten, Overflowed
 from ..plots.style import ROLES
 from . import controls
 from .fitting import against_degree
@@ -26,6 +26,7 @@ from .scene import Draw, Frame
 from .stepping import RATES, STEPS, against_step
 
 Solver = Callable[..., Any]
+DIVERGES = "Your solver diverges, as labkit's does."
 LIVE_STEPS = 20_000  # of a student's iteration, so that a slider stays quick
 ILL_CONDITIONED = 1e6  # beyond this, a loop's usual tolerance may leave few digits
 SAME_CURVE = 6  # digits, as for a Fit's "converged"
@@ -42,15 +43,16 @@ def _with_yours(frame: Frame, draw: Draw, solve: Solver, ours: Fit, excuse: str)
     except TooSlow as error:
         return Frame(frame.panels, "", str(error))
     except ValueError as error:
+        if isinstance(error, Overflowed) and ours.status == "diverged":
+            return Frame(frame.panels, DIVERGES, excuse)
         crashed = error.__cause__ and not isinstance(error.__cause__, np.linalg.LinAlgError)
         return Frame(frame.panels, "" if crashed else excuse, str(error))
     yours = curve(draw, fit, ROLES["yours"], "yours", width=2.5, dashed=True)
     frame.panels[0].lines.insert(-1, yours)
     if ours.status == fit.status == "diverged":
-        return Frame(frame.panels, "Your solver diverges, as labkit's does.", excuse)
+        return Frame(frame.panels, DIVERGES, excuse)
     test = rms_text(new_rms(draw, fit))
-    # If many curves fit, they agree only at the points.
-    at = draw.setting.grid if ours.unique else draw.points[0]
+    at = draw.setting.grid
     digits = shared_digits(fit, ours, at)
     status = [
         f"yours: training RMS {rms_text(fit.rms)}, test RMS {test}",

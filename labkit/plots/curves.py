@@ -165,4 +165,6 @@ def own_data(
         label(ax, x_name, "residual")
 
     caption = f"The data with a fit of degree {fit.degree}, and the residuals that it leaves."
+    if banded:
+        caption += " The band holds the true curve, so single points may well lie outside it."
     return figure(left, right, caption=caption)

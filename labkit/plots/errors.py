@@ -25,6 +25,7 @@ def lines(
     *,
     levels: Mapping[str, float] | None = None,
     colours: style.Colours = (),
+    legend: bool = True,
     **axes: Any,
 ) -> Panel:
     """Lines on a log scale. Other keywords, such as `xscale` or `title`, go to the axes.
@@ -48,7 +49,7 @@ def lines(
         for name, value in (levels or {}).items():
             ax.axhline(value, color=style.TRUTH, lw=1.2, ls=":", label=name)
         ax.grid()
-        if ax.get_legend_handles_labels()[1]:
+        if legend and ax.get_legend_handles_labels()[1]:
             ax.legend()
 
     return draw
