@@ -50,7 +50,9 @@ def test_their_solvers_answer_the_requirements(hand_in):
     results = hand_in.partition("## Appendix")[0]
     assert results.count(DERIVATION) == 4 and "**My conclusions**" in results
     assert "raised" not in results and results.count("labkit diverges too") == 2
-    rows = re.findall(r"^\| (OLS|ridge|GD|CG) \| [\d.]+ \|.*\| [\d.]+\.\d+ \| (\d+) \|$", results, re.M)
+    rows = re.findall(
+        r"^\| (OLS|ridge|GD|CG) \| [\d.]+ \|.*\| [\d.]+\.\d+ \| (\d+) \|$", results, re.M
+    )
     assert [name for name, _ in rows] == ["OLS", "ridge", "GD", "CG"]
     assert all(int(digits) >= 6 for _, digits in rows)
     # A line has two weights, so CG takes two steps.

@@ -81,7 +81,9 @@ def test_of_two_copies_the_one_with_the_work_is_used_once(home, no_kernel, capsy
 def test_a_solver_is_found_in_a_copy(tmp_path):
     path = copy_notebooks(tmp_path) / "02_ols.ipynb"
     index = [cell.id for cell in nbformat.read(path, 4).cells].index("02-788c00")
-    edit(path, index, 'def f(X, y, lam):\n    return 7\ncheck("ols_solver", f)', "02_ols_mine.ipynb")
+    edit(
+        path, index, 'def f(X, y, lam):\n    return 7\ncheck("ols_solver", f)', "02_ols_mine.ipynb"
+    )
     assert my_solvers(tmp_path)["OLS"](0, 0, 0) == 7
 
 

@@ -24,7 +24,11 @@ def hand_out(folder: Path, target: Path, *, solutions: bool) -> None:
         raise ValueError("there are no notebooks here; run `labkit lab` first, and edit them")
     if target.exists():
         raise ValueError(f"{target} exists already; name a new folder")
-    found = [*folder.glob("template.md"), *folder.glob("reference.docx"), *(p for p in sources.rglob("*") if p.is_file())]
+    found = [
+        *folder.glob("template.md"),
+        *folder.glob("reference.docx"),
+        *(p for p in sources.rglob("*") if p.is_file()),
+    ]
     files = {}
     found += _pictures(folder / "template.md")
     for path in found:
