@@ -41,7 +41,7 @@ def test_the_hand_in_follows_the_settings(hand_in):
 
 def test_it_holds_nothing_of_the_worked_reports_but_the_frame(hand_in):
     body = WORKED.partition("## 3 Design")[2].partition("## 6 References")[0]
-    paragraphs = [p for p in body.split("\n\n") if not p.startswith(("#", "!["))]
+    paragraphs = [p for p in body.split("\n\n") if p and not p.startswith(("#", "!["))]
     assert len(paragraphs) > 100 and [p for p in paragraphs if p in hand_in] == []
     assert "census" not in hand_in and "def normal_equations" not in hand_in
 

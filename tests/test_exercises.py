@@ -288,7 +288,7 @@ def test_the_display_carries_the_outcome():
     data, metadata = DisplayFormatter().format(check("lam_from", lambda k: 10**k))
     assert data["text/markdown"].startswith("**Correct.** ")
     assert data["text/plain"].startswith("Correct. ")
-    assert metadata == {"labkit": {"outcome": "Correct"}}
+    assert metadata == {"labkit-verdict": {"outcome": "Correct", "exercise": "lam_from"}}
 
 
 def worked(name):

@@ -107,7 +107,7 @@ def test_every_format_has_the_cover_tables_formulas_and_pictures(home, no_kernel
         '<img src="mine.png" width="50" alt="Small">\n\n![](broken.png)'
     )
     write(home, "01_a", figure("First"), text(prose, "report:second"))
-    build.build(home, cover={"name": "Ada"}, formats=EVERY)
+    build.build(home, cover={"name": "Ada"}, worked=True, formats=EVERY)
     for document in documents(home):
         for part in ("Ada", "overfits.Then", "Table 1.", "Table 2.", "Figure 2. Small"):
             assert part in document

@@ -29,7 +29,7 @@ def test_a_real_run_follows_the_seed_and_repeats_exactly(home, capsys):
             "warnings.warn('careful')",
             "report:first",
         ),
-        *exercise("1.1", "def f(:", "My reason", extra=[code("1 / 0")]),
+        *exercise("1.1", "def f(:", "My reason", extra=[code("1 / 0", id="mine")]),
         *exercise("1.2"),
     )
     write(home, "Untitled", code("raise SystemError"))
@@ -222,7 +222,7 @@ def test_html_and_pdf_keep_all_that_was_written(home, no_kernel, capsys):
         r"$$\begin{pmatrix} {\rm d}x \\ \|w\|^2 \odot v \end{pmatrix} \tag{77}$$"
     )
     write(home, "01_a", figure("A caption"), text(prose, "report:second"))
-    build.build(home, cover={"name": name, "course": ""}, formats=["html", "pdf"])
+    build.build(home, cover={"name": name, "course": ""}, worked=True, formats=["html", "pdf"])
     notes = [line for line in capsys.readouterr().out.splitlines() if "cannot typeset" in line]
     assert len(notes) == 1 and "01_a.ipynb, cell 2" in notes[0] and r"\nosuch" in notes[0]
 
@@ -254,7 +254,7 @@ def test_chinese_is_drawn_in_the_pdf(home, no_kernel):
     except ValueError:
         pytest.skip("no Chinese font is installed")
     write(home, "01_a", text(r"$\text{误}$ `差`", "report:first"))
-    build.build(home, cover={"name": "姓名"}, formats=["pdf"])
+    build.build(home, cover={"name": "姓名"}, worked=True, formats=["pdf"])
     pages = PdfReader(home / "report.pdf").pages
     assert "姓名" in pages[0].extract_text() and {"误", "差"} <= set(pages[2].extract_text())
 

@@ -118,7 +118,7 @@ def place(notebook: Notebook, hand_in: bool, cited: Collection[str]) -> Iterator
             role: Role | None = Role.PROMPT
         elif above and above.role in (Role.PROMPT, Role.SEQUEL) and notebook.is_note(index):
             role = Role.SEQUEL
-            slot = above.slot
+            slot = _named_slot(cell) or above.slot
         elif author == Author.STUDENT:
             is_wanted = notebook.is_note(index) or _has_place(cell) or _labels(cell)
             role = Role.OWN if is_wanted else None
