@@ -55,7 +55,9 @@ def test_a_label_is_cited_from_any_text_but_code(home, no_kernel, capsys):
 def test_a_labelled_cell_needs_no_tag_and_a_widget_gets_a_note(home, capsys):
     cells = [
         code("#| label: tbl-mine\n#| tbl-cap: At $x=1$\nprint('1 2')", id="table"),
-        code("#| label: fig-mine\nimport ipywidgets\nipywidgets.interact(abs, x=1)", id="sliders"),
+        code(
+            "#| label: fig-mine\nimport ipywidgets as w\nw.interact(lambda x=1: x);", id="sliders"
+        ),
     ]
     write(home, "Untitled", *cells)
     write(home, "Untitled1", code("1", id="scratch"))

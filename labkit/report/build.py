@@ -74,7 +74,9 @@ def build(
         print("Typesetting", flush=True)
         report = plan.assemble(for_pandoc=True)
         page = "".join(out.get("data", {}).get("text/html", "") for out in explorer.outputs)
-        documents |= typeset.typeset(report, formats, page)
+        documents |= typeset.typeset(
+            report, formats, page, next(folder.glob("reference.docx"), None)
+        )
     for note, place in report.notes.items():
         print(f"Note: {place}: {note}")
     oversights = (note for notebook in notebooks for note in progress.oversights(notebook, parts))
