@@ -20,19 +20,17 @@ CITATION = r"(?<![A-Za-z0-9])@(?P<cited>(?:fig|tbl)-[A-Za-z0-9_-]*[A-Za-z0-9])" 
 
 # The pieces of Markdown that need care, each named by its group. They are found in one pass, so
 # nothing inside code or maths is taken for markup. Of two at one place, the earlier here wins.
-CODE = (
+PIECES = (
     FENCED,
     # "    x = 1", after a blank line
     r"(?P<indented> (?:\A|(?<=\n\n)) (?:[ ]{4}.*\n?)+ )",
+    r"""(?P<grid>^(?=                         # the place just before a table:
+        [^ >\n].*\n                           # | a | b |
+        (?=.*\|) \|?[ ]*:?-+:?[ ]*            # |:--
+        (?:\|[ ]*:?-+:?[ ]*)* \|?[ ]*$        #     |--:|
+    ))""",
     # `x`
     r"(?P<code> (?P<ticks>`+)(?!`) (?:.|\n(?!\n))+? (?<!`)(?P=ticks)(?!`) )",
-)
-GRID = r"""(?P<grid>^(?=                      # the place just before a table:
-    (?!```|~~~) [^ >\n].*\n                   # | a | b |
-    (?=.*\|) \|?[ ]*:?-+:?[ ]*                # |:--
-    (?:\|[ ]*:?-+:?[ ]*)* \|?[ ]*$            #     |--:|
-))"""
-MATHS = (
     # $$x$$
     r"\$\$ (?P<display>(?s:(?!\$\$).)+?) \$\$[ ]*",
     # \begin{align} … \end{align}
@@ -48,8 +46,6 @@ MATHS = (
     )""",
     # \$, or a $ that opens no formula
     r"(?P<dollar> \\?\$ )",
-)
-MARKUP = (
     CITATION,
     # \*
     r"(?P<escape> \\. )",
@@ -64,8 +60,6 @@ MARKUP = (
     \( (?P<target>(?:[^()\n]|\([^()\n]*\))+?)           # (a_(b).png
     (?:[ ]+"[^"\n]*")? \)                               #  "a title")
     """,
-)
-HTML = (
     # <img src="a.png">
     r"""<img\b[^<>]*?\bsrc=["'] (?P<src>[^"'<>]+) ["'][^<>]*>""",
     # <a href="b.html">words</a>
@@ -75,15 +69,18 @@ HTML = (
     # <sub>2</sub>
     r"<(?P<style>b|strong|i|em|u|sub|sup|code)> (?P<styled>(?:.|\n(?!\n))*?) </(?P=style)>",
     # <div align="center">
-    r"</? (?P<layout>div|p|center|details|summary|span|font) (?:\s+\w+=[^<>]*|\s+open)? >",
-    # <!-- a comment -->, or a line of just <br>
-    r"(?P<unseen> <!--(?s:.*?)--> | ^[ ]*<br[ ]*/?>[ ]*$ )",
+    r"</? (?P<layout>div|p|center|details|summary) (?:\s+\w+=[^<>]*|\s+open)? >",
+    r"""(?P<unseen>
+        <!--(?s:.*?)-->                             # <!-- a comment -->
+      | </?(?:span|font) (?:\s+\w+=[^<>]*)? >       # <font color="red">
+      | ^[ ]*<br[ ]*/?>[ ]*$                        # a line of just <br>
+    )""",
     # <br> within a line, or <https://example.org>
     r"(?P<harmless> <br[ ]*/?> | <https?://[^\s<>]+> )",
     # a <b
     r"(?P<less_than> < )",
 )
-TOKEN = re.compile("|".join([GRID, *CODE, *MATHS, *MARKUP, *HTML]), re.MULTILINE | re.VERBOSE)
+TOKEN = re.compile("|".join(PIECES), re.MULTILINE | re.VERBOSE)
 GAP = re.compile(FENCED + r"|[ ]*\n(?:[ ]*\n)+", re.MULTILINE | re.VERBOSE)  # blank lines
 LIST_ITEM = re.compile(r"^[ >]*(?:[-*+]|\d+[.)]) +", re.MULTILINE)
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
@@ -92,13 +89,16 @@ IN_TABLE = re.compile(
     + r"""
     | \$ (?!\)) (?P<inline>[^$<>]+) \$ (?!\d)     # $x$
     | (?P<dollar> \\?\$ )                         # $5
+    | (?P<unseen> </?(?:a|div|span|font|center)\b[^<>]*> )   # <a href="b.html">
     | <(?P<tag>/?\w+) (?P<about>[^<>]*)>          # <td colspan="2">
     | <
     """,
     re.VERBOSE,
 )
 # Inside an HTML table, only the plainest tags are kept.
-TABLE_TAGS = "table caption thead tbody tfoot tr th td b strong i em u sub sup code br p ul ol li"
+TABLE_TAGS = (
+    "(?i)/?(table|caption|thead|tbody|tfoot|tr|th|td|b|strong|i|em|u|sub|sup|code|br|p|ul|ol|li)"
+)
 
 
 class Picture(NamedTuple):
@@ -177,7 +177,7 @@ def portable(
             stuck = _is_stuck(before[-1:], inner[:1]) or _is_stuck(after[:1], inner[-1:])
             return f"<strong>{inner}</strong>" if stuck else f"**{inner}**"
         if match["layout"]:
-            return "" if match["layout"] in ("span", "font") else "\n\n"
+            return "\n\n"
         if match["unseen"]:
             return ""
         if match["dollar"]:
@@ -197,11 +197,10 @@ def portable(
             picture = _picture(found)._replace(in_html=True)
             return image(picture) or html.escape(picture.label or picture.target)
         tag = match["tag"] or ""
-        if tag.strip("/").lower() in TABLE_TAGS.split():
+        if re.fullmatch(TABLE_TAGS, tag):
             spans = re.findall(r"\b(colspan|rowspan)=\W?(\d\d?)\b", match["about"])
             return "<" + tag + "".join(f' {name}="{value}"' for name, value in spans) + ">"
-        is_layout = tag.strip("/") in ("a", "div", "span", "font", "center")
-        return "" if is_layout else html.escape(match[0])
+        return "" if match["unseen"] else html.escape(match[0])
 
     return GAP.sub(lambda match: match["fenced"] or "\n\n", rewrite(source)).rstrip().lstrip("\n")
 

@@ -3,6 +3,7 @@
 local mends = {
   { "%.circle", ".o" }, -- Typst has renamed these symbols
   { "%f[%a]sect%f[%A]", "inter" },
+  { '"arg[^"%a]*m[ia][nx]"', "op(%0, limits: #true)" }, -- so that what varies is set beneath
   { "\\|", ' class("normal", \\|)' }, -- a bare bar would keep the spaces that pandoc puts round it
 }
 

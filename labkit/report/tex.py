@@ -37,6 +37,12 @@ FOR_ALL = {
     r"\s+": " ",
     r"\\tag\*?\{([^{}]*)\}": r"\\qquad\\text{(\1)}",
     r"\\label\{[^{}]*\}|\\nonumber|\\notag": "",
+    # Colours and sizes are left to the report.
+    r"\\textcolor\{[^{}]*\}|(?<!\\)\\(?:tiny|small|[Ll]arge|[Hh]uge)(?![A-Za-z])": "",
+    r"(?<!\\)\\(?:cr|newline)(?![A-Za-z])": r"\\\\",
+    r"\{([^{}]+)\\over(?![A-Za-z])([^{}]+)\}": r"{\\frac{\1}{\2}}",
+    r"\\hbox\{": r"\\text{",
+    r"\\(?:Bbb|mathbbm)(?![A-Za-z])": r"\\mathbb",
     # Macros that LaTeX's users take for granted. Each is left alone where it is being defined.
     r"\\DeclareMathOperator(\*?) ?\{?(\\\w+)\}?\{(.*?)\}(?!\})": (
         r"\\newcommand{\2}{\\operatorname\1{\3}}"

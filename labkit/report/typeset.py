@@ -21,7 +21,7 @@ from .cells import Report
 from .tex import for_word
 from .word import write_styles
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).parent  # pandoc runs here, beside its filters and templates
 MATHS_FONT = "ziamath/fonts/STIXTwoMath-Regular.ttf"  # browsers need it for tall brackets
 READER = "gfm-yaml_metadata_block-emoji-alerts"  # Jupyter shows those three as plain text
 # The report's language, and all that the formats say for themselves, by their templates' names.
@@ -112,20 +112,27 @@ def _families(text: str) -> list[str]:
 
 
 def _pandoc(text: str, to: str, *options: str, reader: str = "json") -> bytes:
-    command = [pypandoc.get_pandoc_path(), f"--from={reader}", f"--to={to}", *options]
-    command += ["--wrap=none", "--eol=lf", "--quiet"]
+    command = [
+        pypandoc.get_pandoc_path(),
+        f"--from={reader}",
+        f"--to={to}",
+        "--wrap=none",
+        "--eol=lf",
+        "--quiet",
+        *options,
+    ]
     if to == "typst":
-        command.append(f"--lua-filter={HERE / 'maths.lua'}")
-    done = subprocess.run(command, input=text.encode(), capture_output=True)
+        command.append("--lua-filter=maths.lua")
+    done = subprocess.run(command, input=text.encode(), capture_output=True, cwd=HERE)
     if done.returncode:
         raise ValueError(f"pandoc failed: {' '.join(done.stderr.decode(errors='replace').split())}")
     return done.stdout
 
 
 def _render(tree: str, to: str, folder: Path, *options: str) -> bytes:
-    layout = f"--lua-filter={HERE / 'layout.lua'}", "--shift-heading-level-by=-1"
+    options += "--lua-filter=layout.lua", "--shift-heading-level-by=-1"
     words = (f"--metadata={name}:{text}" for name, text in WORDS.items())
-    return _pandoc(tree, to, f"--resource-path={folder}", *layout, *words, *options)
+    return _pandoc(tree, to, f"--resource-path={folder}", *words, *options)
 
 
 def _html(tree: str, folder: Path, explorer: str) -> bytes:
@@ -133,8 +140,16 @@ def _html(tree: str, folder: Path, explorer: str) -> bytes:
     variables = {"font": base64.b64encode(font).decode(), "explorer": explorer, "script": SCRIPT}
     defaults = folder / "defaults.json"  # they are too long for a command line
     defaults.write_bytes(json.dumps({"variables": variables}, ensure_ascii=False).encode())
-    options = f"--template={HERE / 'page.html'}", f"--defaults={defaults}"
-    return _render(tree, "html", folder, "--mathml", "--toc", "--toc-depth=2", *options)
+    return _render(
+        tree,
+        "html",
+        folder,
+        f"--defaults={defaults}",
+        "--template=page.html",
+        "--mathml",
+        "--toc",
+        "--toc-depth=2",
+    )
 
 
 def _docx(tree: str, folder: Path, reference: Path | None) -> bytes:
@@ -147,10 +162,9 @@ def _docx(tree: str, folder: Path, reference: Path | None) -> bytes:
 
 
 def _pdf(tree: str, folder: Path, families: list[str]) -> bytes:
-    source = _render(tree, "typst", folder, f"--template={HERE / 'page.typ'}")
-    (folder / "report.typ").write_bytes(source)
+    source = _render(tree, "typst", folder, "--template=page.typ")
     inputs = {"fallbacks": json.dumps(families)}
-    return typst.compile(folder / "report.typ", font_paths=_font_book(), sys_inputs=inputs)
+    return typst.compile(source, root=folder, font_paths=_font_book(), sys_inputs=inputs)
 
 
 def _with_formulas(tree: str | bytes) -> tuple[dict, list[dict]]:
@@ -167,7 +181,7 @@ def _with_formulas(tree: str | bytes) -> tuple[dict, list[dict]]:
 
 def _read(report: Report) -> str:
     """Pandoc's tree of the report. A formula that pandoc or Typst rejects is shown as code."""
-    tree = _pandoc(report.text, "json", f"--lua-filter={HERE / 'macros.lua'}", reader=READER)
+    tree = _pandoc(report.text, "json", "--lua-filter=macros.lua", reader=READER)
     document, formulas = _with_formulas(tree)
     divider = {"t": "RawBlock", "c": ["typst", "\f"]}
     blocks = [block for node in formulas for block in ({"t": "Para", "c": [node]}, divider)]

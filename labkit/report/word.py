@@ -12,7 +12,8 @@ LINKS = "word/_rels/document.xml.rels"
 
 STYLE = r'(?s)(<w:style [^>]*styleId="([^"]*)"[^>]*>\s*<w:name w:val="([^"]*)".*?</w:style>)'
 PAGE_FIELD = rb'(instrText[^>]*>|instr=")\s*PAGE\b'
-PAGE_NUMBER = b"""<w:p><w:pPr><w:jc w:val="center"/></w:pPr>
+# The space under it keeps it off the paper's edge, where a page with no footer would put it.
+PAGE_NUMBER = b"""<w:p><w:pPr><w:spacing w:after="400"/><w:jc w:val="center"/></w:pPr>
 <w:fldSimple w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple></w:p></w:ftr>"""
 FOOTER = b'<w:ftr xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"></w:ftr>'
 FOOTER_LINK = b"""<Relationship Id="labkit" Target="footer99.xml"

@@ -56,7 +56,7 @@
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="CoverField">
     <w:name w:val="Cover Field"/><w:basedOn w:val="{normal}"/><w:qFormat/>
-    <w:pPr><w:pBdr><w:bottom w:val="single" w:sz="4" w:space="4" w:color="BEBEBE"/><w:between w:val="single" w:sz="4" w:space="4" w:color="BEBEBE"/></w:pBdr><w:tabs><w:tab w:val="left" w:pos="3500"/></w:tabs><w:spacing w:before="140" w:after="60"/><w:ind w:left="3500" w:right="1600" w:hanging="1900"/></w:pPr>
+    <w:pPr><w:pBdr><w:bottom w:val="single" w:sz="4" w:space="4" w:color="BEBEBE"/><w:between w:val="single" w:sz="4" w:space="4" w:color="BEBEBE"/></w:pBdr><w:tabs><w:tab w:val="left" w:pos="2700"/></w:tabs><w:spacing w:before="140" w:after="60"/><w:ind w:left="2700" w:right="900" w:hanging="1800"/></w:pPr>
     <w:rPr><w:sz w:val="26"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="Heading1">
@@ -140,6 +140,10 @@
   <w:style w:type="character" w:customStyle="1" w:styleId="VerbatimChar">
     <w:name w:val="Verbatim Char"/><w:qFormat/>
     <w:rPr><w:rFonts w:ascii="Consolas" w:hAnsi="Consolas" w:cs="Consolas"/></w:rPr>
+  </w:style>
+  <w:style w:type="character" w:customStyle="1" w:styleId="CommentTok">
+    <w:name w:val="CommentTok"/><w:basedOn w:val="{verbatim char}"/>
+    <w:rPr><w:i/><w:color w:val="5F5F5F"/></w:rPr>
   </w:style>
   <w:style w:type="character" w:styleId="Hyperlink">
     <w:name w:val="Hyperlink"/><w:qFormat/>

@@ -5,7 +5,7 @@
   <w:body>
     <w:sectPr>
       <w:pgSz w:w="11906" w:h="16838"/>
-      <w:pgMar w:top="1304" w:right="1247" w:bottom="1304" w:left="1247" w:header="680" w:footer="680" w:gutter="0"/>
+      <w:pgMar w:top="1304" w:right="1247" w:bottom="1304" w:left="1247" w:header="680" w:footer="340" w:gutter="0"/>
       <w:titlePg/>
     </w:sectPr>
   </w:body>
