@@ -164,7 +164,8 @@ def _docx(tree: str, folder: Path, reference: Path | None) -> bytes:
 def _pdf(tree: str, folder: Path, families: list[str]) -> bytes:
     source = _render(tree, "typst", folder, "--template=page.typ")
     inputs = {"fallbacks": json.dumps(families)}
-    return typst.compile(source, root=folder, font_paths=_font_book(), sys_inputs=inputs)
+    # Typst's annotations want the source and the root to be of one type.
+    return typst.compile(source, root=folder, font_paths=_font_book(), sys_inputs=inputs)  # type: ignore[type-var]
 
 
 def _with_formulas(tree: str | bytes) -> tuple[dict, list[dict]]:
