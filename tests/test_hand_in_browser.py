@@ -298,4 +298,5 @@ def test_an_upload_is_kept_and_reaches_the_report(tmp_path):
     assert (notebooks / "data/mine-2.csv").read_bytes() == good["buffer"]
     build(tmp_path)
     report = read(tmp_path / "report.md")
-    assert r"t ($y$) against \$v" in report and "$y = " in report and "Census" not in report
+    assert r"t ($y$) against <span>\$</span>v" in report
+    assert "$y = " in report and "Census" not in report
