@@ -280,7 +280,7 @@ local MOST_ROWS_KEPT = 15  -- a longer table may break across pages
 local function style_row(row, style)
   for _, cell in ipairs(row.cells) do
     if #cell.contents == 0 then cell.contents = { pandoc.Plain { word("<w:r/>") } } end
-    cell.contents = cell.contents:walk { Plain = function(text) return styled(style, text.content) end }
+    cell.contents = pandoc.Blocks(cell.contents):walk { Plain = function(text) return styled(style, text.content) end }
   end
 end
 
