@@ -5,7 +5,7 @@ PY := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)/python
 INSTALL = "$(PY)" -m pip install --quiet --constraint requirements.txt --editable
 STAMP = "$(PY)" -c "open('$@', 'w').close()"
 
-.PHONY: lab report pdf test lint wheels notebooks bench animation lock
+.PHONY: lab report pdf test lint wheels notebooks catalogue bench animation lock
 
 lab: $(VENV)/has-pdf
 	"$(PY)" -m labkit lab $(ARGS)
@@ -30,6 +30,9 @@ wheels: $(VENV)/has-test
 
 notebooks: $(VENV)/has-lab
 	"$(PY)" scripts/refresh_notebooks.py $(ARGS)
+
+catalogue: $(VENV)/has-lab
+	"$(PY)" -m scripts.catalogue $(ARGS)
 
 bench: $(VENV)/has-bench
 	"$(PY)" -m benchmarks

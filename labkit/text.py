@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from .language import _, joined
+
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 # Jupyter pairs even escaped dollar signs into a formula, unless a tag comes between them.
 DOLLAR = r"<span>\$</span>"
@@ -77,8 +79,12 @@ def plain(text: str) -> str:
 def claim(holds: Any, finding: str) -> str:
     """A finding as a sentence, if it holds on this run; or else one that says it does not."""
     if not holds:
-        return f"The usual finding, that {finding}, does not hold clearly with these settings."
-    return f"{finding[0].upper() if finding[0].isascii() else finding[0]}{finding[1:]}."
+        return _(
+            "The usual finding, that {finding}, does not hold clearly with these settings.",
+            finding=finding,
+        )
+    first = finding[0].upper() if finding[0].isascii() else finding[0]
+    return _("{finding}.", finding=first + finding[1:])
 
 
 def expect(holds: Any, finding: str) -> None:
@@ -93,7 +99,7 @@ def say(*sentences: str, **marks: str) -> None:
 
     text = inspect.cleandoc(sentences[0])
     if len(sentences) > 1:  # on one line, since a line that starts with "1." would be a list
-        text = " ".join(" ".join(sentences).split())
+        text = joined(*sentences)
     publish_display_data({"text/markdown": text, "text/plain": text}, {"labkit": marks})
 
 

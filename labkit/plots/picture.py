@@ -11,6 +11,7 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..language import joined
 from ..text import citation
 from . import style
 
@@ -68,4 +69,4 @@ def figure(*panels: Panel, caption: str, columns: int | None = None) -> Picture:
             style.finish(ax)
         # The report has only the file, so the file says how it is divided.
         page.savefig(png, format="png", metadata={"Software": None, "labkit-grid": grid})
-    return Picture(png.getvalue(), " ".join(caption.split()), width, wrapper)
+    return Picture(png.getvalue(), joined(caption), width, wrapper)

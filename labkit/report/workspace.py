@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from ..files.writing import write_all
+from ..language import language_of
+from .translating import edition
 
 PACKAGE = Path(__file__).resolve().parents[1]
 LAB_NOTEBOOKS = "[0-9][0-9]_*.ipynb"
@@ -25,18 +27,19 @@ def shipped_notebooks() -> list[Path]:
     raise FileNotFoundError("this copy of labkit has no notebooks; install it again")
 
 
-def copy_notebooks(folder: Path, *, restore: bool = False) -> Path:
+def copy_notebooks(folder: Path, *, restore: bool = False, language: str | None = None) -> Path:
     """Fill `folder`/notebooks if it has none of the lab's, and return that path.
 
     Otherwise a missing notebook was dropped on purpose, and comes back only with `restore`.
     """
     target = folder / "notebooks"
+    language = language or language_of(folder)
     if restore or not any(target.glob(LAB_NOTEBOOKS)):
         sources = shipped_notebooks()
         sources = [*sources, *(path for first in sources[:1] for path in first.parent.glob("*.py"))]
         missing = [path for path in sources if not (target / path.name).exists()]
         target.mkdir(exist_ok=True)
-        write_all({target / path.name: path.read_bytes() for path in missing})
+        write_all({target / path.name: edition(path, language) for path in missing})
         for path in missing:
             print(f"Copied notebooks/{path.name}")
     return target
