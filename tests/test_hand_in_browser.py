@@ -236,6 +236,7 @@ def test_the_form_under_a_base_url_and_below_the_root(tmp_path, module):
         form.tick("Web page")
         form.button.click()
         expect(form.box).to_contain_text("Not saved: 01_data.ipynb")
+        assert ("other browser tabs" in form.box.inner_text()) == (module == "notebook")
         form.save()
         form.build()
         expect(form.open("report.html").locator("dd").first).to_have_text("Ada")

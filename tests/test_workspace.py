@@ -6,9 +6,15 @@ import sys
 import urllib.error
 import urllib.request
 
+import psutil
 import pytest
+from folders import code, write
 
 from labkit.report import workspace
+from labkit.report.cancelling import TICKET
+from labkit.report.execute import execute
+from labkit.report.notebook import Notebook
+from labkit.report.publish import publish
 from scripts.browser import free_port, wait_for
 
 
@@ -70,3 +76,22 @@ def test_the_lab_serves_this_python_behind_a_token_until_interrupted(tmp_path):
     finally:
         lab.kill()
         lab.stdout.close()
+
+
+def test_a_build_cancelled_while_typesetting_writes_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv(TICKET, str(tmp_path / "gone"))
+    with pytest.raises(KeyboardInterrupt):
+        publish(tmp_path, {"report.md": b"new"})
+    assert not list(tmp_path.iterdir())
+
+
+def test_cancelling_needs_no_signal_and_leaves_no_kernel(tmp_path, monkeypatch, capsys):
+    (ticket := tmp_path / "ticket").mkdir()
+    monkeypatch.setenv(TICKET, str(ticket))
+    source = f"# Endless\nimport os\nos.rmdir({str(ticket)!r})\nwhile True: pass"
+    notebook = Notebook.read(write(tmp_path, "01_a", code(source)))
+    children = psutil.Process().children(recursive=True)
+    with pytest.raises(KeyboardInterrupt):
+        execute([notebook])
+    assert "Stopped in 01_a.ipynb, cell 1 (# Endless)" in capsys.readouterr().out
+    assert psutil.Process().children(recursive=True) == children

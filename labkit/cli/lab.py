@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> None:
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
-    if arguments.port is not None:
+    if arguments.port:
         options += [f"--port={arguments.port}", "--port-retries=0"]
     if zmq.has("curve"):  # without this, each kernel warns that its traffic is not encrypted
         options.append("--MappingKernelManager.transport_encryption=auto")

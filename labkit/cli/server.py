@@ -7,15 +7,13 @@ from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebso
 from nbformat import NotebookNode
 from nbformat.sign import NotebookNotary
 
-REPORTS = ("report.md", "report.html", "report.pdf")  # those that a tab of the lab can show
-
 
 class ReadOnlyReports(AsyncLargeFileManager):
     """Opens the report read-only, or Save All would write a stale tab over a newer build."""
 
     async def get(self, *arguments: Any, **options: Any) -> dict:
         model = await super().get(*arguments, **options)
-        if model["path"] in REPORTS:
+        if model["path"] in ("report.md", "report.html", "report.pdf"):
             model["writable"] = False
         return model
 

@@ -61,13 +61,23 @@ class Buttons(AnyWidget):
       const tabs = document.querySelectorAll(".lm-TabBar-tab.jp-mod-dirty .lm-TabBar-tabLabel");
       return [...tabs].map((tab) => tab.textContent);
     }
+    function server() {
+      const config = JSON.parse(document.getElementById("jupyter-config-data")?.textContent ?? "{}");
+      const base = config.baseUrl ?? "/";
+      // Only JupyterLab names its root. Elsewhere the address shows how far it is above the kernel.
+      const path = location.pathname.slice(base.length).match(/notebooks.(.*)/)?.[1];
+      const above = "../".repeat(path ? path.split("/").length - 1 : 1);
+      return { base, root: config.serverRoot ?? above };
+    }
     export default { render({ model, el }) {
-      const [build, cancel] = model.get("labels").map((label) => {
+      const [buildLabel, cancelLabel, otherTabs] = model.get("labels");
+      const [build, cancel] = [buildLabel, cancelLabel].map((label) => {
         const button = el.appendChild(document.createElement("button"));
         button.className = "jupyter-widgets jupyter-button widget-button";
         button.textContent = label;
         return button;
       });
+      if (document.body.dataset.notebook) el.append(" ", otherTabs);
       build.classList.add("mod-primary");
       const update = () => {
         build.disabled = model.get("busy");
@@ -75,12 +85,12 @@ class Buttons(AnyWidget):
       };
       model.on("change:busy", update);
       update();
-      const config = document.getElementById("jupyter-config-data")?.textContent;
-      const { baseUrl = "/", serverRoot } = JSON.parse(config ?? "{}");
-      build.onclick = () => model.send({ unsaved: unsavedFiles().join(", "), baseUrl, serverRoot });
+      build.onclick = () => model.send({ unsaved: unsavedFiles().join(", "), ...server() });
       cancel.onclick = () => model.send("cancel");
     } };"""
-    labels = List(["Build the report", "Cancel"]).tag(sync=True)
+    labels = List(
+        ["Build the report", "Cancel", "First save the notebooks in your other browser tabs."]
+    ).tag(sync=True)
     busy = Bool().tag(sync=True)
 
 
@@ -152,15 +162,16 @@ class HandIn:
                 for text in accumulate(build.stdout or ()):
                     self._say(text)
             if build.returncode == 0:
-                self.log.value += self._links(page, chosen)
+                with suppress(ValueError):  # no links to a folder outside the server's root
+                    self.log.value += self._links(page, chosen)
         finally:
             self.buttons.busy = False
 
     def _links(self, page: dict, chosen: list[str]) -> str:
         """On JupyterHub, the server has a base URL, and its root is above the lab's folder."""
-        root = Path(page.get("serverRoot", self.folder)).expanduser().resolve()
+        root = Path(page["root"]).expanduser().resolve()
         stem = (self.folder / "report").relative_to(root).as_posix()
-        links = [LINK.format(page["baseUrl"], quote(stem), c) for c in chosen if c in FORMATS]
+        links = [LINK.format(page["base"], quote(stem), c) for c in chosen if c in FORMATS]
         links.append(PREVIEW.format(escape(json.dumps(f"{stem}.md"))))
         return f"<b>Open: {', '.join(links)}</b>"
 

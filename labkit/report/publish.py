@@ -94,7 +94,8 @@ def _backup_name(path: Path) -> Path:
 
 def _is_edited(folder: Path, name: str) -> bool:
     """Whether a file may differ from what a build wrote."""
-    path, report = folder / name, folder / "report.md"
+    path = folder / name
+    report = folder / "report.md"
     if not path.exists():
         return False
     if path == report:

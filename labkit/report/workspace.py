@@ -36,7 +36,8 @@ def copy_notebooks(folder: Path, *, restore: bool = False, language: str | None 
     language = language or language_of(folder)
     if restore or not any(target.glob(LAB_NOTEBOOKS)):
         sources = shipped_notebooks()
-        sources = [*sources, *(path for first in sources[:1] for path in first.parent.glob("*.py"))]
+        if sources:
+            sources += sources[0].parent.glob("*.py")
         missing = [path for path in sources if not (target / path.name).exists()]
         target.mkdir(exist_ok=True)
         write_all({target / path.name: edition(path, language) for path in missing})
