@@ -1,10 +1,10 @@
 """How the form stops a build. A signal would do on Linux, but on Windows it kills outright."""
 
-import os
+from os import environ, path
 
 TICKET = "LABKIT_BUILD_TICKET"  # a variable that names a path, which the form removes to cancel
 
 
 def cancelled() -> bool:
     """Whether this process is a build that the form no longer wants."""
-    return TICKET in os.environ and not os.path.exists(os.environ[TICKET])
+    return TICKET in environ and not path.exists(environ[TICKET])

@@ -62,7 +62,8 @@ class Buttons(AnyWidget):
       return [...tabs].map((tab) => tab.textContent);
     }
     function server() {
-      const config = JSON.parse(document.getElementById("jupyter-config-data")?.textContent ?? "{}");
+      const text = document.getElementById("jupyter-config-data")?.textContent;
+      const config = JSON.parse(text ?? "{}");
       const base = config.baseUrl ?? "/";
       // Only JupyterLab names its root. Elsewhere the address shows how far it is above the kernel.
       const path = location.pathname.slice(base.length).match(/notebooks.(.*)/)?.[1];
