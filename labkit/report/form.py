@@ -42,8 +42,8 @@ STATUS = '<div role="status" style="white-space: pre-wrap; line-height: 1.5">{}<
 # A tab of the browser, unlike one of the lab, can never save an old report over a new one.
 LINK = '<a href="{0}files/{1}.{2}" target="_blank"><u>report.{2}</u></a>'
 # Jupyter serves Markdown with no character set, which a browser garbles, so use its own preview.
-PREVIEW = """<a href="#" data-commandlinker-command="markdownviewer:open"
-    data-commandlinker-args='{{"path": {}}}'><u>report.md</u></a>"""
+PREVIEW = """<a href="#" data-commandlinker-command="docmanager:open"
+    data-commandlinker-args='{{"path": {}, "factory": "Markdown Preview"}}'><u>report.md</u></a>"""
 
 
 class Buttons(AnyWidget):
