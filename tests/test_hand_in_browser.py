@@ -181,10 +181,10 @@ with open("builds.txt", "a") as log:
 
     def test_the_link_to_the_markdown_shows_it_as_typed(self, form):
         form.build()
-        form.box.get_by_role("link", name="report.md").click()
-        self.check_preview(form.page, formulas=6)
-        expect(form.page.locator(".jp-MarkdownViewer")).to_contain_text("注意：正则项")
-        form.page.get_by_role("tab", name="01_data.ipynb").click()
+        page = form.open("report.md")
+        self.check_preview(page, formulas=6)
+        expect(page.locator(".jp-MarkdownViewer")).to_contain_text("注意：正则项")
+        page.close()
 
     def test_the_worked_report_reads_well_in_the_preview(self, lab):
         form, address = lab
@@ -240,11 +240,7 @@ def test_the_form_under_a_base_url_and_below_the_root(tmp_path, module):
         form.save()
         form.build()
         expect(form.open("report.html").locator("dd").first).to_have_text("Ada")
-        if module == "notebook":
-            page = form.open("report.md")
-        else:
-            form.box.get_by_role("link", name="report.md").click()
-        expect(page.locator(".jp-MarkdownViewer")).to_contain_text("注意：正则项")
+        expect(form.open("report.md").locator(".jp-MarkdownViewer")).to_contain_text("注意：正则项")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="these are POSIX shells")

@@ -91,8 +91,11 @@ class _Run:
                 reminder = asyncio.create_task(self.remind())
                 await self.client.async_execute_cell(cell, index, execution_count=count)
                 reminder.cancel()
+                for output in cell.outputs:
+                    if output.get("ename") == "DataError":  # later cells will miss its variables
+                        self.client.allow_error_names.append("NameError")
         for cell in self.notebook.cells:
-            if cell.cell_type == "code":
+            if "outputs" in cell:
                 cell.outputs = _merge_streams(cell.outputs)
         self.place = ""
 

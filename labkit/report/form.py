@@ -1,6 +1,5 @@
 """Fill in the cover and build the hand-in, without leaving the notebook."""
 
-import json
 import os
 import sys
 from contextlib import suppress
@@ -42,8 +41,8 @@ STATUS = '<div role="status" style="white-space: pre-wrap; line-height: 1.5">{}<
 # A tab of the browser, unlike one of the lab, can never save an old report over a new one.
 LINK = '<a href="{0}files/{1}.{2}" target="_blank"><u>report.{2}</u></a>'
 # Jupyter serves Markdown with no character set, which a browser garbles, so use its own preview.
-PREVIEW = """<a href="#" data-commandlinker-command="docmanager:open"
-    data-commandlinker-args='{{"path": {}, "factory": "Markdown Preview"}}'><u>report.md</u></a>"""
+PREVIEW = """<a href="{}doc/workspaces/report/tree/{}.md?open-with=Markdown+Preview"
+    target="_blank"><u>report.md</u></a>"""
 
 
 class Buttons(AnyWidget):
@@ -105,9 +104,13 @@ class HandIn:
         self.cover = {
             key: Text(known.get(key, ""), description=label) for key, label in COVER.items()
         }
-        spaced = {"width": "auto", "margin": "2px 1.5em 2px 2px"}
         self.choices = {
-            key: Checkbox(key == "pdf", description=label, indent=False, layout=spaced)
+            key: Checkbox(
+                key == "pdf",
+                description=label,
+                indent=False,
+                layout={"width": "auto", "margin": "2px 1.5em 2px 2px"},
+            )
             for key, label in CHOICES.items()
         }
         self.seed = HTML()
@@ -171,9 +174,9 @@ class HandIn:
     def _links(self, page: dict, chosen: list[str]) -> str:
         """On JupyterHub, the server has a base URL, and its root is above the lab's folder."""
         root = Path(page["root"]).expanduser().resolve()
-        stem = (self.folder / "report").relative_to(root).as_posix()
-        links = [LINK.format(page["base"], quote(stem), c) for c in chosen if c in FORMATS]
-        links.append(PREVIEW.format(escape(json.dumps(f"{stem}.md"))))
+        stem = quote((self.folder / "report").relative_to(root).as_posix())
+        links = [LINK.format(page["base"], stem, c) for c in chosen if c in FORMATS]
+        links.append(PREVIEW.format(page["base"], stem))
         return f"<b>Open: {', '.join(links)}</b>"
 
     def _say(self, text: str) -> None:

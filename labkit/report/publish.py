@@ -65,23 +65,23 @@ def publish(folder: Path, files: Mapping[str, bytes], **options: Any) -> None:
     """Write `files`, keep a backup of whatever was changed, and remove labkit's stale figures."""
     if cancelled():
         raise KeyboardInterrupt
-    figures = [
+    figures = {
         f"figures/{p.name}" for p in folder.glob("figures/*") if OWN_FIGURE.fullmatch(p.name)
-    ]
+    }
     backups = {
         _backup_name(folder / name): (folder / name).read_bytes()
-        for name in {*files, *figures}
+        for name in figures.union(files)
         if _is_edited(folder, name) and (folder / name).read_bytes() != files.get(name)
     }
     checksums = recall(folder).get("checksums", {})
     checksums |= {name: _checksum(content) for name, content in files.items()}
-    memory = json.dumps(options | {"checksums": checksums}, indent=1).encode()
+    memory = json.dumps(dict(options, checksums=checksums), indent=1).encode()
     if any(name.startswith("figures/") for name in files):
         (folder / "figures").mkdir(exist_ok=True)
     write_all(
         backups | {folder / name: content for name, content in {**files, MEMORY: memory}.items()}
     )
-    for name in set(figures) - set(files):
+    for name in figures.difference(files):
         (folder / name).unlink()
     for path in backups:
         print(f"Kept the earlier file, which may hold your changes, as {path.name}")
