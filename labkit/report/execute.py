@@ -87,9 +87,10 @@ class _Run:
                 self.place = self.notebook.where(index)
                 self.client.allow_errors = index in self.forgiven
                 cell.update(outputs=[], execution_count=None)
-                count = self.client.code_cells_executed + 1
                 reminder = asyncio.create_task(self.remind())
-                await self.client.async_execute_cell(cell, index, execution_count=count)
+                await self.client.async_execute_cell(
+                    cell, index, execution_count=self.client.code_cells_executed + 1
+                )
                 reminder.cancel()
                 for output in cell.outputs:
                     if output.get("ename") == "DataError":  # later cells will miss its variables
