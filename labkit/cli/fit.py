@@ -6,6 +6,7 @@ from typing import Any
 
 from ..files import read_columns
 from ..files.writing import write_all
+from ..language import _
 from ..measurements import AutoFit
 from ..summary import fit_columns, summarise
 
@@ -38,16 +39,20 @@ def number(text: str) -> float | None:
 def run(arguments: argparse.Namespace) -> None:
     degree, lam, plot = arguments.degree, arguments.lam, arguments.plot
     if lam and degree is None:
-        raise ValueError("--lam needs --degree; leave out both to have them chosen from the data")
+        raise ValueError(
+            _("--lam needs --degree; leave out both to have them chosen from the data")
+        )
     if plot and plot.suffix.lower() != ".png":
-        raise ValueError(f"--plot writes a PNG, so its name must end in .png; got {plot}")
+        raise ValueError(
+            _("--plot writes a PNG, so its name must end in .png; got {plot}", plot=plot)
+        )
     if arguments.missing:
         arguments.missing = [code for code in arguments.missing if code is not None]
     names = "x", "y", "sigma", "encoding", "decimal", "sheet", "missing", "drop", "keep"
     data = read_columns(arguments.file, **{name: getattr(arguments, name) for name in names})
     fit = fit_columns(data, degree, lam)
     if isinstance(fit, AutoFit) and fit.undecided:
-        raise ValueError(f"{fit.note}; choose a degree, with --degree 1 or --degree 2")
+        raise ValueError(_("{note}; choose a degree, with --degree 1 or --degree 2", note=fit.note))
     summary = summarise(data, fit, [*map(data.place, arguments.at)], chosen=degree is None)
     print(summary.as_json() if arguments.json else summary)
     if plot:

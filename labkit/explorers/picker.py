@@ -12,22 +12,25 @@ import ipywidgets
 
 from ..files import MAX_BYTES, Columns, column_names, read_columns
 from ..files.writing import write_all
+from ..language import _
 from ..text import printable
 from .showing import show
 
 UPLOADS = Path("data")  # beside the notebook
 CHOICE = Path("my_data.json")
-EXAMPLE = "the example"
-GUESS = "(automatic)"
-NONE = "(none)"
-MENUS = ("x", "y", "sigma", "decimal")  # options of read_columns, with a menu each
-HINTS = {  # and those that are typed
-    "sheet": "a name or a number",
-    "missing": "codes such as 9999, or none",
-    "drop": "lines to leave out",
-    "keep": "lines that are data",
+EXAMPLE = _("the example")
+GUESS = _("(automatic)")
+NONE = _("(none)")
+# The options of read_columns: those that have a menu, with its label;
+MENUS = {"x": "x", "y": "y", "sigma": _("sigma"), "decimal": _("decimal")}
+BOXES = {  # and those that are typed, with a label and a hint
+    "sheet": (_("sheet"), _("a name or a number")),
+    "missing": (_("missing"), _("codes such as 9999, or none")),
+    "drop": (_("drop"), _("lines to leave out")),
+    "keep": (_("keep"), _("lines that are data")),
 }
-ADVICE = "To choose a file and its columns, choose Run ▸ Run All Cells in JupyterLab."
+STYLE = {"description_width": "8em"}
+ADVICE = _("To choose a file and its columns, choose Run ▸ Run All Cells in JupyterLab.")
 
 
 class DataError(ValueError):
@@ -41,7 +44,7 @@ class Upload(anywidget.AnyWidget):
     """Sends a file piece by piece, as Python asks. Jupyter drops a message of over 10 MB."""
 
     _esm = """export default { render({ model, el }) {
-      el.innerHTML = '<label>Upload a file <input type="file"></label>';
+      el.innerHTML = '<label>LABEL <input type="file"></label>';
       const input = el.querySelector("input");
       input.onchange = () => model.send({ name: input.files[0].name, size: input.files[0].size });
       model.on("msg:custom", async ({ from, to }) => {
@@ -50,7 +53,7 @@ class Upload(anywidget.AnyWidget):
           [await file.slice(from, to).arrayBuffer()]);
         if (to >= file?.size) input.value = "";
       });
-    } };"""
+    } };""".replace("LABEL", html.escape(_("Upload a file")))
     PIECE = 4_000_000
 
 
@@ -62,11 +65,15 @@ class Picker:
         self._received = bytearray()
         self.upload = Upload()
         self.status = ipywidgets.HTML()
-        self.file = ipywidgets.Dropdown(description="file")
-        self.columns = {key: ipywidgets.Dropdown(description=key) for key in MENUS}
+        self.file = ipywidgets.Dropdown(description=_("file"), style=STYLE)
+        self.columns = {
+            key: ipywidgets.Dropdown(description=label, style=STYLE) for key, label in MENUS.items()
+        }
         self.boxes = {
-            key: ipywidgets.Text(description=key, placeholder=hint, continuous_update=False)
-            for key, hint in HINTS.items()
+            key: ipywidgets.Text(
+                description=label, placeholder=hint, style=STYLE, continuous_update=False
+            )
+            for key, (label, hint) in BOXES.items()
         }
         self._filling = False
         self.upload.on_msg(self._receive)
@@ -81,7 +88,7 @@ class Picker:
         try:
             return dict(json.loads(CHOICE.read_bytes())) if CHOICE.exists() else {}
         except (ValueError, TypeError):
-            return {"file": CHOICE.name, "problem": "it is damaged; choose your file again"}
+            return {"file": CHOICE.name, "problem": _("it is damaged; choose your file again")}
 
     def read(self) -> Columns:
         """The chosen data. If they cannot be read, nothing else takes their place."""
@@ -96,7 +103,9 @@ class Picker:
             return read_columns(self._source(), **options)
         except (ValueError, OSError) as error:
             name = choice.get("file", EXAMPLE)
-            raise DataError(printable(f"Cannot use {name}: {error}.")) from None
+            raise DataError(
+                printable(_("Cannot use {name}: {error}.", name=name, error=error))
+            ) from None
 
     def _source(self) -> Path | bytes:
         return UPLOADS / self.choice["file"] if "file" in self.choice else self.example
@@ -118,12 +127,14 @@ class Picker:
         named = {key: c.value for key, c in controls.items() if c.value not in (GUESS, NONE, "")}
         self._choose(**{k: v for k, v in self.choice.items() if k == "file"}, **named)
 
-    def _receive(self, _: Any, file: dict[str, Any], pieces: list[Any]) -> None:
+    def _receive(self, widget: Any, file: dict[str, Any], pieces: list[Any]) -> None:
         name = re.sub(r'[\\/:*?"<>|]', "_", printable(file["name"])).strip(". ") or "upload"
         if not pieces:
             self._received = bytearray()
-            too_large = f"it is over the limit of {MAX_BYTES:,} bytes; save a part of it"
-            unfinished = "its upload has not finished"
+            too_large = _(
+                "it is over the limit of {most:,} bytes; save a part of it", most=MAX_BYTES
+            )
+            unfinished = _("its upload has not finished")
             self._choose(file=name, problem=too_large if file["size"] > MAX_BYTES else unfinished)
         self._received += b"".join(pieces)
         if pieces and len(self._received) >= file["size"]:
@@ -157,8 +168,13 @@ class Picker:
         self._filling = False
         try:
             data = self.read()
-            found = f"{len(data.x):,} points: {data.y_name} against {data.x_label}."
-            words = "\n".join([f"{found} Now run the cells below.", *data.notes])
+            found = _(
+                "{points:,} points: {y} against {x}. Now run the cells below.",
+                points=len(data.x),
+                y=data.y_name,
+                x=data.x_label,
+            )
+            words = "\n".join([found, *data.notes])
         except DataError as error:
             words = str(error)
         style = "line-height: 1.5; white-space: pre-line"
@@ -179,7 +195,11 @@ def _numbers(option: str, typed: str) -> list[float]:
         return [float(word) if option == "missing" else int(word) for word in words]
     except ValueError:
         raise ValueError(
-            f"cannot take {typed!r} for {option}; type numbers, as in 14, 15"
+            _(
+                "cannot take {typed!r} for {option}; type numbers, as in 14, 15",
+                typed=typed,
+                option=option,
+            )
         ) from None
 
 

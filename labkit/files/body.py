@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..language import _
 from .layout import (
     SAMPLE_CHARACTERS,
     Layout,
@@ -30,18 +31,22 @@ def amend(text: str, drop: Collection[int], keep: Collection[int], notes: list[s
     for line in [*drop, *keep]:
         if line not in range(1, len(lines) + 1) or (line in drop and line in keep):
             raise ValueError(
-                f"cannot drop or keep line {line!r}; "
-                f"give lines from 1 to {len(lines)}, each to only one of the two"
+                _(
+                    "cannot drop or keep line {line!r}; give lines from 1 to {last}, each to only "
+                    "one of the two",
+                    line=line,
+                    last=len(lines),
+                )
             )
         lines[int(line) - 1] = "" if line in drop else lines[int(line) - 1].lstrip("# ")
-    notes.extend(f"left out line {line}, as asked" for line in drop)
+    notes.extend(_("left out line {line}, as asked", line=line) for line in drop)
     return "\n".join(lines)
 
 
 def find_end(text: str, layout: Layout, x: int, notes: list[str]) -> int:
     """Return the table's last line. Words under the last x are a trailer."""
     end = text.count("\n") + 1
-    limit(end - 1, MAX_LINES, "lines")
+    limit(end - 1, MAX_LINES, _("lines"))
     lines = text[-SAMPLE_CHARACTERS:].split("\n")[-min(TAIL_LINES, end - layout.start + 1) :]
     rows = list(split_rows(lines, layout.separator, end - len(lines) + 1))
     trailer = None
@@ -53,7 +58,12 @@ def find_end(text: str, layout: Layout, x: int, notes: list[str]) -> int:
         elif cell:
             break
     if trailer and trailer > rows[0][0]:
-        notes.append(f"left out the text or summary under the table, from line {trailer} on")
+        notes.append(
+            _(
+                "left out the text or summary under the table, from line {trailer} on",
+                trailer=trailer,
+            )
+        )
         return trailer - 1
     return end - text.endswith("\n")
 
@@ -61,9 +71,11 @@ def find_end(text: str, layout: Layout, x: int, notes: list[str]) -> int:
 def note_comments(text: str, separator: str, notes: list[str]) -> None:
     """Name the first comment that would otherwise be a row of numbers."""
     for match in re.finditer(r"#(?<![^\n]#)(?![\da-fA-F]{6}\b)(.*)", text) if "#" in text else []:
-        if any(len(value_places(cells)) > 1 for _, cells in split_rows([match[1]], separator)):
+        if any(len(value_places(cells)) > 1 for _line, cells in split_rows([match[1]], separator)):
             line = text.count("\n", 0, match.start()) + 1
-            notes.append(f"skipped comments with numbers, from line {line} on; keep reads them")
+            notes.append(
+                _("skipped comments with numbers, from line {line} on; keep reads them", line=line)
+            )
             return
 
 
@@ -159,9 +171,14 @@ def collect(text: str, layout: Layout, end: int, places: list[int]) -> list[Cell
         gap = layout.separator == " " and len(row) < width and width > 2
         if gap or "".join(row[width:]).strip():
             raise ValueError(
-                f"line {line} has {len(row)} cells but the table has {width} columns; "
-                "name every column, quote any cell that contains the separator, "
-                "and write NA for a missing one"
+                _(
+                    "line {line} has {count} cells but the table has {width} columns; name every "
+                    "column, quote any cell that contains the separator, and write NA for a "
+                    "missing one",
+                    line=line,
+                    count=len(row),
+                    width=width,
+                )
             )
         for place, cells in columns.items():
             cells.append(plain(row[place]) if place < len(row) else "")

@@ -10,7 +10,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from ..text import counted
+from ..language import _
 from .body import amend, collect, find_end, find_labels, load_plain, note_comments, usual_marks
 from .dates import CLOCK, is_time, read_clock, read_dates, since
 from .layout import SAMPLE_CHARACTERS, SEPARATORS, Layout, key, split_top, upright
@@ -44,17 +44,26 @@ class Columns:
         """The name of x, with its unit and origin if it was converted."""
         if self.origin is None:
             return self.x_name
-        return f"{self.x_name} ({'days' if '-' in self.origin else 'seconds'} since {self.origin})"
+        if "-" in self.origin:
+            return _("{name} (days since {origin})", name=self.x_name, origin=self.origin)
+        return _("{name} (seconds since {origin})", name=self.x_name, origin=self.origin)
 
     def place(self, text: str) -> float:
         """The x of a number; or of a date or a clock time, written as a file may write it."""
         with suppress(ValueError):
             return float(text)
-        if self.origin and is_time(plain(text)):
+        if not self.origin:
+            raise ValueError(_("cannot take {text!r} as an x; give a number", text=text))
+        if is_time(plain(text)):
             with suppress(ValueError, TypeError):  # only one of the two may have a zone
                 return since(self.origin, plain(text), self.x_name, self.x.max())
-        example = f", or a value like {self.origin}" if self.origin else ""
-        raise ValueError(f"cannot take {text!r} as an x; give a number{example}")
+        raise ValueError(
+            _(
+                "cannot take {text!r} as an x; give a number, or a value like {origin}",
+                text=text,
+                origin=self.origin,
+            )
+        )
 
 
 def read_xy(
@@ -107,7 +116,7 @@ def read_columns(
 ) -> Columns:
     """Read two columns of a text file or a workbook; docs/files.md has the options."""
     if decimal not in (None, ".", ","):
-        raise ValueError(f"the decimal mark must be '.' or ',', not {decimal!r}")
+        raise ValueError(_("the decimal mark must be '.' or ',', not {decimal!r}", decimal=decimal))
     notes: list[str] = []
     text, separator = _open(source, encoding, decimal, sheet, notes)
     preface = notes.copy()  # which sheet or table the lines of a refusal are counted in
@@ -122,7 +131,9 @@ def read_columns(
         names = [layout.names[place] for place in places]
         values, lines, origin = _parse(text, layout, places, decimal, notes)
         if re.search(DATE_NAME, names[0]) and (values[0] > SERIAL_DATE).any():
-            notes.append(f"{names[0]!r} is read as plain numbers; write dates as 2024-01-31")
+            notes.append(
+                _("{name!r} is read as plain numbers; write dates as 2024-01-31", name=names[0])
+            )
 
         measured = slice(1 if origin else 0, None)  # a time is never a code
         for name, column in zip(names[measured], values[measured]):
@@ -130,11 +141,25 @@ def read_columns(
         rows = np.all([np.isfinite(column) for column in values], axis=0)
         if not rows.any():
             raise ValueError(
-                f"no row has values for {names[0]!r} and {names[1]!r}; choose other columns"
+                _(
+                    "no row has values for {x!r} and {y!r}; choose other columns",
+                    x=names[0],
+                    y=names[1],
+                )
             )
-        if dropped := len(gaps := lines[~rows]):
+        gaps = lines[~rows]
+        dropped = len(gaps)
+        if dropped == 1:
             notes.append(
-                f"dropped {counted(dropped, 'row')} with a missing value (first on line {gaps[0]})"
+                _("dropped 1 row with a missing value (first on line {line})", line=gaps[0])
+            )
+        elif dropped:
+            notes.append(
+                _(
+                    "dropped {dropped:,} rows with a missing value (first on line {line})",
+                    dropped=dropped,
+                    line=gaps[0],
+                )
             )
         if len(layout.names) > len(places) and (labels := find_labels(text, layout, keep)):
             rows &= ~np.isin(lines, find_summary(lines[rows], labels, notes))
@@ -144,11 +169,15 @@ def read_columns(
         xs, ys, *bars = values
         if bars and len(wrong := lines[bars[0] <= 0]):
             raise ValueError(
-                f"line {wrong[0]}, column {names[2]!r}: an error bar must be above zero; "
-                "correct it or leave it empty"
+                _(
+                    "line {line}, column {name!r}: an error bar must be above zero; correct it or "
+                    "leave it empty",
+                    line=wrong[0],
+                    name=names[2],
+                )
             )
     except ValueError as error:
-        raise ValueError("; ".join([*preface, str(error)])) from None
+        raise ValueError(_("; ").join([*preface, str(error)])) from None
     return Columns(xs, ys, names[0], names[1], tuple(notes), dropped, origin, lines, *bars)
 
 
@@ -170,7 +199,7 @@ def _open(
     if heading := re.search(DATA_HEADING, text[:SAMPLE_CHARACTERS]):
         above = text.count("\n", 0, heading.start())
         text = "\n" * above + text[heading.end() :]
-        notes.append(f"read the table under 'Data:', on line {above + 1}")
+        notes.append(_("read the table under 'Data:', on line {line}", line=above + 1))
     return upright(text, separator, notes), separator
 
 
@@ -180,8 +209,11 @@ def _settle_stamps(text: str, decimal: str | None) -> str:
     if pair and not decimal:
         line = text.count("\n", 0, pair.start()) + 1
         raise ValueError(
-            f"line {line} is ambiguous, as it may end in one number or two; "
-            "set decimal to ',' for one, or to '.' for two"
+            _(
+                "line {line} is ambiguous, as it may end in one number or two; set decimal to "
+                "',' for one, or to '.' for two",
+                line=line,
+            )
         )
     return text.replace(" -> ", ",") if pair and decimal == "." else text
 
@@ -211,10 +243,20 @@ def _choose(layout: Layout, asked: list[str | None], notes: list[str]) -> list[i
             or [place for place, own in enumerate(names) if key(own) == key(name)]
             or [place for place in range(len(names)) if str(place + 1) == name]
         )
-        if len(found) != 1:
-            garbled = "" if listing.isascii() else " (if these look garbled, give the encoding)"
-            raise ValueError(f"there is no column {name!r}; choose from {listing}{garbled}")
-        return found[0]
+        if len(found) == 1:
+            return found[0]
+        if listing.isascii():
+            raise ValueError(
+                _("there is no column {name!r}; choose from {listing}", name=name, listing=listing)
+            )
+        raise ValueError(
+            _(
+                "there is no column {name!r}; choose from {listing} (if these look garbled, "
+                "give the encoding)",
+                name=name,
+                listing=listing,
+            )
+        )
 
     chosen = [None if name is None else find(str(name).strip()) for name in asked]
     empty = [
@@ -225,14 +267,19 @@ def _choose(layout: Layout, asked: list[str | None], notes: list[str]) -> list[i
     if spare and rest and _counts_rows(layout, rest[0]):
         del rest[0]
     if None in chosen and len(rest) != chosen.count(None):
-        raise ValueError(f"the file does not show what to fit; choose x and y from {listing}")
+        raise ValueError(
+            _("the file does not show what to fit; choose x and y from {listing}", listing=listing)
+        )
     if [key(names[place]) for place in rest] == ["y", "x"]:
         rest.reverse()
     found = [rest.pop(0) if place is None else place for place in chosen]
     if spare and None in chosen:
         notes.append(
-            f"took {names[found[0]]!r} as x and {names[found[1]]!r} as y, "
-            "as the other columns are empty or count the rows"
+            _(
+                "took {x!r} as x and {y!r} as y, as the other columns are empty or count the rows",
+                x=names[found[0]],
+                y=names[found[1]],
+            )
         )
     return found
 
@@ -250,7 +297,9 @@ def _parse(
     x, *rest = collect(text, layout, end, places)
     for cells in rest:
         if is_time(cells.first):
-            raise ValueError(f"column {cells.name!r} holds dates or times; choose it as x")
+            raise ValueError(
+                _("column {name!r} holds dates or times; choose it as x", name=cells.name)
+            )
     values = [read_numbers(cells, decimal, usual, notes) for cells in rest]
     if not is_time(x.first):
         return [read_numbers(x, decimal, usual, notes), *values], x.lines, None
@@ -261,8 +310,8 @@ def _parse(
         used = Cells(x.name, list(compress(x.text, complete)), x.lines[complete])
         if re.fullmatch(CLOCK, x.first):
             times[complete], origin = read_clock(used)
-            notes.append(f"x is seconds since {origin}")
+            notes.append(_("x is seconds since {origin}", origin=origin))
         else:
             times[complete], origin = read_dates(used)
-            notes.append(f"x is days since {origin}")
+            notes.append(_("x is days since {origin}", origin=origin))
     return [times, *values], x.lines, origin

@@ -8,6 +8,7 @@ from functools import cache
 
 import numpy as np
 
+from ..language import _
 from .numbers import Cells, Vector, marks
 
 HOUR = 3_600_000_000  # whole microseconds keep differences exact
@@ -32,7 +33,6 @@ SHORT = r"\d+:[\d.]+"  # a time of only two parts, as 1:30 is
 HOURS = r"(?i)\bh+:m"  # in a column's name
 MINUTES = r"(?i)(?<!:)\b(m+|min):s"
 SHORT_UNIT = r"(?i)[(\[（/] ?(s|secs?|seconds|mins?|minutes)\b"  # as in "time (min)"
-ADVICE = "write the dates as year-month-day, such as 2024-01-31 or 2024-01-31 14:30"
 
 
 def is_time(cell: str) -> bool:
@@ -43,15 +43,21 @@ def is_time(cell: str) -> bool:
 def read_clock(cells: Cells) -> tuple[Vector, str]:
     """Convert a column to seconds since its earliest time, and name that."""
     short = np.array([bool(re.fullmatch(SHORT, cell)) for cell in cells.text])
-    ticks = _ticks(cells.text, cells, "is not a clock time; write it as 14:30 or 14:30:05")[0]
+    ticks = _ticks(
+        cells.text, cells, _("{cell} is not a clock time; write it as 14:30 or 14:30:05")
+    )[0]
     if re.search(MINUTES, cells.name):
         ticks[short] //= 60
     elif short.all() and not re.search(HOURS, cells.name) and _may_be_stopwatch(ticks, cells.name):
-        raise cells.error(-1, "may count hours or minutes; put h:mm or m:ss in the column's name")
+        raise cells.error(
+            -1, _("{cell} may count hours or minutes; put h:mm or m:ss in the column's name")
+        )
     ticks[1:] += DAY * np.cumsum(np.diff(ticks) <= -DAY // 2)  # so long a step back is midnight
     steps = np.diff(ticks, prepend=ticks[0])
     if (steps > 0).any():
-        problem = "goes back in time, so its day is unclear; sort the rows or add the dates"
+        problem = _(
+            "{cell} goes back in time, so its day is unclear; sort the rows or add the dates"
+        )
         cells.check(steps >= 0, problem)
     hours, rest = divmod(int(ticks.min()), HOUR)
     origin = (datetime.min + timedelta(microseconds=rest)).time().isoformat()
@@ -68,12 +74,17 @@ def _may_be_stopwatch(ticks: np.ndarray, name: str) -> bool:
 def read_dates(cells: Cells) -> tuple[Vector, str]:
     """Convert a column to days since its earliest date, and name that."""
     matches = list(map(re.compile(DATE).fullmatch, cells.text))
-    not_a_date = f"is not a date; {ADVICE}"
+    not_a_date = _(
+        "{cell} is not a date; write the dates as year-month-day, such as 2024-01-31 or "
+        "2024-01-31 14:30"
+    )
     cells.check(matches, not_a_date)
     parts = [match.groups("") for match in matches if match]
     ticks, zoned = _ticks([time or "0:00" for *_, time in parts], cells, not_a_date)
     cells.check((ticks <= DAY) | zoned, not_a_date)
-    cells.check(zoned == zoned[0], "mixes times with and without a zone; give all or none one")
+    cells.check(
+        zoned == zoned[0], _("{cell} mixes times with and without a zone; give all or none one")
+    )
     days = _days([" ".join(day).strip() for *day, _ in parts], cells)
     ticks += DAY * np.array([day.toordinal() - 1 for day in days])
     start = int(ticks.min())
@@ -107,17 +118,34 @@ def _days(days: list[str], cells: Cells) -> list[datetime]:
     readings = [_read(days, order) for order in orders]
     best = max(readings, key=len)
     if len(best) < len(days):
-        raise cells.error(len(best), f"is not a date in this column's order; {ADVICE}")
+        raise cells.error(
+            len(best),
+            _(
+                "{cell} is not a date in this column's order; write the dates as "
+                "year-month-day, such as 2024-01-31 or 2024-01-31 14:30"
+            ),
+        )
     for rival in readings:
         if len(rival) == len(best) and rival != best:
             row = list(map(operator.eq, best, rival)).index(False)
             raise cells.error(
                 row,
-                f"is an ambiguous date ({best[row]:%Y-%m-%d} or {rival[row]:%Y-%m-%d}); {ADVICE}",
+                _(
+                    "{cell} is an ambiguous date ({one} or {other}); write the dates as "
+                    "year-month-day, such as 2024-01-31 or 2024-01-31 14:30"
+                ),
+                one=best[row].date(),
+                other=rival[row].date(),
             )
     row = best.index(max(best))
     if best[row] > datetime.now() and str(best[row].year) not in days[row]:
-        raise cells.error(row, f"is an ambiguous date, as it has no century; {ADVICE}")
+        raise cells.error(
+            row,
+            _(
+                "{cell} is an ambiguous date, as it has no century; write the dates as "
+                "year-month-day, such as 2024-01-31 or 2024-01-31 14:30"
+            ),
+        )
     return best
 
 

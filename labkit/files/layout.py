@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import compress, filterfalse, islice, takewhile, zip_longest
 from typing import NamedTuple
 
+from ..language import _
 from .dates import is_time
 from .numbers import is_word, marks, plain
 from .source import as_csv
@@ -49,7 +50,10 @@ def split_rows(
     except csv.Error:
         if strict:
             raise ValueError(
-                f"line {line} has an unmatched quote or an overlong cell; correct or delete it"
+                _(
+                    "line {line} has an unmatched quote or an overlong cell; correct or delete it",
+                    line=line,
+                )
             ) from None
 
 
@@ -74,10 +78,15 @@ def upright(text: str, separator: str | None, notes: list[str]) -> str:
         return text
     line = top.lines[first]
     if len(set(map(len, rows))) > 1:
-        raise ValueError(f"the rows from line {line} on differ in length; write NA for a gap")
+        raise ValueError(
+            _("the rows from line {line} on differ in length; write NA for a gap", line=line)
+        )
     notes.append(
-        f"the table on line {line} of the file runs across, so it was turned on its side, "
-        "where line 1 is the labels and line 2 is the first point"
+        _(
+            "the table on line {line} of the file runs across, so it was turned on its "
+            "side, where line 1 is the labels and line 2 is the first point",
+            line=line,
+        )
     )
     return as_csv(zip(*rows), top.separator)
 
@@ -96,8 +105,10 @@ def split_top(text: str, separators: str | None) -> "Top":
     most = max((len(trial.data) for trial in trials), default=0)
     if not most:
         raise ValueError(
-            "the file has no rows of data; it needs two columns of numbers, "
-            "with any units in the header and not in the cells"
+            _(
+                "the file has no rows of data; it needs two columns of numbers, with any units "
+                "in the header and not in the cells"
+            )
         )
     return min((trial for trial in trials if 2 * len(trial.data) >= most), key=Top.untidiness)
 
@@ -194,13 +205,18 @@ class Top:
             raise two_tables(self.lines[table[0]], self.lines[first - 1])
         if above:
             notes.append(
-                f"skipped the numbers above the table, from line {self.lines[above[0]]} on"
+                _(
+                    "skipped the numbers above the table, from line {line} on",
+                    line=self.lines[above[0]],
+                )
             )
         chosen = [key(name) in wanted for name in header]
         for cells in rows[first:-1]:
             if not is_words(list(compress(cells, chosen)) if sum(chosen) > 1 else cells):
                 break
-            notes.append(f"skipped line {self.lines[first]}, below the header, as units")
+            notes.append(
+                _("skipped line {line}, below the header, as units", line=self.lines[first])
+            )
             first += 1
         blank = [""] * len(header or range(self.width))
         turned = zip_longest(blank, *rows[first:], fillvalue="")
@@ -215,11 +231,14 @@ class Top:
         below = self.text[start - 1 :]
         if re.fullmatch(r"\w+", above) and all(re.fullmatch(r"(-?\d+,\d+)?", row) for row in below):
             raise ValueError(
-                f"line {start - 1} has one name, so the commas below it may be decimal marks; "
-                "name two columns"
+                _(
+                    "line {line} has one name, so the commas below it may be decimal marks; name "
+                    "two columns",
+                    line=start - 1,
+                )
             )
         if above.startswith("#"):
-            for _, cells in split_rows([above.lstrip("# ")], self.separator):
+            for _line, cells in split_rows([above.lstrip("# ")], self.separator):
                 if is_words(cells) and filled(self.names(cells)) == self.width:
                     return self.names(cells)
         return []
@@ -235,6 +254,11 @@ def _distinct(header: list[str]) -> list[str]:
 def two_tables(first: int, second: int) -> ValueError:
     """Describe a table whose numbers start on line `first`, and a heading on line `second`."""
     return ValueError(
-        f"a table starts on line {first} and another on line {second}; to join them, add "
-        f"{second} to drop (--drop), and to read only one, drop or delete the other's lines"
+        _(
+            "a table starts on line {first} and another on line {second}; to join them, add "
+            "{second} to drop (--drop), and to read only one, drop or delete the other's "
+            "lines",
+            first=first,
+            second=second,
+        )
     )

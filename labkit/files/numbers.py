@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..language import _
+
 Vector = NDArray[np.float64]
 
 MISSING = frozenset(
@@ -45,10 +47,17 @@ class Cells(NamedTuple):
             if not is_right:
                 raise self.error(index, problem)
 
-    def error(self, index: int, problem: str) -> ValueError:
-        """Describe a problem with one cell."""
-        where = f"line {self.lines[index]}, column {self.name!r}"
-        return ValueError(f"{where}: {reprlib.repr(self.text[index])} {problem}")
+    def error(self, index: int, problem: str, **fields: Any) -> ValueError:
+        """Describe a problem with one cell, by a sentence that has a `{cell}` to fill in."""
+        problem = problem.format(cell=reprlib.repr(self.text[index]), **fields)
+        return ValueError(
+            _(
+                "line {line}, column {name!r}: {problem}",
+                line=self.lines[index],
+                name=self.name,
+                problem=problem,
+            )
+        )
 
 
 def plain(cell: str) -> str:
@@ -76,12 +85,20 @@ def read_numbers(cells: Cells, decimal: str | None, usual: set[str], notes: list
         if len(usual) != 1:
             raise cells.error(
                 text.index(doubt),
-                "is ambiguous, as its mark may be for decimals or thousands; "
-                "say which mark is the decimal one with the decimal option, '.' or ','",
+                _(
+                    "{cell} is ambiguous, as its mark may be for decimals or thousands; say which "
+                    "mark is the decimal one with the decimal option, '.' or ','"
+                ),
             )
         (mark,) = usual
         if mark not in doubt:
-            notes.append(f"in column {cells.name!r}, {doubt} is read with a thousands separator")
+            notes.append(
+                _(
+                    "in column {name!r}, {doubt} is read with a thousands separator",
+                    name=cells.name,
+                    doubt=doubt,
+                )
+            )
     mark = mark or "."
     as_python = str.maketrans(f"{mark}dD", ".ee", ",. '".replace(mark, ""))
     is_number = re.compile(NUMBER[mark]).fullmatch
@@ -90,9 +107,13 @@ def read_numbers(cells: Cells, decimal: str | None, usual: set[str], notes: list
         if is_number(cell):
             values[index] = float(cell.translate(as_python))
         elif marks(cell):
-            raise cells.error(index, f"does not fit the decimal mark {mark!r}; use one throughout")
+            raise cells.error(
+                index,
+                _("{cell} does not fit the decimal mark {mark!r}; use one throughout"),
+                mark=mark,
+            )
         elif cell:
             raise cells.error(
-                index, "is not a number; correct it, or add the line to drop (--drop)"
+                index, _("{cell} is not a number; correct it, or add the line to drop (--drop)")
             )
     return values

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from ..language import _
 from .numbers import Vector
 
 # Nothing is measured as one of these by chance, while a price may well be 9999.
@@ -36,8 +37,13 @@ def blank_codes(
         if (found := screened == code).any():
             values[found] = np.nan
             notes.append(
-                f"took {code:.12g} in column {name!r} (first on line {lines[found][0]}) "
-                "as a code for a missing value"
+                _(
+                    "took {code:.12g} in column {name!r} (first on line {line}) as a code for a "
+                    "missing value",
+                    code=code,
+                    name=name,
+                    line=lines[found][0],
+                )
             )
 
 
@@ -55,9 +61,14 @@ def _find_codes(values: Vector, lines: np.ndarray, name: str) -> list[float]:
             codes.append(code)
         elif reach < FAR:
             raise ValueError(
-                f"line {lines[values == code][0]}, column {name!r}: {code:.12g} may be a code for "
-                f"a missing value; if so, set missing to {code:.12g}, and if it is a measurement, "
-                "to none (--missing none, or missing=[])"
+                _(
+                    "line {line}, column {name!r}: {code:.12g} may be a code for a missing value; "
+                    "if so, set missing to {code:.12g}, and if it is a measurement, to none "
+                    "(--missing none, or missing=[])",
+                    line=lines[values == code][0],
+                    name=name,
+                    code=code,
+                )
             )
     return codes
 
@@ -74,7 +85,12 @@ def find_summary(lines: np.ndarray, labels: dict[int, str], notes: list[str]) ->
     # "Average" is also a grade, between "poor" and "good".
     averages = [line for line in labels if labels[line].lower() == "average"]
     if averages and averages[0] < measured[-1]:
-        notes.append(f"kept line {averages[0]}, labelled 'average'; to leave out a mean, use drop")
+        notes.append(
+            _(
+                "kept line {line}, labelled 'average'; to leave out a mean, use drop",
+                line=averages[0],
+            )
+        )
         measured = np.union1d(measured, averages)
     summary = np.setdiff1d(lines, measured, assume_unique=True)
     if len(summary):
@@ -82,10 +98,19 @@ def find_summary(lines: np.ndarray, labels: dict[int, str], notes: list[str]) ->
         if line < measured[-1]:
             listing = " ".join(map(str, summary[:MOST_LISTED]))
             raise ValueError(
-                f"line {line} is labelled {labels[line]!r}, so it may sum up other rows; if so, "
-                f"add {listing} to drop (--drop), and if it is a measurement, to keep (--keep)"
+                _(
+                    "line {line} is labelled {label!r}, so it may sum up other rows; if so, add "
+                    "{listing} to drop (--drop), and if it is a measurement, to keep (--keep)",
+                    line=line,
+                    label=labels[line],
+                    listing=listing,
+                )
             )
         notes.append(
-            f"left out the summary from line {line} on, labelled {labels[line]!r}; keep reads it"
+            _(
+                "left out the summary from line {line} on, labelled {label!r}; keep reads it",
+                line=line,
+                label=labels[line],
+            )
         )
     return summary

@@ -8,6 +8,8 @@ import warnings
 from datetime import timedelta
 from typing import Any
 
+from ..language import _
+
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview
 
 MAX_BYTES = 200_000_000
@@ -15,7 +17,6 @@ MAX_CELLS = 20_000_000
 # Two column names are too little evidence to choose among a hundred code pages.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "gb18030", "cp1252"]
 TABLE_ROWS = 3  # a cover sheet seldom has this many rows with two numbers
-RESAVE = "save the table as CSV UTF-8 or as .xlsx without a password"
 
 
 def load(
@@ -27,24 +28,35 @@ def load(
     else:
         with open(os.path.expanduser(source), "rb") as file:
             size = os.fstat(file.fileno()).st_size  # which is 0 for a pipe
-            limit(size, MAX_BYTES, "bytes")
+            limit(size, MAX_BYTES, _("bytes"))
             data = file.read(size or MAX_BYTES + 1)
-    limit(len(data), MAX_BYTES, "bytes")
+    limit(len(data), MAX_BYTES, _("bytes"))
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return as_csv(_sheet_cells(data, sheet, notes), ","), ","
     if sheet is not None:
-        raise ValueError("the file is text, which has no sheets; leave out the sheet option")
+        raise ValueError(_("the file is text, which has no sheets; leave out the sheet option"))
     text = _decode(data.rstrip(b"\x1a"), encoding)  # DOS ends a file with Ctrl+Z
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
-        raise ValueError(f"the file is not plain text; give its encoding (utf-16-le?), or {RESAVE}")
+        raise ValueError(
+            _(
+                "the file is not plain text; give its encoding (utf-16-le?), or save the table "
+                "as CSV UTF-8 or as .xlsx without a password"
+            )
+        )
     return text.lstrip("\ufeff"), None
 
 
 def limit(size: int, most: int, unit: str) -> None:
     if size > most:
-        raise ValueError(f"the file is over the limit of {most:,} {unit}; save a part of it")
+        raise ValueError(
+            _(
+                "the file is over the limit of {most:,} {unit}; save a part of it",
+                most=most,
+                unit=unit,
+            )
+        )
 
 
 def _decode(data: bytes, encoding: str | None) -> str:
@@ -56,14 +68,27 @@ def _decode(data: bytes, encoding: str | None) -> str:
         letters = b"\n".join(line for line in lines if not line.isascii())
         encoding = chardet.detect(letters, include_encodings=ENCODINGS)["encoding"]
     if not encoding:
-        raise ValueError(f"the file is not text in a usual encoding; give its own, or {RESAVE}")
+        raise ValueError(
+            _(
+                "the file is not text in a usual encoding; give its own, or save the table as "
+                "CSV UTF-8 or as .xlsx without a password"
+            )
+        )
     try:
         return data.decode(encoding)
     except LookupError:
-        raise ValueError(f"unknown encoding {encoding!r}; try utf-8, utf-16 or gbk") from None
+        raise ValueError(
+            _("unknown encoding {encoding!r}; try utf-8, utf-16 or gbk", encoding=encoding)
+        ) from None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"line {line} is not {encoding} text; give another encoding") from None
+        raise ValueError(
+            _(
+                "line {line} is not {encoding} text; give another encoding",
+                line=line,
+                encoding=encoding,
+            )
+        ) from None
 
 
 def as_csv(rows: Any, separator: str) -> str:
@@ -89,17 +114,30 @@ def _sheet_cells(data: bytes, asked: str | None, notes: list[str]) -> list[Any]:
         choices = {str(number): name for number, name in enumerate(names, 1)}
         choices.update(zip(names, names))
         if not names or (asked is not None and str(asked) not in choices):
-            raise ValueError(f"there is no sheet {asked!r}; choose from {names}")
+            raise ValueError(
+                _("there is no sheet {asked!r}; choose from {names}", asked=asked, names=names)
+            )
         with warnings.catch_warnings():
             # It asks for a keyword that the releases for Python 3.10 do not have.
             warnings.simplefilter("ignore", DeprecationWarning)
             sheets = map(book.get_sheet_by_name, names if asked is None else [choices[str(asked)]])
             sheet = max(sheets, key=_rows_of_numbers)
     except (*damaged, CalamineError):
-        raise ValueError(f"the file is not a readable workbook; {RESAVE}") from None
+        raise ValueError(
+            _(
+                "the file is not a readable workbook; save the table as CSV UTF-8 or as .xlsx "
+                "without a password"
+            )
+        ) from None
     if asked is None and len(names) > 1:
-        notes.append(f"read the sheet {sheet.name!r}; to read another, set sheet to one of {names}")
-    limit(sheet.total_height * sheet.total_width, MAX_CELLS, "cells (rows times columns)")
+        notes.append(
+            _(
+                "read the sheet {sheet!r}; to read another, set sheet to one of {names}",
+                sheet=sheet.name,
+                names=names,
+            )
+        )
+    limit(sheet.total_height * sheet.total_width, MAX_CELLS, _("cells (rows times columns)"))
     return sheet.to_python(skip_empty_area=False)
 
 
@@ -109,13 +147,13 @@ def _unpack(data: bytes) -> bytes:
 
     unpacked = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as packed, zipfile.ZipFile(unpacked, "w") as copy:
-        limit(sum(part.file_size for part in packed.infolist()), MAX_BYTES, "bytes unpacked")
+        limit(sum(part.file_size for part in packed.infolist()), MAX_BYTES, _("bytes unpacked"))
         if any(part.header_offset < 0 for part in packed.infolist()):
             raise zipfile.BadZipFile
         for part in set(packed.namelist()):
             xml = packed.read(part)
             if part.startswith("xl/worksheets/"):
-                limit(_area(xml), MAX_CELLS, "cells (rows times columns)")
+                limit(_area(xml), MAX_CELLS, _("cells (rows times columns)"))
             # As text, #DIV/0! is reported as it is in a CSV; as an error it reads as empty.
             copy.writestr(part, xml.replace(b' t="e"', b' t="str"'))
     return unpacked.getvalue()

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from ..language import _
+
 
 def write_all(files: Mapping[Path, bytes]) -> None:
     """Write each file beside its place, and only then move them all in; or else change nothing."""
@@ -30,6 +32,10 @@ def write_all(files: Mapping[Path, bytes]) -> None:
 
 def cannot_write(path: Path, error: OSError) -> OSError:
     return OSError(
-        f"cannot write {path.name} ({error.strerror}); if another program has it open, close it; "
-        "if the folder is missing, full or read-only, work in another"
+        _(
+            "cannot write {name} ({reason}); if another program has it open, close it; if "
+            "the folder is missing, full or read-only, work in another",
+            name=path.name,
+            reason=error.strerror,
+        )
     )

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..fit import Fit
+from ..language import _
 from ..least_squares import ols
 from ..numerics import Array, Data, Solution, checks, coefficients, frozen, pose
 from .choosing import SCANT
@@ -51,18 +52,22 @@ def auto_fit(x: ArrayLike, y: ArrayLike, *, sigma: ArrayLike | None = None) -> A
     undecided = misses and _may_bend(points, curve)
     notes = []
     if undecided:
-        notes.append("there are too few points to tell a bend from noise, and a line misses them")
+        notes.append(
+            _("there are too few points to tell a bend from noise, and a line misses them")
+        )
     elif misses and is_a_shape(points, others):
-        notes.append("no polynomial follows the shape of these points, so do not rely on this one")
+        notes.append(
+            _("no polynomial follows the shape of these points, so do not rely on this one")
+        )
     if curve.smoothing:
-        notes.append("smoothed, so the coefficients are not the least-squares ones")
+        notes.append(_("smoothed, so the coefficients are not the least-squares ones"))
     if curve.sizes:
-        notes.append("the noise is taken to be in proportion to y; its SD is a fraction of y")
+        notes.append(_("the noise is taken to be in proportion to y; its SD is a fraction of y"))
     return AutoFit(
         "auto_fit" if curve.smoothing else "ols",
         _curve=_in_units_of_y(points, curve) if curve.sizes else curve,
         _best=curve,
-        note="; ".join(notes),
+        note=_("; ").join(notes),
         outliers=frozen(np.array(outliers, int)),
         undecided=undecided,
         proportional_to=curve.sizes,

@@ -3,6 +3,7 @@
 from numpy.typing import ArrayLike
 
 from ..fit import Fit
+from ..language import _
 from ..least_squares import closed_form, normal_equations
 from ..numerics import Basis, checks, pose, raw_weights, solve
 from .curves import Adjusted
@@ -35,4 +36,4 @@ class Rescaled:
         whitened = mapped.whitened._replace(basis=self._moved(mapped.whitened.basis))
         w = raw_weights(basis, mapped.c)
         curve = Adjusted(problem, basis, mapped.c, mapped.rss, w, smoothing=whitened)
-        return Fit("scaled_ridge", curve, curve, note="lam acts on x rescaled to [-1, 1]")
+        return Fit("scaled_ridge", curve, curve, note=_("lam acts on x rescaled to [-1, 1]"))

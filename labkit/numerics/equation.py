@@ -12,11 +12,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
+from ..language import _
 from .coefficients import coefficients
 from .floats import EPS, TOLERANCE, Array
 from .solution import Solution
 
-WILD = "retyped, this misses the points: the curve swings too far between them"
+WILD = _("retyped, this misses the points: the curve swings too far between them")
 PLAIN_DIGITS = 6
 READABLE_DIGITS = 12
 ALL_DIGITS = 17

@@ -9,6 +9,7 @@ import numpy as np
 from ..experiments import rms
 from ..files import Columns
 from ..fit import Fit
+from ..language import _
 from ..measurements import Rescaled, auto_fit
 from ..numerics import Array, checks
 from ..selection import degree_sweep, ridge_path
@@ -62,8 +63,13 @@ def summarise(data: Columns, fit: Fit, at: Sequence[float] = (), *, chosen: bool
     notes = [*data.notes, *_cautions(fit, data, loo)]
     for i in fit.outliers:
         notes.append(
-            f"line {data.lines[i]} (x = {data.x[i]:.10g}, y = {data.y[i]:.10g}) "
-            "is in this fit, but far from the curve of the others; check it"
+            _(
+                "line {line} (x = {x:.10g}, y = {y:.10g}) is in this fit, but far from the "
+                "curve of the others; check it",
+                line=data.lines[i],
+                x=data.x[i],
+                y=data.y[i],
+            )
         )
     plain_degree = None
     if fit.method == "auto_fit" and math.isfinite(loo) and not _sizes(fit):
@@ -72,8 +78,12 @@ def summarise(data: Columns, fit: Fit, at: Sequence[float] = (), *, chosen: bool
         plain_degree = int(np.argmax(errors < NEARLY * loo)) or None
         if plain_degree:
             notes.append(
-                f"plain least squares of degree {plain_degree} predicts nearly as well or better "
-                f"(leave-one-out RMS {errors[plain_degree]:.4g}), and is simpler to report"
+                _(
+                    "plain least squares of degree {plain_degree} predicts nearly as well or "
+                    "better (leave-one-out RMS {rms:.4g}), and is simpler to report",
+                    plain_degree=plain_degree,
+                    rms=errors[plain_degree],
+                )
             )
     coef = stderr = None
     try:  # on extreme x, the coefficients may be beyond float64's range
@@ -130,7 +140,7 @@ def _predict(fit: Fit, x: float) -> Prediction:
     if fit.noise is not None:
         curve, new = (tuple(map(float, fit.interval(x, new=flag))) for flag in (False, True))
     if not np.isfinite([x, fit(x), *(new or ())]).all():
-        raise ValueError(f"the curve has no finite value at x = {x:g}")
+        raise ValueError(_("the curve has no finite value at x = {x:g}", x=x))
     return Prediction(x, fit(x), curve, new, not fit.domain[0] <= x <= fit.domain[1])  # type: ignore
 
 
@@ -145,30 +155,41 @@ def _is_patterned(fit: Fit, data: Columns) -> bool:
 
 def _cautions(fit: Fit, data: Columns, loo: float) -> Iterator[str]:
     if not fit.unique:
-        yield "there are more terms than distinct x, so many other curves fit as well"
+        yield _("there are more terms than distinct x, so many other curves fit as well")
         return
     if fit.note:
         yield fit.note
     is_perfect = fit.r2 is None or 1 - fit.r2 < PERFECT
     if not math.isfinite(loo):
-        yield "there are too few points to leave one out"
+        yield _("there are too few points to leave one out")
     elif is_perfect and data.sigma is None:
         if (fit.noise or 0) > ROUNDED * fit.rms:
-            yield "the points lie exactly on the curve, so its errors come from the last digit of y"
+            yield _(
+                "the points lie exactly on the curve, so its errors come from the last digit of y"
+            )
         else:
-            yield "the points lie exactly on the curve, so its errors ignore any rounding in y"
+            yield _("the points lie exactly on the curve, so its errors ignore any rounding in y")
     elif not is_perfect and _is_patterned(fit, data):
         yield (
-            "neighbouring residuals are alike, so the curve misses part of the shape or the noise "
-            "is not independent; either way, its errors and intervals are too small"
+            _(
+                "neighbouring residuals are alike, so the curve misses part of the shape or the "
+                "noise is not independent; either way, its errors and intervals are too small"
+            )
         )
     if data.sigma is not None:
-        yield "the SD and both RMS are in units of the error bars; an SD over 1 widens the errors"
+        yield _(
+            "the SD and both RMS are in units of the error bars; an SD over 1 widens the errors"
+        )
     grid = np.linspace(*fit.domain, 200)
     typical = _bars(fit, grid, None) if data.sigma is None else data.sigma.max()
     weak = grid[fit.band(grid, noise=1) > UNCERTAIN * typical]
     if len(weak):
         yield (
-            f"in places from x = {weak[0]:.6g} to {weak[-1]:.6g} the points are too sparse: "
-            f"the curve is over {UNCERTAIN} times as uncertain there as one measurement"
+            _(
+                "in places from x = {low:.6g} to {high:.6g} the points are too sparse: the "
+                "curve is over {times} times as uncertain there as one measurement",
+                low=weak[0],
+                high=weak[-1],
+                times=UNCERTAIN,
+            )
         )

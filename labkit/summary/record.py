@@ -4,17 +4,20 @@ import json
 import math
 from dataclasses import asdict, dataclass
 from typing import Any
+from unicodedata import east_asian_width
 
-from ..text import number, plain, printable
+from ..language import _
+from ..text import claim, number, plain, printable
 
 # Notes on the table of coefficients, which the Markdown does not have.
-NO_ERRORS = "standard errors hold only for plain least squares with points to spare"
-FEW_DIGITS = "to draw the curve, use the equation; six digits of each weight are too few"
-SYMBOLS = {"R^2": "R²", "chi^2/dof": "χ²/dof"}
+NO_ERRORS = _("standard errors hold only for plain least squares with points to spare")
+FEW_DIGITS = _("to draw the curve, use the equation; six digits of each weight are too few")
+METHODS = {"least squares": _("least squares"), "smoothed": _("smoothed"), "ridge": _("ridge")}
+NAME_WIDTH = 19  # in a terminal's columns
 NOISES = {
-    "equal": "equal noise",
-    "proportional": "noise in proportion to y",
-    "stated": "the error bars",
+    "equal": _("equal noise"),
+    "proportional": _("noise in proportion to y"),
+    "stated": _("the error bars"),
 }
 
 
@@ -29,16 +32,22 @@ class Prediction:
     extrapolated: bool
 
     def __str__(self) -> str:
-        text = f"at x = {self.x:.12g}: y = {self.y:.12g}"
+        text = _("at x = {x:.12g}: y = {y:.12g}", x=self.x, y=self.y)
         if self.curve_interval and self.new_interval:
             curve = self.curve_interval[1] - self.y
             new = self.new_interval[1] - self.y
             y = round(self.y, 2 - math.floor(math.log10(curve))) if curve > 0 else self.y
-            text = (
-                f"at x = {self.x:.12g}: y = {y:.15g} +/- {curve:.3g} "
-                f"(95%; for a new measurement, +/- {new:.3g})"
+            text = _(
+                "at x = {x:.12g}: y = {y:.15g} +/- {curve:.3g} (95%; for a new measurement, +/- "
+                "{new:.3g})",
+                x=self.x,
+                y=y,
+                curve=curve,
+                new=new,
             )
-        return text + ("; extrapolation, so it may be far worse" if self.extrapolated else "")
+        if self.extrapolated:
+            return _("{text}; extrapolation, so it may be far worse", text=text)
+        return text
 
 
 @dataclass(frozen=True)
@@ -52,7 +61,7 @@ class Summary:
     dropped: int
     outlier_lines: list[int]
     without_outliers: str | None  # the equation
-    method: str
+    method: str  # a key of METHODS
     degree: int
     lam: float
     weighted: bool
@@ -76,48 +85,90 @@ class Summary:
         return json.dumps(asdict(self), indent=2, allow_nan=False)
 
     def _how(self) -> str:
-        how = f"{self.method} for {NOISES[self.noise]}, degree {self.degree}"
-        return how + (f", lam {self.lam:g}" if self.lam else "")
+        how = _(
+            "{method} for {noise}, degree {degree}",
+            method=METHODS[self.method],
+            noise=NOISES[self.noise],
+            degree=self.degree,
+        )
+        return _("{how}, lam {lam:g}", how=how, lam=self.lam) if self.lam else how
 
-    def _figures(self) -> dict[str, float | None]:
+    def _figures(self, r2: str, chi2: str) -> dict[str, Any]:
+        """Each figure by its name. A terminal may need other names for `r2` and `chi2`."""
+        sd: float | str | None = self.residual_sd
+        if self.noise == "proportional" and self.residual_sd:
+            sd = _("{percent:.3g}% of y", percent=100 * self.residual_sd)
         figures = {
-            "R^2": self.r2,
-            "residual SD": self.residual_sd,
-            "training RMS": self.train_rms,
-            "leave-one-out RMS": self.loo_rms,
+            r2: self.r2,
+            _("residual SD"): sd,
+            _("training RMS"): self.train_rms,
+            _("leave-one-out RMS"): self.loo_rms,
         }
-        return figures | {"chi^2/dof": self.chi2_per_dof} if self.weighted else figures
+        return figures | {chi2: self.chi2_per_dof} if self.weighted else figures
 
     def __str__(self) -> str:
-        lines = [f"{self.y} (y) against {self.x} (x), {self.points:,} points: {self._how()}", ""]
-        lines += [self.equation, ""]
+        title = _(
+            "{y} (y) against {x} (x), {points:,} points: {how}",
+            y=self.y,
+            x=self.x,
+            points=self.points,
+            how=self._how(),
+        )
+        lines = [title, "", self.equation, ""]
         if self.coef:
-            lines.append("term     coefficient" + ("  standard error" if self.stderr else ""))
+            lines.append(
+                _("term     coefficient  standard error")
+                if self.stderr
+                else _("term     coefficient")
+            )
             for k, value in enumerate(self.coef):
+                term = ("1", "x", f"x^{k}")[min(k, 2)]
                 error = f"{self.stderr[k]:>16.3g}" if self.stderr else ""
-                lines.append(f"{('1', 'x', f'x^{k}')[min(k, 2)]:<6}{value:>14.6g}{error}")
+                lines.append(f"{term:<6}{value:>14.6g}{error}")
             lines.append("")
-        for name, figure in self._figures().items():
+        for name, figure in self._figures("R^2", "chi^2/dof").items():
+            wide = [*map(east_asian_width, name)].count("W")
             form = ".6g" if name == "R^2" else ".4g"
-            lines.append(f"{name:<19}{'none' if figure is None else format(figure, form)}")
-        lines.append("trust it only for  {:.12g} <= x <= {:.12g}".format(*self.x_range))
-        lines += [*map(str, self.predictions), *(f"note: {note}" for note in self.notes)]
+            text = format(figure, form) if isinstance(figure, float) else figure
+            lines.append(name.ljust(NAME_WIDTH - wide) + (text or _("none")))
+        low, high = self.x_range
+        lines.append(_("trust it only for  {low:.12g} <= x <= {high:.12g}", low=low, high=high))
+        lines += map(str, self.predictions)
+        lines += [_("note: {note}", note=note) for note in self.notes]
         if self.without_outliers:
             drop = " ".join(map(str, self.outlier_lines))
-            lines += ["", f"without the suspect points (--drop {drop}):", self.without_outliers]
+            lines += [
+                "",
+                _("without the suspect points (--drop {drop}):", drop=drop),
+                self.without_outliers,
+            ]
         return "\n".join(map(printable, lines))
 
     def markdown(self) -> str:
         """For a notebook and the report, with the equation typeset."""
         low, high = self.x_range
-        figures = self._figures().items()
-        known = (f"{SYMBOLS.get(k, k)} {number(v, 4)}" for k, v in figures if v is not None)
-        said = [note for note in self.notes if note not in (NO_ERRORS, FEW_DIGITS)]
-        notes = "".join(f"\n- {plain(note[0].upper() + note[1:])}." for note in said)
-        if self.without_outliers:
-            notes += f"\n- Without the suspect points, the fit is `{self.without_outliers}`."
-        return (
-            f"We fitted {plain(self.y)} ($y$) against {plain(self.x)} ($x$), on {self.points:,} "
-            f"points ({self._how()}):\n\n{self.latex}\n\nIt has {', '.join(known)}. It should be "
-            f"trusted only for $x$ from {low:.10g} to {high:.10g}.\n{notes}"
+        figures = self._figures("R²", "χ²/dof").items()
+        known = _(", ").join(f"{name} {number(v, 4)}" for name, v in figures if v is not None)
+        opening = _(
+            "We fitted {y} ($y$) against {x} ($x$), on {points:,} points ({how}):",
+            y=plain(self.y),
+            x=plain(self.x),
+            points=self.points,
+            how=self._how(),
         )
+        errors = _(
+            "It has {known}. It should be trusted only for $x$ from {low:.10g} to {high:.10g}.",
+            known=known,
+            low=low,
+            high=high,
+        )
+        notes = [claim(True, plain(n)) for n in self.notes if n not in (NO_ERRORS, FEW_DIGITS)]
+        if self.without_outliers:
+            notes.append(
+                _(
+                    "Without the suspect points, the fit is `{equation}`.",
+                    equation=self.without_outliers,
+                )
+            )
+        bullets = "".join(f"\n- {note}" for note in notes)
+        return f"{opening}\n\n{self.latex}\n\n{errors}\n{bullets}"
