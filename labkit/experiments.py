@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .data import Function, Seed, make_data, seeds, sine
+from .language import _
 from .numerics import Array, checks, pose
 from .text import formula, number
 
@@ -43,10 +44,13 @@ class Setting:
         return replace(self, **changes)
 
     def __str__(self) -> str:
-        curve = CURVES.get(self.f) or formula(self.f) or "a curve of our own choosing"
-        spaced = "evenly spaced" if self.spacing == "even" else "random"
+        curve = CURVES.get(self.f) or formula(self.f) or _("a curve of our own choosing")
+        if self.spacing == "even":
+            text = _("{curve} ({n} evenly spaced points of [{low}, {high}]; σ = {noise:g})")
+        else:
+            text = _("{curve} ({n} random points of [{low}, {high}]; σ = {noise:g})")
         low, high = map(number, self.domain)
-        return f"{curve} ({self.n} {spaced} points of [{low}, {high}]; σ = {self.noise:g})"
+        return text.format(curve=curve, n=self.n, low=low, high=high, noise=self.noise)
 
     def draw(self, seed: Seed) -> tuple[Array, Array]:
         """One data set."""

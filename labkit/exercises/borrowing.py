@@ -9,6 +9,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from .. import conjugate, descent, least_squares
+from ..language import _
 
 SOLVERS = (
     *(least_squares.ols, least_squares.ridge, least_squares.normal_equations),
@@ -45,5 +46,5 @@ def borrowed(calls: Calls, lenders: Sequence[Any]) -> str:
         if line := WORKED.get(code.co_name):
             cell = "".join(linecache.getlines(code.co_filename))
             if line in cell and "check(" not in cell:
-                return f"the notebook's worked example, `{code.co_name}`"
+                return _("the notebook's worked example, `{name}`", name=code.co_name)
     return ""

@@ -3,13 +3,14 @@
 import copy
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from ..language import _
 from ..numerics import failure
 from ..text import printable
 from .borrowing import SOLVERS, Calls, borrowed, recording
@@ -30,22 +31,20 @@ CONVINCING = 2  # wrong arrays that one mistake explains; so many do not agree b
 class Verdict:
     outcome: str
     detail: str
+    passed: bool = False
     exercise: str = ""
 
-    @property
-    def passed(self) -> bool:
-        return self.outcome == "Correct"
-
     def __repr__(self) -> str:
-        return f"{self.outcome}. {self.detail}"
+        return _("{outcome}. {detail}", **vars(self))
 
-    def _repr_mimebundle_(self, **_: Any) -> tuple[Any, Any]:
-        data = {"text/plain": repr(self), "text/markdown": f"**{self.outcome}.** {self.detail}"}
+    def _repr_mimebundle_(self, **options: Any) -> tuple[Any, Any]:
+        markdown = _("**{outcome}.** {detail}", **vars(self))
+        data = {"text/plain": repr(self), "text/markdown": markdown}
         return data, {"labkit-verdict": {"outcome": self.outcome, "exercise": self.exercise}}
 
 
 def _wrong(detail: str) -> Verdict:
-    return Verdict("Not right yet", detail)
+    return Verdict(_("Not right yet"), detail)
 
 
 def _quoted(text: str) -> str:
@@ -61,9 +60,11 @@ class Unusable(Exception):
 def _last(iterates: Iterator[Any]) -> Any:
     first = list(islice(iterates, MOST_ITERATES + 1))
     if not first:
-        raise Unusable("Your function ended before it yielded anything.")
+        raise Unusable(_("Your function ended before it yielded anything."))
     if len(first) > MOST_ITERATES:
-        raise Unusable(f"Your loop was stopped after {MOST_ITERATES:,} steps. Does it ever end?")
+        raise Unusable(
+            _("Your loop was stopped after {most:,} steps. Does it ever end?", most=MOST_ITERATES)
+        )
     return first[-1]
 
 
@@ -71,7 +72,7 @@ def _array(value: Any) -> Any:
     """A column is as good as a vector."""
     array = np.asarray(value).squeeze()
     if not np.can_cast(array.dtype, float, "same_kind"):
-        raise Unusable("Your result is not all numbers.")
+        raise Unusable(_("Your result is not all numbers."))
     return array
 
 
@@ -80,11 +81,13 @@ def _numbers(result: Any, parts: Sequence[str]) -> Any:
     if result is ...:
         raise NotImplementedError
     if result is None:
-        raise Unusable("Your function returned nothing. Does every path end with `return`?")
+        raise Unusable(_("Your function returned nothing. Does every path end with `return`?"))
     if isinstance(result, tuple | list):
         result = list(map(_array, result))
         if len(set(map(np.shape, result))) > 1:
-            raise Unusable(f"Return only {', '.join(parts)}. You gave things of unequal sizes.")
+            raise Unusable(
+                _("Return only {parts}. You gave things of unequal sizes.", parts=", ".join(parts))
+            )
     return _array(result)
 
 
@@ -101,7 +104,7 @@ class Exercise:
     mistakes: Mapping[str, Any]
     tolerance: float = 1e-6
     observe: Function = np.asarray  # turns a result into the numbers to compare
-    parts: Sequence[str] = ("the result",)  # what those numbers are called
+    parts: Sequence[str] = (_("the result"),)  # what those numbers are called
     lenders: Sequence[Function] = SOLVERS  # functions that would do the student's work
     # For mistakes with many forms: a hint or "", from the results, the indexes of those that are
     # wrong, and the calls made on the first case.
@@ -126,7 +129,9 @@ class Exercise:
     @np.errstate(all="ignore")
     def judge(self, answer: Any, hint: bool) -> Verdict:
         if not callable(answer):
-            return _wrong("Pass the function itself to `check`, with no brackets after its name.")
+            return _wrong(
+                _("Pass the function itself to `check`, with no brackets after its name.")
+            )
         results: list[Any] = []
         case = self.cases[0]
         try:
@@ -137,18 +142,20 @@ class Exercise:
                     results.append(self._run(answer, case))
                 verdict = self._credit(answer, calls)
         except NotImplementedError:
-            verdict = Verdict("Not attempted yet", "Write the function, then run this cell again.")
+            verdict = Verdict(
+                _("Not attempted yet"), _("Write the function, then run this cell again.")
+            )
         except (Unusable, TooSlow) as error:
             verdict = _wrong(str(error))
         except (Exception, SystemExit) as error:
-            quote = _quoted(failure(error))
-            verdict = _wrong(f"With {self._given(case)}, your function failed:{quote}")
+            failed = _("With {given}, your function failed:", given=self._given(case))
+            verdict = _wrong(failed + _quoted(failure(error)))
         if wrong := self._misses(self.solution, results):
             advice = hint and self._advice(results, wrong, calls)
             verdict = _wrong(advice or self._example(self.cases[min(wrong)], results[min(wrong)]))
         if text := printed.getvalue().strip():
-            detail = f"{verdict.detail}\n\nThe first lines that it printed:{_quoted(text)}"
-            return Verdict(verdict.outcome, detail)
+            heading = _("The first lines that it printed:")
+            return replace(verdict, detail=f"{verdict.detail}\n\n{heading}{_quoted(text)}")
         return verdict
 
     def _credit(self, answer: Function, calls: Calls) -> Verdict:
@@ -158,9 +165,12 @@ class Exercise:
             if not self._agree(self._run(self.solution, case), self._run(answer, case, steps)):
                 return _wrong(advice)
         if lender := borrowed(calls, self.lenders):
-            nudge = f"The numbers are right, but it calls {lender}. Now try it by hand."
-            return Verdict("Right, but borrowed", nudge)
-        return Verdict("Correct", f"Your function was right on all {len(self.cases)} inputs.")
+            nudge = _(
+                "The numbers are right, but it calls {lender}. Now try it by hand.", lender=lender
+            )
+            return Verdict(_("Right, but borrowed"), nudge)
+        detail = _("Your function was right on all {count} inputs.", count=len(self.cases))
+        return Verdict(_("Correct"), detail, passed=True)
 
     def _advice(self, results: list[Any], wrong: set[int], calls: Calls) -> str:
         """A mistake need not explain every result, since a second habit may change some."""
@@ -173,7 +183,7 @@ class Exercise:
 
     def _given(self, case: Case) -> str:
         pairs = zip(inspect.signature(self.solution).parameters, case)
-        return ", ".join(f"`{name} = {_show(value)}`" for name, value in pairs if name != "rng")
+        return _(", ").join(f"`{name} = {_show(value)}`" for name, value in pairs if name != "rng")
 
     def _example(self, case: Case, theirs: Any) -> str:
         """One input, what came out, and what was wanted."""
@@ -185,15 +195,20 @@ class Exercise:
             gave, wanted = _show(theirs, digits), _show(ours, digits)
             if gave != wanted:
                 break
-        given = self._given(case)
-        return f"With {given}, you gave `{gave}` for {name}, where `{wanted}` was wanted."
+        return _(
+            "With {given}, you gave `{gave}` for {name}, where `{wanted}` was wanted.",
+            given=self._given(case),
+            gave=gave,
+            name=name,
+            wanted=wanted,
+        )
 
 
 def _show(value: Any, digits: int = MORE_DIGITS) -> str:
     """A number or an array, on one line and without its rounding errors."""
     array = np.asarray(value)
     if array.size > MOST_SHOWN:
-        return f"array of shape {array.shape}"
+        return _("array of shape {shape}", shape=array.shape)
     if array.dtype == bool:
         return str(array.tolist())
     if array.ndim == 0:
@@ -214,16 +229,19 @@ class Prediction:
 
     def judge(self, answer: Any, hint: bool) -> Verdict:
         if answer is ... or answer is None:
-            return Verdict("Not attempted yet", "Write your prediction, then run this cell again.")
+            return Verdict(
+                _("Not attempted yet"), _("Write your prediction, then run this cell again.")
+            )
         if not isinstance(answer, Real) or answer != answer:
-            return _wrong("The prediction should be a single number.")
+            return _wrong(_("The prediction should be a single number."))
         guess = float(answer)
         measured = self.measure()
         if np.isclose(guess, measured, self.tolerance):
-            return Verdict("Correct", f"The experiment gives {measured:.3g}.")
+            detail = _("The experiment gives {value:.3g}.", value=measured)
+            return Verdict(_("Correct"), detail, passed=True)
         for advice, value in self.mistakes.items() if hint else ():
             if np.isclose(guess, value, self.tolerance):
                 return _wrong(advice)
         if measured > guess:
-            return _wrong("The experiment gives a larger number.")
-        return _wrong("The experiment gives a smaller number.")
+            return _wrong(_("The experiment gives a larger number."))
+        return _wrong(_("The experiment gives a smaller number."))

@@ -6,19 +6,24 @@ from typing import Any
 import numpy as np
 
 from ..experiments import rms
+from ..language import _
 from ..least_squares import normal_equations, ridge
 from ..numerics import Array
 from ..selection import degree_sweep, ridge_path
 from .borrowing import SOLVERS
 from .checker import Case, Exercise, Function, Unusable
 
-TERMS = "You are one term short: the degree is the highest power, not the number of terms."
-DESCENDING = "Your powers run from high to low. In this lab, index j belongs to the j-th power."
-WRONG_SIGN = "Your penalty has the wrong sign: it rewards large weights."
-FREE_INTERCEPT = "Your penalty leaves the intercept free. This lab's loss penalises every weight."
-TIMES_N = "Your data term is divided by N but your penalty is not, so λ acts N times too strongly."
-NO_PENALTY = "λ has no effect on your result."
-MSE = "That is the mean squared error. RMS has the units of y."
+TERMS = _("You are one term short: the degree is the highest power, not the number of terms.")
+DESCENDING = _("Your powers run from high to low. In this lab, index j belongs to the j-th power.")
+WRONG_SIGN = _("Your penalty has the wrong sign: it rewards large weights.")
+FREE_INTERCEPT = _(
+    "Your penalty leaves the intercept free. This lab's loss penalises every weight."
+)
+TIMES_N = _(
+    "Your data term is divided by N but your penalty is not, so λ acts N times too strongly."
+)
+NO_PENALTY = _("λ has no effect on your result.")
+MSE = _("That is the mean squared error. RMS has the units of y.")
 
 
 def design_matrix(x: Array, degree: int) -> Array:
@@ -57,7 +62,7 @@ def _noisy(clean: Array, size: float) -> Array:
 def _spread(noisy: Array) -> Array:
     """The noise's size and mean, which do not depend on how it was drawn."""
     if noisy.shape != _CLEAN.shape:
-        raise Unusable("Your result should have one value for each of `clean`.")
+        raise Unusable(_("Your result should have one value for each of `clean`."))
     noise = noisy - _CLEAN
     return np.array([noise.std(), noise.mean()]).round(3)
 
@@ -72,7 +77,7 @@ def _points(n: int) -> tuple[Array, Array]:
 def _scores(seed: int) -> Case:
     """Four λ and three errors for each. The best on validation takes each place in turn."""
     rng = np.random.default_rng(seed)
-    training, validation, test = (rng.choice(90, 4, replace=False) + 10 for _ in range(3))
+    training, validation, test = (rng.choice(90, 4, replace=False) + 10 for kind in range(3))
     validation = np.roll(validation, seed - validation.argmin())
     return np.array([0.001, 0.01, 0.1, 10]), np.sort(training) / 100, validation / 100, test / 100
 
@@ -91,14 +96,14 @@ _CLEAN = np.sin(np.linspace(0, 5, 20_000))
 EXERCISES = {
     "design_matrix": Exercise(
         design_matrix,
-        [(x, degree) for x, _, degree, _ in FITS],
+        [(x, degree) for x, y, degree, lam in FITS],
         {
             TERMS: lambda x, degree: design_matrix(x, degree - 1),
             DESCENDING: lambda x, degree: np.vander(x, degree + 1),
-            "Your matrix is transposed: each point needs a row.": (
+            _("Your matrix is transposed: each point needs a row."): (
                 lambda x, degree: design_matrix(x, degree).T
             ),
-            "No column is left for the intercept to multiply.": (
+            _("No column is left for the intercept to multiply."): (
                 lambda x, degree: design_matrix(x, degree)[:, 1:]
             ),
         },
@@ -108,29 +113,29 @@ EXERCISES = {
         lambda clean, sigma, rng: _noisy(clean, sigma),
         [(_CLEAN, sigma, np.random.default_rng(0)) for sigma in (0.4, 0.1, 3.0, 0)],
         {
-            "Your noise has the size of the variance. What does NumPy's `scale` stand for?": (
+            _("Your noise has the size of the variance. What does NumPy's `scale` stand for?"): (
                 lambda clean, sigma, rng: _noisy(clean, sigma**2)
             ),
-            "Your noise has variance σ, but σ is meant to be its standard deviation.": (
+            _("Your noise has variance σ, but σ is meant to be its standard deviation."): (
                 lambda clean, sigma, rng: _noisy(clean, sigma**0.5)
             ),
         },
         tolerance=0.05,
         observe=_spread,
-        parts=("the noise's standard deviation and mean",),
+        parts=(_("the noise's standard deviation and mean"),),
     ),
     "ols_solver": Exercise(
         normal_equations,
-        [(X, y, 0) for X, y, _ in SYSTEMS],
+        [(X, y, 0) for X, y, lam in SYSTEMS],
         {
             DESCENDING: lambda *case: normal_equations(*case)[::-1],
-            "Those are the fitted values, Xw. Return the weights.": (
+            _("Those are the fitted values, Xw. Return the weights."): (
                 lambda X, y, lam: X @ normal_equations(X, y, lam)
             ),
-            "`** -1` inverts each entry, not the matrix. Look at `np.linalg.solve`.": (
+            _("`** -1` inverts each entry, not the matrix. Look at `np.linalg.solve`."): (
                 lambda X, y, lam: (X.T @ X) ** -1 @ X.T @ y
             ),
-            "That is Xᵀy, the right-hand side. The equations are still to be solved.": (
+            _("That is Xᵀy, the right-hand side. The equations are still to be solved."): (
                 lambda X, y, lam: X.T @ y
             ),
         },
@@ -147,7 +152,7 @@ EXERCISES = {
     ),
     "predict": Exercise(
         lambda w, x: design_matrix(x, len(w) - 1) @ w,
-        [(y[: degree + 1], x) for x, y, degree, _ in FITS],
+        [(y[: degree + 1], x) for x, y, degree, lam in FITS],
         {DESCENDING: np.polyval},
     ),
     "rms": Exercise(
@@ -155,16 +160,16 @@ EXERCISES = {
         [case[:2] for case in FITS] + [(np.ones(2), np.ones(2))],
         {
             MSE: lambda predicted, y: rms(predicted - y) ** 2,
-            "That is the loss, half the sum of squares. It grows with N; an RMS does not.": (
+            _("That is the loss, half the sum of squares. It grows with N; an RMS does not."): (
                 lambda predicted, y: np.sum((predicted - y) ** 2) / 2
             ),
-            "Your error grows with N: it is the root of a sum, not of a mean.": (
+            _("Your error grows with N: it is the root of a sum, not of a mean."): (
                 lambda predicted, y: np.linalg.norm(predicted - y)
             ),
-            "That is the mean absolute error. In which order do root, mean and square come?": (
+            _("That is the mean absolute error. In which order do root, mean and square come?"): (
                 lambda predicted, y: abs(predicted - y).mean()
             ),
-            "You take the mean before you square, so errors of opposite sign cancel.": (
+            _("You take the mean before you square, so errors of opposite sign cancel."): (
                 lambda predicted, y: abs((predicted - y).mean())
             ),
         },
@@ -175,10 +180,10 @@ EXERCISES = {
         SYSTEMS,
         {
             **penalty_slips(normal_equations),
-            "Your λ acts as λ². Which power of it belongs in the equations?": (
+            _("Your λ acts as λ². Which power of it belongs in the equations?"): (
                 lambda X, y, lam: normal_equations(X, y, lam**2)
             ),
-            "You added λ to every entry of XᵀX. Which entries should get it?": (
+            _("You added λ to every entry of XᵀX. Which entries should get it?"): (
                 lambda X, y, lam: np.linalg.solve(X.T @ X + lam, X.T @ y)
             ),
         },
@@ -188,18 +193,18 @@ EXERCISES = {
         lambda exponent: 10.0**exponent,
         [(-5,), (-12,), (2,), (1,), (0,)],
         {
-            "The e in `1e-5` is not Euler's number.": np.exp,
-            "In Python a power is written `**`, not `^`.": lambda exponent: 10 ^ exponent,
+            _("The e in `1e-5` is not Euler's number."): np.exp,
+            _("In Python a power is written `**`, not `^`."): lambda exponent: 10 ^ exponent,
         },
     ),
     "choose_lam": Exercise(
         lambda lams, training, validation, test: lams[validation.argmin()],
         [_scores(seed) for seed in range(16)],
         {
-            "You chose λ on the test set, so the test error that you report will be too good.": (
+            _("You chose λ on the test set, so the test error that you report will be too good."): (
                 lambda lams, training, validation, test: lams[test.argmin()]
             ),
-            "Training error always prefers the smallest λ.": (
+            _("Training error always prefers the smallest λ."): (
                 lambda lams, training, validation, test: lams[training.argmin()]
             ),
         },
@@ -209,7 +214,7 @@ EXERCISES = {
         FITS,
         {
             MSE: lambda *case: _loo(*case) ** 2,
-            "That is the training error: each point helped to fit the curve that predicts it.": (
+            _("That is the training error: each point helped to fit the curve that predicts it."): (
                 lambda *case: ridge(*case).rms
             ),
             NO_PENALTY: lambda x, y, degree, lam: _loo(x, y, degree, 0),
@@ -218,10 +223,10 @@ EXERCISES = {
     ),
     "rescale": Exercise(
         lambda x: 2 * (x - x.min()) / np.ptp(x) - 1,
-        [(x + shift,) for shift in (0, 2000, -50) for x, *_ in FITS[:3]],
+        [(x + shift,) for shift in (0, 2000, -50) for x, *rest in FITS[:3]],
         {
-            "Your values run from 0 to 1.": lambda x: (x - x.min()) / np.ptp(x),
-            "That gives mean 0 and deviation 1, which does not put the ends at −1 and 1.": (
+            _("Your values run from 0 to 1."): lambda x: (x - x.min()) / np.ptp(x),
+            _("That gives mean 0 and deviation 1, which does not put the ends at −1 and 1."): (
                 lambda x: (x - x.mean()) / x.std()
             ),
         },

@@ -6,6 +6,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 
+from ..language import _
+
 SECONDS = 3  # an exercise's solver needs a hundredth of this
 AGAIN = 0.05  # seconds between tries, since a bare `except:` swallows even TooSlow
 MOST_PRINTED = 2000  # characters; a loop may print without end
@@ -15,7 +17,7 @@ class TooSlow(BaseException):
     """The time ran out. Like KeyboardInterrupt, it passes through `except Exception`."""
 
     def __str__(self) -> str:
-        return "Your function was stopped because it ran too long: does its loop ever end?"
+        return _("Your function was stopped because it ran too long: does its loop ever end?")
 
 
 @contextmanager

@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.linalg import inv, lstsq, norm, pinv, solve
 
+from ..language import _, joined
 from ..least_squares import normal_equations
 from ..numerics import Array
 from .borrowing import SOLVERS, Calls
 from .checker import Case, Exercise, Function
 from .fitting import SYSTEMS, TIMES_N, design_matrix, penalty_slips
 
-UPHILL = "You are going uphill: check the sign of the residual, and of the step."
-CONJUGATE = (
-    "CG needs one step for each weight. Check β, and that changing r does not change p "
-    "(`p = r.copy()`)."
+UPHILL = _("You are going uphill: check the sign of the residual, and of the step.")
+CONJUGATE = _(
+    "CG needs one step for each weight. Check β, and that changing r does not change "
+    "p (`p = r.copy()`)."
 )
 DIRECT = (*SOLVERS, solve, inv, pinv, lstsq)
 CG_STEPS = 1000  # the limit that the task sets
@@ -36,7 +37,7 @@ def _descend(
     X: Array, y: Array, lam: float, lr: float, steps: int, step: Function = _step
 ) -> Array:
     w = np.zeros(X.shape[1])
-    for _ in range(steps):
+    for _count in range(steps):
         w = step(X, y, w, lam, lr)
     return w
 
@@ -48,36 +49,40 @@ def _step_adding(penalty: Function) -> Function:
 
 _STEP_SLIPS = {
     **penalty_slips(_step, place=3),
-    "The penalty makes the weights grow. It belongs in the gradient, with the data term.": (
+    _("The penalty makes the weights grow. It belongs in the gradient, with the data term."): (
         _step_adding(lambda lr, n: 1)
     ),
-    "The penalty shrinks the weights, but it is still outside the learning rate.": (
+    _("The penalty shrinks the weights, but it is still outside the learning rate."): (
         _step_adding(lambda lr, n: -1)
     ),
-    "The penalty follows the rate, but has the wrong sign, and is not divided by N.": (
+    _("The penalty follows the rate, but has the wrong sign, and is not divided by N."): (
         _step_adding(lambda lr, n: lr)
     ),
-    "The penalty is divided by N, but has the wrong sign, and is outside the rate.": (
+    _("The penalty is divided by N, but has the wrong sign, and is outside the rate."): (
         _step_adding(lambda lr, n: 1 / n)
     ),
-    "The penalty has the right sign and is divided by N, but is outside the rate.": (
+    _("The penalty has the right sign and is divided by N, but is outside the rate."): (
         _step_adding(lambda lr, n: -1 / n)
     ),
     UPHILL: lambda X, y, w, lam, lr: _step(X, y, w, lam, -lr),
-    "Your steps are N times too long.": lambda X, y, w, lam, lr: _step(X, y, w, lam, lr * len(y)),
+    _("Your steps are N times too long."): lambda X, y, w, lam, lr: _step(
+        X, y, w, lam, lr * len(y)
+    ),
 }
 _X, _Y, _LAM = SYSTEMS[0]
 _UNSTABLE = (_X, _Y, _LAM, 2.0, 6)  # at this rate the loss rises with every step
 
 
-def _descend_hint(results: list[Array], wrong: set[int], _: object) -> str:
+def _descend_hint(results: list[Array], wrong: set[int], calls: Calls) -> str:
     if wrong == {len(_RUNS)}:  # the unstable case, which follows them
-        return (
-            "It is right until the loss rises. Do you then lower the rate, or stop? That can be "
-            "wise, but this exercise asks for the fixed rate `lr` at every step."
+        return _(
+            "It is right until the loss rises. Do you then lower the rate, or stop? That can "
+            "be wise, but this exercise asks for the fixed rate `lr` at every step."
         )
     if results[-1].any():  # the last case has a rate of zero
-        return "With `lr = 0` your weights are not zero. Do you start from zero, and step by `lr`?"
+        return _(
+            "With `lr = 0` your weights are not zero. Do you start from zero, and step by `lr`?"
+        )
     return ""
 
 
@@ -94,7 +99,7 @@ def _states(X: Array, y: Array, lam: float, slip: str = "") -> Iterator[Case]:
     A = X.T @ X + lam * np.eye(X.shape[1])
     r = p = X.T @ y
     w = 0 * r
-    for _ in range(CG_STEPS):
+    for _count in range(CG_STEPS):
         w, r, p = _cg_step(A, w, r, p, slip)
         yield A, w, r, p
 
@@ -122,25 +127,31 @@ def _cg_hint(results: list[Array], wrong: set[int], calls: Calls) -> str:
         r = frame.f_locals.get("r", ())
         shared = r is frame.f_locals.get("b")
         if shared and not np.array_equal(np.ravel(r), _Y @ _X):
-            return "Your r and b are one array, so changing r changes b. Start from `r = b.copy()`."
+            return _(
+                "Your r and b are one array, so changing r changes b. Start from `r = b.copy()`."
+            )
     if any(np.isnan(w).any() for w in results):
-        return (
-            "Your weights became NaN. Stop when r is zero, or nearly: another step divides 0 by 0. "
-            "If you do stop there, check α, β and the signs."
+        return _(
+            "Your weights became NaN. Stop when r is zero, or nearly: another step divides 0 "
+            "by 0. If you do stop there, check α, β and the signs."
         )
     if wrong == {tiny}:
-        return "It fails only for a tiny y. Do you test the absolute residual, or not start at 0?"
+        return _(
+            "It fails only for a tiny y. Do you test the absolute residual, or not start at 0?"
+        )
     if wrong == {few}:
-        return "It fails only with few points. Do you stop after N steps? Rounding may need more."
+        return _(
+            "It fails only with few points. Do you stop after N steps? Rounding may need more."
+        )
     crawled = results[crawl]
     if crawled.shape == (3,) and crawl in wrong:
-        gaps = [norm(w - crawled) for _, w, _, _ in _states(*_CRAWL, "steepest")]
+        gaps = [norm(w - crawled) for A, w, r, p in _states(*_CRAWL, "steepest")]
         if min(gaps) < SAME_PATH * norm(crawled):
-            return f"It ends on the path of steepest descent. {CONJUGATE}"
+            return joined(_("It ends on the path of steepest descent."), CONJUGATE)
     if wrong <= {few, many}:
-        return "It falls short where rounding slows CG down. Step until ‖r‖ ≤ 10⁻¹²‖b‖."
+        return _("It falls short where rounding slows CG down. Step until ‖r‖ ≤ 10⁻¹²‖b‖.")
     if wrong <= {crawl, few, many}:
-        return f"It works in a round bowl, but not in a narrow one. {CONJUGATE}"
+        return joined(_("It works in a round bowl, but not in a narrow one."), CONJUGATE)
     return ""
 
 
@@ -148,10 +159,10 @@ def _finished(r: Array, r0: Array, step: int, n: int, tol: float) -> bool:
     return bool(norm(r) / norm(r0) < tol)
 
 
-def _finished_hint(results: list[Array], wrong: set[int], _: object) -> str:
+def _finished_hint(results: list[Array], wrong: set[int], calls: Calls) -> str:
     failed = (_STOPS[i] for i in wrong)
     if all(step >= n and not _finished(r, r0, step, n, tol) for r, r0, step, n, tol in failed):
-        return "You stop after N steps. The number of points says nothing about convergence."
+        return _("You stop after N steps. The number of points says nothing about convergence.")
     return ""
 
 
@@ -175,11 +186,11 @@ EXERCISES = {
             **penalty_slips(_gradient, place=3),
             TIMES_N: lambda X, y, w, lam: _gradient(X, y, w, lam * len(y)) / len(y),
             UPHILL: lambda X, y, w, lam: -_gradient(X, y, w, -lam),
-            "That points downhill. The gradient points uphill.": lambda *case: -_gradient(*case),
-            "That is ∇L/N. The step divides by N; the gradient does not.": (
+            _("That points downhill. The gradient points uphill."): lambda *case: -_gradient(*case),
+            _("That is ∇L/N. The step divides by N; the gradient does not."): (
                 lambda X, y, w, lam: _gradient(X, y, w, lam) / len(y)
             ),
-            "That is twice the gradient. What becomes of the ½ in the loss?": (
+            _("That is twice the gradient. What becomes of the ½ in the loss?"): (
                 lambda *case: 2 * _gradient(*case)
             ),
         },
@@ -195,16 +206,16 @@ EXERCISES = {
         [*_RUNS, _UNSTABLE, (*SYSTEMS[-1], 0, 3)],
         {
             **{advice: partial(_descend, step=step) for advice, step in _STEP_SLIPS.items()},
-            "You take one step too few.": (
+            _("You take one step too few."): (
                 lambda X, y, lam, lr, steps: _descend(X, y, lam, lr, steps - 1)
             ),
-            "Only one step counts. Is `return` inside your loop, or the change to w outside it?": (
-                lambda X, y, lam, lr, steps: _descend(X, y, lam, lr, 1)
-            ),
-            "You take one step too many.": (
+            _(
+                "Only one step counts. Is `return` inside your loop, or the change to w outside it?"
+            ): (lambda X, y, lam, lr, steps: _descend(X, y, lam, lr, 1)),
+            _("You take one step too many."): (
                 lambda X, y, lam, lr, steps: _descend(X, y, lam, lr, steps + 1)
             ),
-            "That is the closed form, borrowed in place of the steps. Take them one by one.": (
+            _("That is the closed form, borrowed in place of the steps. Take them one by one."): (
                 lambda X, y, lam, lr, steps: normal_equations(X, y, lam)
             ),
         },
@@ -218,11 +229,11 @@ EXERCISES = {
         {
             advice: partial(_cg_step, slip=slip)
             for slip, advice in {
-                "alpha": "Your step length uses the curvature along r, but you move along p.",
-                "sign": "Your residual moves the wrong way: r = b − Aw must still hold.",
-                "steepest": "Your new direction forgets the old one: that is steepest descent.",
-                "inverted": "Your β is upside down.",
-                "stale": "Your new direction starts from the old residual.",
+                "alpha": _("Your step length uses the curvature along r, but you move along p."),
+                "sign": _("Your residual moves the wrong way: r = b − Aw must still hold."),
+                "steepest": _("Your new direction forgets the old one: that is steepest descent."),
+                "inverted": _("Your β is upside down."),
+                "stale": _("Your new direction starts from the old residual."),
             }.items()
         },
         parts=("w", "r", "p"),
@@ -232,7 +243,7 @@ EXERCISES = {
         [SYSTEMS[0], _CRAWL, _FEW_POINTS, _MANY_POINTS, _TINY_Y],
         {
             **penalty_slips(normal_equations),
-            "You stop after one step. Is `return` inside your loop?": (
+            _("You stop after one step. Is `return` inside your loop?"): (
                 lambda *case: next(_states(*case))[1]
             ),
         },
@@ -240,18 +251,19 @@ EXERCISES = {
         lenders=DIRECT,
         diagnose=_cg_hint,
         # Three weights, and room for a start that is yielded too, and for rounding.
-        pace=(_CRAWL, 6, f"It gets there, but slowly. {CONJUGATE}"),
+        pace=(_CRAWL, 6, joined(_("It gets there, but slowly."), CONJUGATE)),
     ),
     "finished": Exercise(
         _finished,
         _STOPS,
         {
-            "Your test is on the absolute residual, so it depends on the units of y.": (
+            _("Your test is on the absolute residual, so it depends on the units of y."): (
                 lambda r, r0, step, n, tol: norm(r) < tol
             ),
-            "Neither of your two conditions is sound. Try y in smaller units; then fewer points.": (
-                lambda r, r0, step, n, tol: norm(r) < tol or step >= n
-            ),
+            _(
+                "Neither of your two conditions is sound. Try y in smaller units; then fewer "
+                "points."
+            ): (lambda r, r0, step, n, tol: norm(r) < tol or step >= n),
         },
         diagnose=_finished_hint,
     ),

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..data import as_seed
 from ..experiments import UNIT, WIDE, Setting
+from ..language import _
 from .checker import Function
 from .definitions import Definitions
 
@@ -42,9 +43,9 @@ def my_settings(folder: Path = Path()) -> Settings:
         # Python takes 0012 and 21B03001 for broken numbers, and B21 for a name.
         if bare := re.search(r"(?m)^SEED\s*=\s*(0\d+|\d*[A-Za-z]+\d\w*)\s*(#|$)", text):
             raise ValueError(
-                f'in settings.py, put the seed in quotes: SEED = "{bare[1]}"'
+                _('in settings.py, put the seed in quotes: SEED = "{seed}"', seed=bare[1])
             ) from None
-        raise ValueError(f"settings.py needs mending: {error}") from None
+        raise ValueError(_("settings.py needs mending: {error}", error=error)) from None
     return Settings(*(names[name] for name in Settings._fields))
 
 

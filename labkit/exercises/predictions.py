@@ -5,6 +5,7 @@ import numpy as np
 from ..conjugate import conjugate_gradient
 from ..descent import max_stable_lr
 from ..experiments import UNIT, Trials, rms
+from ..language import _
 from ..least_squares import ols
 from .checker import Prediction
 
@@ -31,36 +32,38 @@ def _slope() -> float:
 
 EXERCISES = {
     "noise_floor": Prediction(
-        _floor, 0.05, {"That is the mean squared error, not its root.": 0.09}
+        _floor, 0.05, {_("That is the mean squared error, not its root."): 0.09}
     ),
     "interpolation": Prediction(
-        _interpolating_degree, 0, {"That is the number of terms. What degree has that many?": 7}
+        _interpolating_degree, 0, {_("That is the number of terms. What degree has that many?"): 7}
     ),
     "more_data": Prediction(
-        _more_data, 0.15, {"That is how the variance changes. The error is its root.": 0.25}
+        _more_data, 0.15, {_("That is how the variance changes. The error is its root."): 0.25}
     ),
     "stable_rate": Prediction(
         lambda: max_stable_lr([-10, 0, 10], 1),
         0.05,
         {
-            "That rate removes the steepest error at once. A larger one is still stable.": 0.015,
-            "Remember that a step divides the gradient by N.": 0.01,
+            _("That rate removes the steepest error at once. A larger one is still stable."): 0.015,
+            _("Remember that a step divides the gradient by N."): 0.01,
         },
     ),
     "cg_steps": Prediction(
         lambda: conjugate_gradient(*UNIT.but(n=1000).draw(0), 4).steps,
         0,
         {
-            "That is the degree. How many weights are there?": 4,
-            "The number of points does not change the size of A.": 1000,
+            _("That is the degree. How many weights are there?"): 4,
+            _("The number of points does not change the size of A."): 1000,
         },
     ),
     "units": Prediction(
         _slope,
         0.01,
         {
-            "That is what happens to the coefficient of x. This one multiplies x².": 10,
-            "The numbers in x get smaller. What must the coefficients do to keep the curve?": 0.01,
+            _("That is what happens to the coefficient of x. This one multiplies x²."): 10,
+            _(
+                "The numbers in x get smaller. What must the coefficients do to keep the curve?"
+            ): 0.01,
         },
     ),
 }

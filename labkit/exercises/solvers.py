@@ -13,6 +13,7 @@ from ..data import Seed
 from ..descent import gradient_descent, max_stable_lr
 from ..experiments import Setting
 from ..fit import Fit
+from ..language import _
 from ..least_squares import fit_with, ridge
 from ..numerics import Array, NotWritten, Overflowed, correct_digits
 from ..plots.picture import Panel
@@ -21,8 +22,9 @@ from ..text import number, plain, say, table
 from .checker import Function
 from .guard import SECONDS, TooSlow, guarded
 
-NAMES = {"degree": "degree", "lam": "λ", "lr": "rate", "steps": "steps"}
-RESULTS = ["test RMS", "digits that agree with labkit"]
+NAMES = {"degree": _("degree"), "lam": "λ", "lr": _("rate"), "steps": _("steps")}
+LABELS = {"OLS": _("OLS"), "ridge": _("ridge"), "GD": _("GD"), "CG": _("CG")}
+RESULTS = [_("test RMS"), _("digits that agree with labkit")]
 LONGER = 10  # a long run of descent is timed on one that is this many times shorter
 PATIENCE = 5 * LONGER  # it may then take this many times as long, since a machine may be busy
 MESSAGE_WIDTH = 300  # an error's message may quote a whole array
@@ -56,9 +58,9 @@ def _trial(
         return fit, []
     ours = (gradient_descent if run else ridge)(x, y, degree, lam, **run)
     if isinstance(fit, Overflowed) and ours.status == "diverged":
-        return fit, ["diverged", "labkit diverges too"]
+        return fit, [_("diverged"), _("labkit diverges too")]
     if not isinstance(fit, Fit):
-        return fit, ["none", plain(str(fit)[:MESSAGE_WIDTH])]
+        return fit, [_("none"), plain(str(fit)[:MESSAGE_WIDTH])]
     at = setting.grid
     gap = abs(fit(at) - ours(at)).max() / (abs(ours(at)).max() or 1)
     return fit, [f"{setting.test_rms(setting.error(fit)):#.3g}", correct_digits(gap)]
@@ -82,12 +84,14 @@ def try_out(solve: Function, setting: Setting, seed: Seed, n: Sequence[int], **g
         fits = {}
         for values in product(*grid.values()):
             case = dict(zip(grid, values))
-            label = ", ".join(
+            label = _(", ").join(
                 f"{NAMES[k]} {number(v)}" for k, v in case.items() if len(grid[k]) > 1
             )
             fits[label], results = _trial(solve, setting, x, y, **case)
             if not results:
-                return _quietly("This experiment will run once you have written the solver above.")
+                return _quietly(
+                    _("This experiment will run once you have written the solver above.")
+                )
             if isinstance(fits[label], TooSlow):
                 return say(str(TooSlow()))
             rows.append([size, *values, *results])
@@ -96,8 +100,9 @@ def try_out(solve: Function, setting: Setting, seed: Seed, n: Sequence[int], **g
         )
     name = getattr(solve, "__name__", "solver")
     header = ["N", *map(NAMES.get, grid), *RESULTS]
-    table(header, rows, caption=f"My function {name}, with noise σ = {setting.noise:g}.")
-    display(plots.figure(*panels, caption=f"The curves from my function {name}."))
+    caption = _("My function {name}, with noise σ = {noise:g}.", name=name, noise=setting.noise)
+    table(header, rows, caption=caption)
+    display(plots.figure(*panels, caption=_("The curves from my function {name}.", name=name)))
 
 
 @np.errstate(all="ignore")
@@ -119,46 +124,66 @@ def side_by_side(
         fits[name], results = _trial(solve, setting, x, y, degree, penalty, **own)
         if results:
             steps = getattr(fits[name], "steps", 0) or own.get("steps", "")
-            rows.append([name, penalty, steps, *results])
+            rows.append([LABELS[name], penalty, steps, *results])
     if len(rows) < 4:
-        _quietly("Your solvers from notebooks 2, 4, 5 and 6 appear here, once written and saved.")
+        _quietly(
+            _("Your solvers from notebooks 2, 4, 5 and 6 appear here, once written and saved.")
+        )
     if rows:
-        caption = f"My solvers at degree {degree}, on {setting}."
-        table(["my solver", "λ", "steps", *RESULTS], rows, caption=caption)
+        caption = _("My solvers at degree {degree}, on {setting}.", degree=degree, setting=setting)
+        table([_("my solver"), "λ", _("steps"), *RESULTS], rows, caption=caption)
         drawn = _drawn(fits)
-        panel = plots.curves(x, y, drawn, setting, colours=[ROLES[k.lower()] for k in drawn])
-        display(plots.figure(panel, caption="My solvers, on the same data."))
+        labelled = {LABELS[name]: fit for name, fit in drawn.items()}
+        panel = plots.curves(x, y, labelled, setting, colours=[ROLES[k.lower()] for k in drawn])
+        display(plots.figure(panel, caption=_("My solvers, on the same data.")))
 
 
 @np.errstate(all="ignore")
 def overfit(solvers: Mapping[str, Function], setting: Setting, seed: Seed, top: int) -> None:
     """Show overfitting with the least-squares one of `my_solvers()`, at each degree up to `top`."""
     if "OLS" not in solvers:
-        return _quietly("This experiment will run once you have written and saved exercise 2.1.")
+        return _quietly(_("This experiment will run once you have written and saved exercise 2.1."))
     draws = [setting.draw(seed), *setting.draws(DRAWS - 1, seed)]
     fits = []
     for degree, (x, y) in product(range(top + 1), draws):
         fit = _attempt(solvers["OLS"], x, y, degree, 0)
         if not isinstance(fit, Fit):
-            return say(f"At degree {degree}: {plain(str(fit)[:MESSAGE_WIDTH])}")
+            return say(
+                _(
+                    "At degree {degree}: {error}",
+                    degree=degree,
+                    error=plain(str(fit)[:MESSAGE_WIDTH]),
+                )
+            )
         fits.append(fit)
     training = np.reshape([fit.rms for fit in fits], (-1, DRAWS))
     test = setting.test_rms(np.reshape([setting.error(fit) for fit in fits], (-1, DRAWS)))
-    errors = {"training": training, "test": test}
-    medians = {name: np.median(values, axis=1) for name, values in errors.items()}
-    rows = [[name, *(f"{value:.3f}" for value in values)] for name, values in medians.items()]
-    table(["degree", *range(top + 1)], rows, caption=f"My solver's median RMS, over {DRAWS} draws.")
+    errors = {_("training"): training, _("test"): test}
+    rows = [[name, *map("{:.3f}".format, np.median(rms, axis=1))] for name, rms in errors.items()]
+    caption = _("My solver's median RMS, over {count} draws.", count=DRAWS)
+    table([_("degree"), *range(top + 1)], rows, caption=caption)
 
-    best = int(medians["test"].argmin())
-    shown = {f"degree {degree}": fits[degree * DRAWS] for degree in sorted({1, best, top})}
-    look: dict[str, Any] = {
-        "colours": [plots.TRAINING, plots.TEST],
-        "levels": {"noise floor σ": setting.noise},
-        "ylim": (0, 1.2 * medians["test"].max()),
-    }
-    against = plots.lines(range(top + 1), errors, "degree", "RMS", yscale="linear", **look)
-    caption = f"My least-squares solver on {setting}: one draw's curves, and the errors of all."
+    typical = np.median(test, axis=1)
+    shown = {_degree_label(m): fits[m * DRAWS] for m in sorted({1, int(typical.argmin()), top})}
+    against = plots.lines(
+        range(top + 1),
+        errors,
+        _("degree"),
+        "RMS",
+        yscale="linear",
+        colours=[plots.TRAINING, plots.TEST],
+        levels={_("noise floor σ"): setting.noise},
+        ylim=(0, 1.2 * typical.max()),
+    )
+    caption = _(
+        "My least-squares solver on {setting}: one draw's curves, and the errors of all.",
+        setting=setting,
+    )
     display(plots.figure(plots.curves(*draws[0], shown, setting), against, caption=caption))
+
+
+def _degree_label(degree: int) -> str:
+    return _("degree {degree}", degree=degree)
 
 
 def _has_arrived(weights: Array, best: Fit) -> Any:
@@ -172,19 +197,19 @@ def _descent_count(solve: Function, x: Array, y: Array, best: Fit) -> str:
     while steps <= MOST_STEPS:
         fit = _attempt(solve, x, y, best.degree, best.lam, lr=rate, steps=steps)
         if not isinstance(fit, Fit):
-            return "failed"
+            return _("failed")
         if _has_arrived(fit.coef, best):
             return number(steps)
         steps *= 2
-    return f"over {MOST_STEPS:,}"
+    return _("over {most:,}", most=MOST_STEPS)
 
 
 def _cg_count(solve: Function, x: Array, y: Array, best: Fit) -> str:
     fit = _attempt(solve, x, y, best.degree, best.lam)
     if not isinstance(fit, Fit) or not _has_arrived(fit.coef, best):
-        return "failed"
+        return _("failed")
     if not fit.history:
-        return "not counted"
+        return _("not counted")
     return number(fit.history.step[_has_arrived(fit.history.w, best).argmax()])
 
 
@@ -200,14 +225,18 @@ def count_steps(
     """Tabulate the steps that the descent and the CG of `my_solvers()` need, by N and degree."""
     counters = {"GD": _descent_count, "CG": _cg_count}
     if not counters.keys() & solvers.keys():
-        return _quietly("This experiment will run once you have written and saved 5.2 or 6.2.")
+        return _quietly(_("This experiment will run once you have written and saved 5.2 or 6.2."))
     rows = []
     for (name, counter), size in product(counters.items(), n):
         x, y = setting.but(n=size).draw(seed)
-        counts = ["not done"] * len(degree)
+        counts = [_("not done")] * len(degree)
         if name in solvers:
             counts = [counter(solvers[name], x, y, ridge(x, y, m, lam)) for m in degree]
-        rows.append([name, size, *counts])
-    caption = f"""Steps until my weights are within {ARRIVED:.1%} of the closed form's, at
-        λ = {number(lam)}. GD runs at half its stable limit, in counts that are powers of 2."""
-    table(["my solver", "N", *(f"degree {m}" for m in degree)], rows, caption=caption)
+        rows.append([LABELS[name], size, *counts])
+    caption = _(
+        "Steps until my weights are within {gap:.1%} of the closed form's, at λ = {lam}. "
+        "GD runs at half its stable limit, in counts that are powers of 2.",
+        gap=ARRIVED,
+        lam=number(lam),
+    )
+    table([_("my solver"), "N", *map(_degree_label, degree)], rows, caption=caption)

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import ipywidgets
@@ -11,6 +11,7 @@ from traitlets import Any as AnyTrait
 from traitlets import TraitError, validate
 
 from ..experiments import Setting
+from ..language import _
 
 LAMS = [0.0, *(float(f"{m}e{e}") for e in range(-12, 2) for m in (1, 3)), 100.0]
 SIZES = [*range(5, 21), 25, 30, 40, 50, 60, 80, 100, 150, 200, 300]
@@ -67,20 +68,20 @@ class Number(ipywidgets.HBox):
         kind = type(self.notches[0])
         if hasattr(value, "__float__") and least <= value <= most and kind(value) == value:
             return kind(value)
-        name = self.description
-        got = written(value)
         if kind is int:
-            raise TraitError(
-                f"{name} must be a whole number from {least:,} to {most:,}; got {got}."
-            )
-        raise TraitError(f"{name} must be a number from {least:g} to {most:g}; got {got}.")
+            refusal = _("{name} must be a whole number from {least:,} to {most:,}; got {got}.")
+        else:
+            refusal = _("{name} must be a number from {least:g} to {most:g}; got {got}.")
+        raise TraitError(
+            refusal.format(name=self.description, least=least, most=most, got=written(value))
+        )
 
     def _nearest(self) -> int:
         gaps = [abs(notch - self.value) / (notch + self.value or 1) for notch in self.notches]
         return gaps.index(min(gaps))
 
     def _show(self, _: object = None) -> None:
-        self.box.value = written(self.value)
+        self.label = self.box.value = written(self.value)  # a menu has a label too
         self.slider.value = self._nearest()
 
     def _slid(self, _: object) -> None:
@@ -105,7 +106,9 @@ def _read(typed: str) -> float:
     try:
         return float(text.replace(",", "") if GROUPED.fullmatch(text) else text)
     except ValueError:
-        raise ValueError(f"“{typed}” is not a number such as 12, 0.5 or 3e-6.") from None
+        raise ValueError(
+            _("“{typed}” is not a number such as 12, 0.5 or 3e-6.", typed=typed)
+        ) from None
 
 
 def written(value: Any) -> str:
@@ -115,11 +118,10 @@ def written(value: Any) -> str:
     return repr(value).removesuffix(".0").replace("e-0", "e-").replace("e+", "e")
 
 
-def menu(description: str, value: str, labels: Mapping[str, str]) -> Any:
-    if value not in labels:
-        raise ValueError(f"{description} must be one of {', '.join(map(repr, labels))}")
+def menu(description: str, value: str, options: Iterable) -> Any:
+    """Each option is a label and its value."""
     return ipywidgets.Dropdown(
-        options=[(label, key) for key, label in labels.items()],
+        options=options,
         value=value,
         description=description,
         style={"description_width": "55px"},
@@ -128,7 +130,7 @@ def menu(description: str, value: str, labels: Mapping[str, str]) -> Any:
 
 
 def degree(value: int, most: int = MOST_DEGREE) -> Number:
-    return Number("degree", value, range(most + 1), 0, most)
+    return Number(_("degree"), value, range(most + 1), 0, most)
 
 
 def n(value: int | None, setting: Setting) -> Number:
@@ -145,8 +147,8 @@ def lam(value: float) -> Number:
 
 
 def rate(value: float, notches: Iterable[float]) -> Number:
-    return Number("rate", value, notches, math.ulp(0), LARGEST)
+    return Number(_("rate"), value, notches, math.ulp(0), LARGEST)
 
 
 def steps(value: int, notches: Iterable[int], most: int = MOST_STEPS) -> Number:
-    return Number("steps", value, notches, 0, most)
+    return Number(_("steps"), value, notches, 0, most)

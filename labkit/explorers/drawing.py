@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 
+from ..language import _
 from ..numerics import Array
 from ..plots import style
 from ..text import printable
@@ -21,7 +22,7 @@ POINT = 1.2  # a typographic point, in pixels
 THEMED = {style.DATA: "currentColor", style.FAINT: "#8886"}  # these suit a dark page too
 MOST_TICKS = 7
 LONGEST_LABEL = 44
-OFF_THE_PLOT = "▲ off the plot"
+OFF_THE_PLOT = _("▲ off the plot")
 
 
 def markup(panels: list[Plot]) -> str:
@@ -97,9 +98,10 @@ def _axes(x: Axis, y: Axis) -> str:
     up = _ticks(y)
     left = 1.5 + DIGIT * max([3, *map(len, up.values())])  # in em, for the name and the ticks
     x_name, y_name = (html.escape(_shortened(axis.label)) for axis in (x, y))
+    name = _("{y} against {x}", y=y_name, x=x_name)
     parts = [
         f'<svg class="labkit-plot" style="--left:{left:.1f}em" role="img" '
-        f'aria-label="{y_name} against {x_name}"><rect/>'
+        f'aria-label="{name}"><rect/>'
     ]
     for at, text in across.items():
         parts.append(f'<line x1="{at:.2%}" x2="{at:.2%}" y2="100%"/>')

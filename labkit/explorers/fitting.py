@@ -11,6 +11,7 @@ from ..data import Seed
 from ..descent import gradient_descent, sgd
 from ..experiments import UNIT, WIDE, Setting, rms, whitened_fit
 from ..fit import Fit
+from ..language import _
 from ..least_squares import ridge as ridge_fit
 from ..numerics import Array
 from ..plots.style import DATA, FAINT, ROLES, TRUTH
@@ -32,7 +33,7 @@ from .panels import (
 )
 from .scene import Axis, Draw, Frame, Line, Plot
 
-DEGREES = Axis("degree", -0.5, MOST_DEGREE + 0.5)
+DEGREES = Axis(_("degree"), -0.5, MOST_DEGREE + 0.5)
 
 
 def _noise(draw: Draw) -> Frame:
@@ -44,10 +45,10 @@ def _noise(draw: Draw) -> Frame:
     levels = Line(
         [low, high, np.nan, low, high], sigma * np.array([1, 1, 0, -1, -1]), ROLES["test"], "± σ"
     )
-    drawn = Line(x, noise, DATA, "y − true curve", width=0, dots=4)
+    drawn = Line(x, noise, DATA, _("y − true curve"), width=0, dots=4)
     reach = max(1.5, 3 * draw.base.noise)
-    right = Plot(left.x, Axis("noise", -reach, reach), [levels, drawn])
-    return Frame([left, right], f"RMS of this draw's noise {rms(noise):.3f}")
+    right = Plot(left.x, Axis(_("noise"), -reach, reach), [levels, drawn])
+    return Frame([left, right], _("RMS of this draw's noise {rms:.3f}", rms=rms(noise)))
 
 
 def data(
@@ -62,10 +63,10 @@ def data(
 def _closed_form(draw: Draw, degree: int, lam: float) -> tuple[Fit, Plot]:
     """The fit, and its panel. Once a point has been dragged, that shows the fit before it too."""
     fit = ridge_fit(*draw.points, degree, lam)
-    curves = [curve(draw, fit, ROLES[fit.method], "ridge" if lam else "OLS")]
+    curves = [curve(draw, fit, ROLES[fit.method], _("ridge") if lam else _("OLS"))]
     if draw.moved:
         before = ridge_fit(*replace(draw, moved=()).points, degree, lam)
-        curves.insert(0, curve(draw, before, FAINT, "before"))
+        curves.insert(0, curve(draw, before, FAINT, _("before")))
     return fit, fit_panel(draw, *curves, draggable=True)
 
 
@@ -73,9 +74,9 @@ def _residuals(draw: Draw, degree: int) -> Frame:
     x, y = draw.points
     fit, left = _closed_form(draw, degree, 0)
     zero = Line(draw.setting.domain, [0, 0], ROLES["ols"], width=1.5)
-    residuals = Line(x, y - fit(x), DATA, "y − fit", width=0, dots=4)
+    residuals = Line(x, y - fit(x), DATA, _("y − fit"), width=0, dots=4)
     reach = (left.y.high - left.y.low) / 2
-    right = Plot(left.x, Axis("residual", -reach, reach), [zero, residuals])
+    right = Plot(left.x, Axis(_("residual"), -reach, reach), [zero, residuals])
     return Frame([left, right], *verdict(draw, fit))
 
 
@@ -105,7 +106,7 @@ def against_degree(draw: Draw, degree: int, lam: float = 0) -> Frame:
     right = error_panel(DEGREES, scale, degrees, errors, degree, [fit.rms, new_rms(draw, fit)])
     if degrees[-1] < MOST_DEGREE:
         edge = [degrees[-1]] * 2, [scale.low, scale.high]
-        right.lines.insert(2, Line(*edge, TRUTH, "last unique fit", width=1, dashed=True))
+        right.lines.insert(2, Line(*edge, TRUTH, _("last unique fit"), width=1, dashed=True))
     return Frame([left, right], *verdict(draw, fit))
 
 
@@ -129,7 +130,7 @@ def overfitting(
 
 
 PATH = np.logspace(-12, 2, 15)
-LAMS = Axis("λ (0 is at the left edge)", PATH[0] / 10, 200, log=True)
+LAMS = Axis(_("λ (0 is at the left edge)"), PATH[0] / 10, 200, log=True)
 
 
 @lru_cache(maxsize=4)
@@ -182,11 +183,11 @@ METHODS: dict[str, Callable[..., Fit]] = {
     "SGD, 30 epochs": _safe_sgd,
 }
 METHOD_LABELS = [
-    "closed form",
-    "textbook CG",
-    "GD, 1,000 steps",
-    "GD, 400,000 steps",
-    "SGD, 30 epochs",
+    _("closed form"),
+    _("textbook CG"),
+    _("GD, 1,000 steps"),
+    _("GD, 400,000 steps"),
+    _("SGD, 30 epochs"),
 ]
 LOOK_ALIKE = 2  # shared digits, from which two curves cannot be told apart on a plot
 
@@ -195,10 +196,17 @@ def _shortfall(draw: Draw, fit: Fit, best: Fit) -> str:
     """Why an iteration's curve is not the closed form's, lest it seem to resist overfitting."""
     test = rms_text(new_rms(draw, best))
     if fit.converged:
-        return f"Between the points, rounding keeps it from the closed form (test RMS {test})."
+        return _(
+            "Between the points, rounding keeps it from the closed form (test RMS {test}).",
+            test=test,
+        )
     if fit.method == "conjugate_gradient":
-        return f"Only rounding keeps CG from the closed form, whose test RMS is {test}."
-    return f"Descent has stopped on its way to the closed form, whose test RMS is {test}."
+        return _(
+            "Only rounding keeps CG from the closed form, whose test RMS is {test}.", test=test
+        )
+    return _(
+        "Descent has stopped on its way to the closed form, whose test RMS is {test}.", test=test
+    )
 
 
 def _weights(draw: Draw, degree: int, lam: float, method: str) -> Frame:
@@ -207,18 +215,18 @@ def _weights(draw: Draw, degree: int, lam: float, method: str) -> Frame:
     colour = ROLES[fit.method]
     powers = range(degree + 1)
     weights = [
-        Line(powers, abs(fit.coef), colour, "this method", width=0, dots=9),
-        Line(powers, abs(best.coef), DATA, "closed form", width=0, dots=4),
+        Line(powers, abs(fit.coef), colour, _("this method"), width=0, dots=9),
+        Line(powers, abs(best.coef), DATA, _("closed form"), width=0, dots=4),
     ]
-    scale = Axis("size of the weight", 1e-4, 1e16, log=True)
-    right = Plot(DEGREES._replace(label="power of x"), scale, weights)
-    left = fit_panel(draw, curve(draw, fit, colour, "this method"), target(draw, best))
+    scale = Axis(_("size of the weight"), 1e-4, 1e16, log=True)
+    right = Plot(DEGREES._replace(label=_("power of x")), scale, weights)
+    left = fit_panel(draw, curve(draw, fit, colour, _("this method")), target(draw, best))
     status, alarm = verdict(draw, fit)
     digits = shared_digits(fit, best, draw.setting.grid)
     if digits < LOOK_ALIKE:
         alarm = _shortfall(draw, fit, best)
     elif not fit.converged:
-        status += GAP + f"digits that agree with the closed form: {digits}"
+        status += GAP + _("digits that agree with the closed form: {digits}", digits=digits)
     return Frame([left, right], status, alarm)
 
 
@@ -241,5 +249,5 @@ def everything(
         n=controls.n(n, setting),
         lam=controls.lam(lam),
         noise=controls.noise(noise, setting),
-        method=controls.menu("method", method, dict(zip(METHODS, METHOD_LABELS))),
+        method=controls.menu(_("method"), method, zip(METHOD_LABELS, METHODS)),
     )

@@ -14,16 +14,21 @@ import traitlets
 
 from ..data import Seed, seeds
 from ..experiments import UNIT, Setting
+from ..language import _
 from ..plots import figure
 from . import drawing
-from .controls import Number, written
+from .controls import Number
 from .scene import Draw, Frame, Point, Scene
 from .showing import show
 
 SCRIPT, STYLE = (
     Path(__file__).with_name(f"view.{kind}").read_text("utf-8") for kind in ("js", "css")
 )
-ADVICE = "This is a still picture. For live controls, choose Run ▸ Run All Cells in JupyterLab."
+ADVICE = _("This is a still picture. For live controls, choose Run ▸ Run All Cells in JupyterLab.")
+WAITING = _(
+    "Waiting for Python: this picture is for the earlier settings. If no cell is "
+    "running, run all the cells again."
+)
 
 
 class View(anywidget.AnyWidget):
@@ -49,8 +54,8 @@ class Explorer:
         self._moved: dict[int, Point] = {}
         self._held: tuple[float, int, Any] = (-1, 0, None)  # a drag: when, which point, from where
         self.view = View()
-        self.button = ipywidgets.Button(description="New noise", layout={"width": "auto"})
-        self.reset = ipywidgets.Button(description="Reset points", layout={"width": "auto"})
+        self.button = ipywidgets.Button(description=_("New noise"), layout={"width": "auto"})
+        self.reset = ipywidgets.Button(description=_("Reset points"), layout={"width": "auto"})
         self.redraw()
 
         widgets = [*controls.values()] + ([] if seed is None else [self.button])
@@ -97,7 +102,7 @@ class Explorer:
         self._moved[index] = float(x), up.low + above * (up.high - up.low)
         self.redraw()
 
-    def redraw(self, _: object = None) -> None:
+    def redraw(self, change: object = None) -> None:
         """Draw the current settings. A refusal, or an error, is written in their place."""
         values = {name: control.value for name, control in self.controls.items()}
         data = {name: values.pop(name) for name in ("n", "noise") if name in values}
@@ -106,9 +111,9 @@ class Explorer:
         try:
             self._show(self.scene(self._draw, **values))
         except ValueError as refusal:
-            self._show(Frame([], "No fit", str(refusal)))
+            self._show(Frame([], _("No fit"), str(refusal)))
         except Exception as error:
-            self._show(Frame([], "Error", f"{type(error).__name__}: {error}"))
+            self._show(Frame([], _("Error"), f"{type(error).__name__}: {error}"))
             raise
 
     def _show(self, frame: Frame, refusal: str = "") -> None:
@@ -117,7 +122,7 @@ class Explorer:
         for control in self.controls.values():
             if isinstance(control, Number):
                 inputs |= {part.model_id: ["value", part.value] for part in control.children}
-                sliders.append([control.description, control.box.value])
+                sliders.append([control.description, control.label])
             else:
                 inputs[control.model_id] = ["index", control.index]
         self.frame = frame
@@ -126,15 +131,14 @@ class Explorer:
             "panels": drawing.markup(frame.panels),
             "status": frame.status,
             "alarm": f"{refusal} {frame.alarm}".strip(),
+            "waiting": WAITING,
             "controls": inputs,  # as they are drawn, so the page can tell if they have moved on
             "sliders": sliders,
         }
 
     def _ipython_display_(self) -> None:
-        settings = ", ".join(
-            f"{c.description} = {written(c.value)}" for c in self.controls.values()
-        )
-        caption = f"{settings}: {self.text}"
+        settings = _(", ").join(f"{c.description} = {c.label}" for c in self.controls.values())
+        caption = _("{settings}: {status}", settings=settings, status=self.text)
         panels = [plot.draw for plot in self.frame.panels]
         picture = figure(*panels, caption=caption) if panels else None
         show(self.box, ADVICE, caption, picture)

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..language import _
 from ..measurements import Rescaled
 from ..numerics import checks
 from ..plots.curves import padded, shown
@@ -32,29 +33,31 @@ def own_data(
     So that λ means the same in any units, it penalises the weights of x rescaled to [−1, 1], and
     leaves the intercept free.
     """
-    xs, ys, low, high, _ = checks.points(x, y)
+    xs, ys, low, high = checks.points(x, y)[:4]
     at = grid(low, high)
     some = shown(len(xs), MOST_DOTS)
     rescaled = Rescaled(xs, ys, MOST_DEGREE, sigma)
     sweep = degree_sweep(xs, ys, MOST_DEGREE if low < high else 0, sigma=sigma)
     axes = Axis(x_name, *padded(xs, 0.03)), Axis(y_name, *padded(ys, 0.2))
-    label = "data" if len(xs) <= MOST_DOTS else f"{MOST_DOTS:,} of {len(xs):,} points"
+    label = _("data")
+    if len(xs) > MOST_DOTS:
+        label = _("{some:,} of {n:,} points", some=MOST_DOTS, n=len(xs))
     points = Line(
         xs[some].copy(), ys[some].copy(), DATA, label, width=0, dots=6 if len(xs) <= 40 else 3
     )
     top = sweep.train_rms[0] or 1.0
-    scale = Axis("RMS error", max(sweep.train_rms.min() / 2, top / 3000), 10 * top, log=True)
-    degrees = Axis("degree (lines: λ = 0)", -0.5, MOST_DEGREE + 0.5)
+    scale = Axis(_("RMS error"), max(sweep.train_rms.min() / 2, top / 3000), 10 * top, log=True)
+    degrees = Axis(_("degree (lines: λ = 0)"), -0.5, MOST_DEGREE + 0.5)
     errors = {"training": sweep.train_rms, "leave-one-out": sweep.loo_rms}
 
-    def scene(_: Draw, degree: int, lam: float) -> Frame:
+    def scene(draw: Draw, degree: int, lam: float) -> Frame:
         fit = rescaled.ridge(degree, lam)
-        left = Plot(*axes, [points, Line(at, fit(at), ROLES[fit.method], "fit")])
+        left = Plot(*axes, [points, Line(at, fit(at), ROLES[fit.method], _("fit"))])
         now = [fit.rms]
-        status = f"training RMS {fit.rms:.4g}"
+        status = _("training RMS {rms:.4g}", rms=fit.rms)
         if not lam and np.isfinite(loo := sweep.loo_rms[degree]):
             now.append(loo)
-            status += f"{GAP}leave-one-out RMS {loo:.4g}"
+            status += GAP + _("leave-one-out RMS {rms:.4g}", rms=loo)
         right = error_panel(degrees, scale, sweep.values, errors, degree, now)
         return Frame([left, right], status, not_unique(fit))
 

@@ -7,14 +7,15 @@ from numpy.typing import ArrayLike
 
 from ..experiments import Setting
 from ..fit import Fit
+from ..language import _
 from ..numerics import Array, closest_at_ends, correct_digits
 from ..plots.curves import limits
 from ..plots.style import DATA, ROLES, TRUTH
-from ..text import counted
 from .scene import Axis, Draw, Line, Plot
 
 LEAST_ERROR, MOST_ERROR = 0.004, 20  # in units of the true curve's half height
 GAP = "\u2003"  # a wide space, between one number and the next
+ERRORS = {"training": _("training"), "test": _("test"), "leave-one-out": _("leave-one-out")}
 
 
 def grid(low: float, high: float) -> Array:
@@ -31,15 +32,15 @@ def curve(
 
 def target(draw: Draw, best: Fit) -> Line:
     """The curve that an iteration should reach."""
-    return curve(draw, best, DATA, "closed form", width=1, dashed=True)
+    return curve(draw, best, DATA, _("closed form"), width=1, dashed=True)
 
 
 def fit_panel(draw: Draw, *curves: Line, draggable: bool = False) -> Plot:
     """The true curve, some fitted ones, and the points."""
     x, y = draw.points
     across, up = limits(draw.base)
-    truth = curve(draw, draw.base.f, TRUTH, "true curve", width=1.5, dashed=True)
-    label = "data (drag one)" if draggable else "data"
+    truth = curve(draw, draw.base.f, TRUTH, _("true curve"), width=1.5, dashed=True)
+    label = _("data (drag one)") if draggable else _("data")
     size = 7 if len(x) <= 40 else 4
     points = Line(x, y, DATA, label, width=0, dots=size, handle=draggable)
     return Plot(Axis("x", *across), Axis("y", *up), [truth, *curves, points])
@@ -47,14 +48,14 @@ def fit_panel(draw: Draw, *curves: Line, draggable: bool = False) -> Plot:
 
 def error_axis(setting: Setting) -> Axis:
     size = float(np.ptp(setting.f(setting.grid))) / 2 or 1
-    return Axis("RMS error", size * LEAST_ERROR, size * MOST_ERROR, log=True)
+    return Axis(_("RMS error"), size * LEAST_ERROR, size * MOST_ERROR, log=True)
 
 
 def error_panel(
     x: Axis, y: Axis, across: ArrayLike, errors: Mapping[str, Array], here: float, now: list[float]
 ) -> Plot:
     """Errors against a setting, with a dot on each at the current one."""
-    lines = [Line(across, values, ROLES[name], name) for name, values in errors.items()]
+    lines = [Line(across, values, ROLES[name], ERRORS[name]) for name, values in errors.items()]
     dots = [dot(here, value, line.colour) for line, value in zip(lines, now)]
     return Plot(x, y, lines + dots)
 
@@ -81,18 +82,28 @@ def rms_text(value: float) -> str:
 def verdict(draw: Draw, fit: Fit) -> tuple[str, str]:
     """The current errors, and what if anything is wrong with the fit."""
     if fit.status == "diverged":
-        return f"Diverging: the training RMS is {rms_text(fit.rms)} by step {fit.steps:,}", ""
-    test = new_rms(draw, fit)
-    status = f"training RMS {rms_text(fit.rms)}{GAP}test RMS {rms_text(test)}"
-    if fit.history and fit.arrival:
-        early, late = fit.arrival
-        exactly = f"converged at step {late:,}"
-        between = f"converged between steps {early:,} and {late:,}"
-        status += GAP + (exactly if early == late else between)
-    elif fit.history:
-        status += f"{GAP}not converged after {counted(fit.steps, 'step')}"
+        return _(
+            "Diverging: the training RMS is {rms} by step {step:,}",
+            rms=rms_text(fit.rms),
+            step=fit.steps,
+        ), ""
+    status = _("training RMS {rms}", rms=rms_text(fit.rms))
+    status += GAP + _("test RMS {rms}", rms=rms_text(new_rms(draw, fit)))
+    if fit.history:
+        status += GAP + _progress(fit)
     return status, not_unique(fit)
 
 
+def _progress(fit: Fit) -> str:
+    if not fit.arrival:
+        if fit.steps == 1:
+            return _("not converged after 1 step")
+        return _("not converged after {steps:,} steps", steps=fit.steps)
+    early, late = fit.arrival
+    if early == late:
+        return _("converged at step {step:,}", step=late)
+    return _("converged between steps {early:,} and {late:,}", early=early, late=late)
+
+
 def not_unique(fit: Fit) -> str:
-    return "" if fit.unique else "More terms than distinct x: many curves fit equally well"
+    return "" if fit.unique else _("More terms than distinct x: many curves fit equally well")

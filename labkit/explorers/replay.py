@@ -10,6 +10,7 @@ from typing import Any
 
 from ..data import Seed
 from ..experiments import UNIT, Setting
+from ..language import _
 from ..text import number
 from .controls import MOST_DEGREE
 from .drawing import markup
@@ -27,13 +28,13 @@ def replay(seed: Seed, setting: Setting | None = None) -> str:
     sliders: dict[str, Sequence[Any]] = {
         "N": sorted({*SIZES, setting.n}),
         "λ": LAMS,
-        "degree": range(MOST_DEGREE + 1),
+        _("degree"): range(MOST_DEGREE + 1),
     }
     first = setting.n, 0, 9
     frames = {}
     for n in sliders["N"]:
         draw = Draw(setting, setting.but(n=n), seed)
-        for lam, degree in product(LAMS, sliders["degree"]):
+        for lam, degree in product(LAMS, range(MOST_DEGREE + 1)):
             frames[n, lam, degree] = _stored(draw, lam, degree)
     packed = gzip.compress(json.dumps([*frames.values()]).encode(), 4, mtime=0)
     inputs = "".join(
@@ -54,9 +55,9 @@ def _stored(draw: Draw, lam: float, degree: int) -> dict:
     frame = against_degree(draw, degree, lam)
     left, right = frame.panels
     *curves, points = left.lines  # which cannot be dragged here
-    left = left._replace(lines=[*curves, points._replace(label="data", handle=False)])
+    left = left._replace(lines=[*curves, points._replace(label=_("data"), handle=False)])
     values = [number(draw.setting.n), number(lam), number(degree)]
-    status = "N = {}, λ = {}, degree {}: ".format(*values) + frame.status
+    status = _("N = {0}, λ = {1}, degree {2}: {3}").format(*values, frame.status)
     return {
         "panels": markup([left, right]),
         "status": status,

@@ -7,6 +7,7 @@ from ..data import Seed
 from ..descent import PLAIN_STEPS, gradient_descent, max_stable_lr
 from ..experiments import UNIT, WIDE, Setting
 from ..fit import Fit
+from ..language import _
 from ..least_squares import ols, ridge
 from ..plots.paths import ellipses
 from ..plots.style import DATA, FAINT, ROLES
@@ -26,8 +27,10 @@ def _with_limit(draw: Draw, fit: Fit, lr: float) -> tuple[str, str]:
     status, alarm = verdict(draw, fit)
     limit = max_stable_lr(draw.points[0], fit.degree, fit.lam)
     if lr >= limit:
-        alarm = f"The rate is above the limit of {limit:.4g}, so the error grows. Lower it."
-    return f"{status}{GAP}stable below rate {limit:.4g}", alarm
+        alarm = _(
+            "The rate is above the limit of {limit:.4g}, so the error grows. Lower it.", limit=limit
+        )
+    return status + GAP + _("stable below rate {limit:.4g}", limit=limit), alarm
 
 
 def against_step(draw: Draw, lr: float, steps: int, degree: int, lam: float) -> Frame:
@@ -35,13 +38,13 @@ def against_step(draw: Draw, lr: float, steps: int, degree: int, lam: float) -> 
     fit = gradient_descent(*draw.points, degree, lam, lr=lr, steps=steps)
     best = ridge(*draw.points, degree, lam)
     assert fit.history is not None
-    across = Axis("step", 1, max(5e5, steps), log=True)
-    up = Axis("loss L", 1e-3, 1e3, log=True)
+    across = Axis(_("step"), 1, max(5e5, steps), log=True)
+    up = Axis(_("loss L"), 1e-3, 1e3, log=True)
     lines = [
-        Line(fit.history.step[1:], fit.history.loss[1:], GD, "GD"),
-        Line([1, across.high], [best.loss] * 2, DATA, "closed form", width=1, dashed=True),
+        Line(fit.history.step[1:], fit.history.loss[1:], GD, _("GD")),
+        Line([1, across.high], [best.loss] * 2, DATA, _("closed form"), width=1, dashed=True),
     ]
-    left = fit_panel(draw, target(draw, best), curve(draw, fit, GD, "GD"))
+    left = fit_panel(draw, target(draw, best), curve(draw, fit, GD, _("GD")))
     return Frame([left, Plot(across, up, lines)], *_with_limit(draw, fit, lr))
 
 
@@ -75,16 +78,16 @@ def _path(draw: Draw, lr: float, steps: int) -> Frame:
     aim = ols(x, draw.base.f(x), 1).coef
     w0, w1 = aim / 2
     reach = 0.8 * abs(aim).max() + 3 * draw.base.noise or 1
-    across = Axis("w₀ (intercept)", w0 - 1.55 * reach, w0 + 1.55 * reach)
-    up = Axis("w₁ (slope)", w1 - reach, w1 + reach)
+    across = Axis(_("w₀ (intercept)"), w0 - 1.55 * reach, w0 + 1.55 * reach)
+    up = Axis(_("w₁ (slope)"), w1 - reach, w1 + reach)
     bowl = ellipses(x, centre)
     path = fit.history.w.T
     lines = [
-        Line(bowl[0], bowl[1], FAINT, "equal loss", width=1),
-        Line(path[0], path[1], GD, "GD", width=1.2, dots=4),
-        Line(centre[:1], centre[1:], DATA, "minimum", width=0, dots=7),
+        Line(bowl[0], bowl[1], FAINT, _("equal loss"), width=1),
+        Line(path[0], path[1], GD, _("GD"), width=1.2, dots=4),
+        Line(centre[:1], centre[1:], DATA, _("minimum"), width=0, dots=7),
     ]
-    left = fit_panel(draw, curve(draw, fit, GD, "GD"))
+    left = fit_panel(draw, curve(draw, fit, GD, _("GD")))
     return Frame([left, Plot(across, up, lines)], *_with_limit(draw, fit, lr))
 
 
@@ -107,22 +110,22 @@ def _race(draw: Draw, degree: int, lam: float) -> tuple[Fit, list[Line]]:
     slow = gradient_descent(*draw.points, degree, lam, steps=PLAIN_STEPS)
     quick = _cg(draw, degree, lam, PLAIN_STEPS)
     lines = []
-    for fit, label in (slow, "GD at a safe rate"), (quick, "CG"):
+    for fit, label in (slow, _("GD at a safe rate")), (quick, _("CG")):
         assert fit.history is not None
         excess = fit.history.loss[1:] - best.loss
         lines.append(Line(fit.history.step[1:], excess, ROLES[fit.method], label))
     return best, lines
 
 
-EXCESS = Axis("loss above its minimum", 1e-10, 100, log=True)
+EXCESS = Axis(_("loss above its minimum"), 1e-10, 100, log=True)
 
 
 def _conjugate(draw: Draw, step: int, degree: int, lam: float) -> Frame:
     fit = _cg(draw, degree, lam, step)
     best, lines = _race(draw, degree, lam)
-    across = Axis("step", 1, PLAIN_STEPS, log=True)
+    across = Axis(_("step"), 1, PLAIN_STEPS, log=True)
     here = dot(fit.steps, fit.loss - best.loss, CG)
-    left = fit_panel(draw, target(draw, best), curve(draw, fit, CG, "CG"))
+    left = fit_panel(draw, target(draw, best), curve(draw, fit, CG, _("CG")))
     return Frame([left, Plot(across, EXCESS, [*lines, here])], *verdict(draw, fit))
 
 

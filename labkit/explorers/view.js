@@ -3,8 +3,7 @@
 function draw(view, frame) {
   if (!view.firstChild) {
     view.innerHTML = `<p role="status"><span></span> <strong></strong></p>
-      <p class="labkit-waiting">Waiting for Python: this picture is for the earlier settings.
-      If no cell is running, run all the cells again.</p><div class="labkit-panels"></div>`;
+      <p class="labkit-waiting">${frame.waiting ?? ""}</p><div class="labkit-panels"></div>`;
   }
   view.querySelector("span").textContent = frame.status;
   view.querySelector("strong").textContent = frame.alarm;

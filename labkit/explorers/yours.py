@@ -14,6 +14,7 @@ from ..descent import gradient_descent
 from ..exercises.guard import SECONDS, TooSlow, time_limit
 from ..experiments import UNIT, Setting
 from ..fit import Fit
+from ..language import _
 from ..least_squares import fit_with, ridge
 from ..numerics import NotWritten, Overflowed
 from ..plots.style import ROLES
@@ -26,7 +27,7 @@ from .scene import Draw, Frame
 from .stepping import RATES, STEPS, against_step
 
 Solver = Callable[..., Any]
-DIVERGES = "Your solver diverges, as labkit's does."
+DIVERGES = _("Your solver diverges, as labkit's does.")
 LIVE_STEPS = 20_000  # of a student's iteration, so that a slider stays quick
 ILL_CONDITIONED = 1e6  # beyond this, a loop's usual tolerance may leave few digits
 SAME_CURVE = 6  # digits, as for a Fit's "converged"
@@ -39,7 +40,9 @@ def _with_yours(frame: Frame, draw: Draw, solve: Solver, ours: Fit, excuse: str)
         with redirect_stdout(io.StringIO()), time_limit(SECONDS):
             fit = fit_with(solve, *draw.points, ours.degree, ours.lam, steps=LIVE_STEPS)
     except NotWritten:
-        return Frame(frame.panels, "Your curve will appear here once you have written the solver.")
+        return Frame(
+            frame.panels, _("Your curve will appear here once you have written the solver.")
+        )
     except TooSlow as error:
         return Frame(frame.panels, "", str(error))
     except ValueError as error:
@@ -47,7 +50,7 @@ def _with_yours(frame: Frame, draw: Draw, solve: Solver, ours: Fit, excuse: str)
             return Frame(frame.panels, DIVERGES, excuse)
         crashed = error.__cause__ and not isinstance(error.__cause__, np.linalg.LinAlgError)
         return Frame(frame.panels, "" if crashed else excuse, str(error))
-    yours = curve(draw, fit, ROLES["yours"], "yours", width=2.5, dashed=True)
+    yours = curve(draw, fit, ROLES["yours"], _("yours"), width=2.5, dashed=True)
     frame.panels[0].lines.insert(-1, yours)
     if ours.status == fit.status == "diverged":
         return Frame(frame.panels, DIVERGES, excuse)
@@ -55,12 +58,12 @@ def _with_yours(frame: Frame, draw: Draw, solve: Solver, ours: Fit, excuse: str)
     at = draw.setting.grid
     digits = shared_digits(fit, ours, at)
     status = [
-        f"yours: training RMS {rms_text(fit.rms)}, test RMS {test}",
-        f"digits that agree with labkit: {digits}",
+        _("yours: training RMS {training}, test RMS {test}", training=rms_text(fit.rms), test=test),
+        _("digits that agree with labkit: {digits}", digits=digits),
     ]
     if digits < SAME_CURVE:
         if ours.lam and shared_digits(fit, ridge(*draw.points, ours.degree, 0), at) >= SAME_CURVE:
-            excuse = "Yours is the least-squares curve, which labkit's is only at λ = 0."
+            excuse = _("Yours is the least-squares curve, which labkit's is only at λ = 0.")
         status.append(excuse)
     return Frame(frame.panels, GAP.join(status).strip(), frame.alarm)
 
@@ -70,16 +73,16 @@ def _minimiser(solve: Solver, draw: Draw, degree: int, lam: float = 0) -> Frame:
     X = np.vander(draw.points[0], degree + 1)
     excuse = ""
     if not ours.unique:
-        excuse = "XᵀX has no inverse here, so even a right solver may fail."
+        excuse = _("XᵀX has no inverse here, so even a right solver may fail.")
     elif np.linalg.cond(X.T @ X + lam * np.eye(degree + 1)) > ILL_CONDITIONED:
-        excuse = "The matrix is ill-conditioned here, so even a right solver loses digits."
+        excuse = _("The matrix is ill-conditioned here, so even a right solver loses digits.")
     return _with_yours(against_degree(draw, degree, lam), draw, solve, ours, excuse)
 
 
 def _descent(solve: Solver, draw: Draw, degree: int, lam: float, lr: float, steps: int) -> Frame:
     ours = gradient_descent(*draw.points, degree, lam, lr=lr, steps=steps)
     frame = against_step(draw, lr, steps, degree, lam)
-    excuse = "At this rate even a right solver diverges." if ours.status == "diverged" else ""
+    excuse = _("At this rate even a right solver diverges.") if ours.status == "diverged" else ""
     return _with_yours(frame, draw, lambda *system: solve(*system, lr, steps), ours, excuse)
 
 

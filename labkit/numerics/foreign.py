@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..language import _
 from . import checks
 from .floats import EPS, Array
 from .runs import History, Judge, Run, numbered
@@ -35,7 +36,7 @@ def run_foreign(
 ) -> Run:
     """Call `solve(X, y, lam)` on the real design matrix. It may return weights, or yield them."""
     if not callable(solve):
-        raise ValueError("pass your solver itself, with no brackets after its name")
+        raise ValueError(_("pass your solver itself, with no brackets after its name"))
     problem, points = best.problem, checks.points(x, y)
     judge, m = Judge(problem.raw_system(), best), problem.degree + 1
     X = np.vander(points.x.astype(float), m, increasing=True)
@@ -45,24 +46,31 @@ def run_foreign(
         iterates, first = next(results), _weights(next(results, None), m)
         if not np.isfinite(first).all():
             raise Overflowed(
-                f"your solver gave {first[~np.isfinite(first)][0]} for a weight; "
-                "look for a division by zero, or for steps that grow without bound"
+                _(
+                    "your solver gave {value} for a weight; "
+                    "look for a division by zero, or for steps that grow without bound",
+                    value=first[~np.isfinite(first)][0],
+                )
             )
         if iterates:
             weights = chain([first], (_weights(result, m) for result in results))
-            run = judge.verdict(numbered(weights, most), "its weights grew huge, or became NaN")
+            run = judge.verdict(numbered(weights, most), _("its weights grew huge, or became NaN"))
         else:
             run = judge.verdict_on(first)
         digits = correct_digits(judge.distances(run.last.c))
-    note = f"{digits} of the curve's digits {'is' if digits == 1 else 'are'} right"
+    note = _("{digits} of the curve's digits are right", digits=digits)
+    if digits == 1:
+        note = _("1 of the curve's digits is right")
     if not run.history:
         return run._replace(note=note)
     if run.status == "diverged":
         note = run.note
     elif run.history.step[-1] == most:
-        note += f"; it was stopped at the limit of {most:,} steps"
+        note = _("{note}; it was stopped at the limit of {most:,} steps", note=note, most=most)
     if len(run.history.step) == 1:
-        raise Overflowed("your solver's first weights are too large to square; shorten its steps")
+        raise Overflowed(
+            _("your solver's first weights are too large to square; shorten its steps")
+        )
     history = History(*(column[1:] for column in run.history))  # its start is not known
     return run._replace(history=history, note=note)
 
@@ -98,19 +106,27 @@ def _results(call: Callable[[], Any]) -> Iterator[Any]:
         yield isinstance(result, Iterator)
         yield from result if isinstance(result, Iterator) else [result]
     except (Exception, SystemExit) as error:
-        raise ValueError(f"your solver raised {failure(error)}") from error
+        raise ValueError(_("your solver raised {error}", error=failure(error))) from error
 
 
 def _weights(result: Any, terms: int) -> Array:
     """A flat copy, since a solver may go on to change its own array."""
     if result is ...:
-        raise NotWritten("your solver is not written yet: it returns `...`")
+        raise NotWritten(_("your solver is not written yet: it returns `...`"))
     if result is None:
-        raise ValueError("your solver gave nothing; it should return the weights, or yield them")
+        raise ValueError(_("your solver gave nothing; it should return the weights, or yield them"))
     try:
         w = np.array(result).astype(float, casting="same_kind")
     except (TypeError, ValueError):
-        raise ValueError(f"your solver should give only the weights, not {result!r:.60}") from None
+        raise ValueError(
+            _("your solver should give only the weights, not {result!r:.60}", result=result)
+        ) from None
     if w.size != terms or w.size not in (*w.shape, 1):
-        raise ValueError(f"your solver gave shape {w.shape}, but there are {terms} weights")
+        raise ValueError(
+            _(
+                "your solver gave shape {shape}, but there are {terms} weights",
+                shape=w.shape,
+                terms=terms,
+            )
+        )
     return w.reshape(terms)

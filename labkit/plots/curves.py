@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 from ..experiments import Setting
 from ..fit import Fit
+from ..language import _, joined
 from ..numerics import Array
 from ..text import printable
 from . import fonts, style
@@ -49,7 +50,7 @@ def limits(setting: Setting) -> tuple[Span, Span]:
 def frame(ax: Axes, setting: Setting) -> None:
     """Draw a setting's true curve."""
     truth, (across, up) = setting.f(setting.grid), limits(setting)
-    ax.plot(setting.grid, truth, color=style.TRUTH, lw=1.5, ls="--", label="true curve")
+    ax.plot(setting.grid, truth, color=style.TRUTH, lw=1.5, ls="--", label=_("true curve"))
     ax.set(xlabel="x", ylabel="y", xlim=across, ylim=up)
 
 
@@ -78,9 +79,9 @@ def curves(
             frame(ax, setting)
         ax.locator_params(axis="x", nbins=7)  # or quarters' labels touch
         ax.set(**axes)
-        scatter(ax, x, y, "training data" if held_out else "")
+        scatter(ax, x, y, _("training data") if held_out else "")
         if held_out:
-            scatter(ax, *held_out, "test data", style.ROLES["test"])
+            scatter(ax, *held_out, _("test data"), style.ROLES["test"])
         span = axes.get("xlim") or (setting.domain if setting else (x.min(), x.max()))
         grid = np.linspace(span[0], span[1], 400)
         pens = style.pens(colours or style.by_method(named.values()))
@@ -105,7 +106,7 @@ def bundle(setting: Setting, fitted: Array, title: str) -> Panel:
     def draw(ax: Axes) -> None:
         colour = style.ROLES["ols"]
         ax.plot(setting.grid, fitted[:30].T, color=colour, lw=0.7, alpha=0.3)
-        ax.plot(setting.grid, fitted.mean(axis=0), color=colour, label="mean fit")
+        ax.plot(setting.grid, fitted.mean(axis=0), color=colour, label=_("mean fit"))
         frame(ax, setting)
         ax.set(title=title)
         ax.legend(loc="upper right")
@@ -120,7 +121,7 @@ def residuals(x: Array, y: Array, fit: Fit, title: str = "", **axes: Any) -> Pan
         some = shown(len(x))
         ax.axhline(0, color=style.ROLES[fit.method], lw=1.5)
         scatter(ax, x[some], y[some] - fit(x[some]))
-        ax.set(**{"xlabel": "x", "ylabel": "residual", "title": title} | axes)
+        ax.set(**{"xlabel": "x", "ylabel": _("residual"), "title": title} | axes)
 
     return draw
 
@@ -137,7 +138,16 @@ def own_data(
 ) -> Picture:
     """A user's points with any error bars, the fit with its interval, and the residuals."""
     banded = fit.noise is not None
-    title = f"Degree {fit.degree}" + (", with the curve's 95% interval" if banded else "")
+    title = _("Degree {degree}", degree=fit.degree)
+    caption = _(
+        "The data with a fit of degree {degree}, and the residuals that it leaves.",
+        degree=fit.degree,
+    )
+    if banded:
+        title = _("Degree {degree}, with the curve's 95% interval", degree=fit.degree)
+        caption = joined(
+            caption, _("The band holds the true curve, so single points may well lie outside it.")
+        )
     band = (lambda at: fit.interval(at)[1] - fit(at)) if banded else None
 
     def mark(ax: Axes, heights: Array) -> None:
@@ -145,7 +155,9 @@ def own_data(
             ax.errorbar(x, heights, sigma, fmt="none", color=style.DATA, lw=1)
             ax.set(ylim=padded(np.r_[heights - sigma, heights + sigma], 0.1))
         look: Any = {"color": style.ALARM, "fillstyle": "none", "ms": 11, "mew": 1.5}
-        ax.plot(x[fit.outliers], heights[fit.outliers], "o", label="suspect (fitted too)", **look)
+        ax.plot(
+            x[fit.outliers], heights[fit.outliers], "o", label=_("suspect (fitted too)"), **look
+        )
 
     def left(ax: Axes) -> None:
         curves(x, y, {"_fit": fit}, title=title, band=band, legend=False)(ax)
@@ -155,16 +167,15 @@ def own_data(
         label(ax, x_name, y_name)
 
     def right(ax: Axes) -> None:
-        sample = f" ({MOST_POINTS:,} of {len(x):,} points drawn)" if len(x) > MOST_POINTS else ""
-        residuals(x, y, fit, "Residuals" + sample)(ax)
+        heading = _("Residuals")
+        if len(x) > MOST_POINTS:
+            heading = _("Residuals ({some:,} of {n:,} points drawn)", some=MOST_POINTS, n=len(x))
+        residuals(x, y, fit, heading)(ax)
         if band:  # beside the curve, it is often too thin to see
             grid = np.linspace(x.min(), x.max(), 200)
             half = band(grid)
             ax.fill_between(grid, -half, half, fc=style.ROLES[fit.method], alpha=0.2)
         mark(ax, y - fit(x))
-        label(ax, x_name, "residual")
+        label(ax, x_name, _("residual"))
 
-    caption = f"The data with a fit of degree {fit.degree}, and the residuals that it leaves."
-    if banded:
-        caption += " The band holds the true curve, so single points may well lie outside it."
     return figure(left, right, caption=caption)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..experiments import Setting
 from ..fit import Fit
+from ..language import _
 from ..text import number
 from . import style
 from .picture import Panel
@@ -60,20 +61,20 @@ def loss_curves(fits: Mapping[str, Fit], best: float | None = None, **look: Any)
     series = {}
     for label, fit in fits.items():
         if fit.history:
-            step, loss, _ = fit.history
+            step, loss, w = fit.history
             series[label] = step[step > 0], loss[step > 0] - (best or 0)
         else:  # it took no steps
             look.setdefault("levels", {})[label] = fit.loss - (best or 0)
-    ylabel = "loss L" if best is None else "loss above its minimum"
+    ylabel = _("loss L") if best is None else _("loss above its minimum")
     look.setdefault("colours", style.by_method(fits.values()))
-    return lines(None, series, "step", ylabel, xscale="log", **look)
+    return lines(None, series, _("step"), ylabel, xscale="log", **look)
 
 
 def weights(fits: Mapping[str, Fit], **look: Any) -> Panel:
     """Each fit's weights, on a scale that is logarithmic on both sides of zero."""
     series = {label: (np.arange(fit.degree + 1), fit.coef) for label, fit in fits.items()}
     usual: dict[str, Any] = {"colours": style.by_method(fits.values()), "yscale": "symlog"}
-    return lines(None, series, "power of x", "weight", **usual | look)
+    return lines(None, series, _("power of x"), _("weight"), **usual | look)
 
 
 def misses(setting: Setting, fits: Mapping[str, Fit], **look: Any) -> Panel:
@@ -83,7 +84,7 @@ def misses(setting: Setting, fits: Mapping[str, Fit], **look: Any) -> Panel:
     look |= {"colours": style.by_method(fits.values()), "yscale": "linear"}
 
     def draw(ax: Axes) -> None:
-        lines(grid, series, "x", "fit − true curve", **look)(ax)
+        lines(grid, series, "x", _("fit − true curve"), **look)(ax)
         for line, dash in zip(ax.lines, style.DASHES):  # so that curves which coincide all show
             line.set_linestyle(dash)
         ax.legend()

@@ -8,6 +8,8 @@ from functools import cache
 from fontTools.ttLib import TTFont, TTLibError
 from matplotlib import font_manager
 
+from ..language import _
+
 Face = tuple[str, int]  # a font file, and the index of a face in it
 
 DEFAULT = "DejaVu Sans"  # ships with matplotlib
@@ -67,9 +69,13 @@ def choose(text: str, faces: Mapping[str, Face]) -> list[str]:
     if missing:
         named = ", ".join(f"{c!r} (U+{ord(c):04X})" for c in sorted(missing, key=text.index)[:3])
         raise ValueError(
-            f"no installed font can draw {named}; install one that can and try again: for Chinese, "
-            "Japanese or Korean, Noto Sans CJK (Debian and Ubuntu: apt install fonts-noto-cjk), "
-            "and for other scripts or emoji, their Noto font (apt install fonts-noto)"
+            _(
+                "no installed font can draw {characters}; install one that can and try again: for "
+                "Chinese, Japanese or Korean, Noto Sans CJK (Debian and Ubuntu: apt install "
+                "fonts-noto-cjk), and for other scripts or emoji, their Noto font (apt install "
+                "fonts-noto)",
+                characters=named,
+            )
         )
     return chosen
 

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..fit import Fit
+from ..language import _
 from ..least_squares import ols
 from ..numerics import Array
 from . import style
@@ -34,7 +35,7 @@ def contours(x: Array, y: Array, fits: Mapping[str, Fit], title: str = "") -> Pa
             ax.plot(*path.T, "o-", color=pen["color"], ms=3.5, lw=1.3, label=label)
         reach, (w0, w1) = 0.65 * abs(centre).max(), centre / 2
         ax.set(xlim=(w0 - 1.7 * reach, w0 + 1.7 * reach), ylim=(w1 - reach, w1 + reach))
-        ax.set(xlabel="w₀ (intercept)", ylabel="w₁ (slope)", title=title, aspect="equal")
+        ax.set(xlabel=_("w₀ (intercept)"), ylabel=_("w₁ (slope)"), title=title, aspect="equal")
         ax.legend(loc="lower left")
 
     return draw
