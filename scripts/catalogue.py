@@ -55,12 +55,12 @@ def main() -> None:
         path.touch()
         with path.open("rb") as file:
             old = read_po(file)
-        new = Catalog(locale=old.locale or language)
+        new = Catalog()
         for (context, text), name in english().items():
             known = old.get(text, context)
             new.add(text, known.string if known else "", [(name, None)], context=context)
             new.get(text, context).flags.clear()
-        header = f'msgid ""\nmsgstr ""\n"Language: {new.locale}\\n"\n'
+        header = f'msgid ""\nmsgstr ""\n"Language: {language}\\n"\n'
         header += '"Content-Type: text/plain; charset=utf-8\\n"\n\n'
         with path.open("wb") as file:
             file.write(header.encode())
