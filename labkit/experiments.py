@@ -1,6 +1,5 @@
 """The lab's two settings, and the same experiment repeated over many draws of the noise."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from .data import Function, Seed, make_data, seeds, sine
 from .language import _
-from .numerics import Array, checks, pose
+from .numerics import Array, checks, correct_digits, pose
 from .text import formula, number
 
 CURVES: dict[Function, str] = {sine: "sin 2πx", np.sin: "sin x", np.cos: "cos x", np.exp: "eˣ"}
@@ -65,7 +64,7 @@ class Setting:
         """The points at which curves are compared with the truth."""
         return np.linspace(*self.domain, 200)
 
-    def error(self, curve: Callable[[Array], Array], at: Array | None = None) -> float:
+    def error(self, curve: Function, at: Array | None = None) -> float:
         """The RMS distance from the true curve: across the domain, or `at` given points."""
         at = self.grid if at is None else at
         return float(rms(curve(at) - self.f(at)))
@@ -73,6 +72,16 @@ class Setting:
     def test_rms(self, error: Any) -> Any:
         """The RMS on an endless test set, √(error² + σ²): new noise is independent of the fit."""
         return np.hypot(error, self.noise)
+
+    def score(self, curve: Function) -> float:
+        """A curve's test RMS."""
+        return self.test_rms(self.error(curve))
+
+    def shared_digits(self, curve: Function, ours: Function) -> int:
+        """How many digits two curves share, across the domain."""
+        right = ours(self.grid)
+        gap = abs(curve(self.grid) - right).max()
+        return correct_digits(gap / (abs(right).max() or 1))
 
 
 UNIT = Setting(sine, (0, 1), "even", n=10, noise=0.1)

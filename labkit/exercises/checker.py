@@ -17,7 +17,7 @@ from .borrowing import SOLVERS, Calls, borrowed, recording
 from .guard import TooSlow, guarded
 
 Function = Callable[..., Any]
-Case = tuple[Any, ...]
+Case = tuple  # a function's arguments
 
 MOST_ITERATES = 2000  # twice as many steps as any exercise allows
 MOST_SHOWN = 12  # a larger array is shown by its shape
@@ -37,7 +37,7 @@ class Verdict:
     def __repr__(self) -> str:
         return _("{outcome}. {detail}", **vars(self))
 
-    def _repr_mimebundle_(self, **options: Any) -> tuple[Any, Any]:
+    def _repr_mimebundle_(self, **options: Any) -> tuple:
         markdown = _("**{outcome}.** {detail}", **vars(self))
         data = {"text/plain": repr(self), "text/markdown": markdown}
         return data, {"labkit-verdict": {"outcome": self.outcome, "exercise": self.exercise}}
@@ -57,7 +57,7 @@ class Unusable(Exception):
     """A result that cannot be compared. The message is for the student."""
 
 
-def _last(iterates: Iterator[Any]) -> Any:
+def _last(iterates: Iterator) -> Any:
     first = list(islice(iterates, MOST_ITERATES + 1))
     if not first:
         raise Unusable(_("Your function ended before it yielded anything."))
@@ -121,10 +121,10 @@ class Exercise:
         gap = self.tolerance * abs(ours).max(initial=0)
         return ours.shape == theirs.shape and np.allclose(ours, theirs, rtol=0, atol=gap)
 
-    def _misses(self, function: Function, results: list[Any]) -> set[int]:
+    def _misses(self, function: Function, results: list) -> set[int]:
         """The cases on which `function` does not give these results."""
-        ours = (self._run(function, case) for case in self.cases)
-        return {i for i, theirs in enumerate(results) if not self._agree(next(ours), theirs)}
+        pairs = enumerate(zip(self.cases, results))
+        return {i for i, (case, got) in pairs if not self._agree(self._run(function, case), got)}
 
     @np.errstate(all="ignore")
     def judge(self, answer: Any, hint: bool) -> Verdict:
@@ -132,7 +132,7 @@ class Exercise:
             return _wrong(
                 _("Pass the function itself to `check`, with no brackets after its name.")
             )
-        results: list[Any] = []
+        results: list = []
         case = self.cases[0]
         try:
             with guarded() as printed:
@@ -172,7 +172,7 @@ class Exercise:
         detail = _("Your function was right on all {count} inputs.", count=len(self.cases))
         return Verdict(_("Correct"), detail, passed=True)
 
-    def _advice(self, results: list[Any], wrong: set[int], calls: Calls) -> str:
+    def _advice(self, results: list, wrong: set[int], calls: Calls) -> str:
         """A mistake need not explain every result, since a second habit may change some."""
         misses = {advice: self._misses(f, results) for advice, f in self.mistakes.items()}
         advice = min(misses, key=lambda advice: len(misses[advice]))

@@ -1,6 +1,7 @@
 """Exercises on data, closed forms and errors. Reading on gives the answers away."""
 
 from functools import partial
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..least_squares import normal_equations, ridge
 from ..numerics import Array
 from ..selection import degree_sweep, ridge_path
 from .borrowing import SOLVERS
-from .checker import Case, Exercise, Function, Unusable
+from .checker import Exercise, Function, Unusable
 
 TERMS = _("You are one term short: the degree is the highest power, not the number of terms.")
 DESCENDING = _("Your powers run from high to low. In this lab, index j belongs to the j-th power.")
@@ -74,14 +75,6 @@ def _points(n: int) -> tuple[Array, Array]:
     return x, rng.normal(0, 2, n).round(1)
 
 
-def _scores(seed: int) -> Case:
-    """Four λ and three errors for each. The best on validation takes each place in turn."""
-    rng = np.random.default_rng(seed)
-    training, validation, test = (rng.choice(90, 4, replace=False) + 10 for kind in range(3))
-    validation = np.roll(validation, seed - validation.argmin())
-    return np.array([0.001, 0.01, 0.1, 10]), np.sort(training) / 100, validation / 100, test / 100
-
-
 FITS = [
     (np.array([1.0, -2.0, 0.0]), np.array([2.0, 4.0, -1.0]), 1, 0.5),
     *(
@@ -91,6 +84,11 @@ FITS = [
     (*_points(2), 0, 0.7),
 ]
 SYSTEMS = [(design_matrix(x, degree), y, lam) for x, y, degree, lam in FITS]
+# Four λ, and their training, validation and test errors. Each λ wins on validation in its turn.
+_SCORES = [
+    (np.logspace(-3, 0, 4), np.arange(1, 5) / 10, np.array(errors), np.roll(errors, 1))
+    for errors in permutations([0.3, 0.45, 0.7, 0.55])
+]
 _CLEAN = np.sin(np.linspace(0, 5, 20_000))
 
 EXERCISES = {
@@ -199,7 +197,7 @@ EXERCISES = {
     ),
     "choose_lam": Exercise(
         lambda lams, training, validation, test: lams[validation.argmin()],
-        [_scores(seed) for seed in range(16)],
+        _SCORES,
         {
             _("You chose λ on the test set, so the test error that you report will be too good."): (
                 lambda lams, training, validation, test: lams[test.argmin()]

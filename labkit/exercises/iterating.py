@@ -70,7 +70,7 @@ _STEP_SLIPS = {
     ),
 }
 _X, _Y, _LAM = SYSTEMS[0]
-_UNSTABLE = (_X, _Y, _LAM, 2.0, 6)  # at this rate the loss rises with every step
+_UNSTABLE = (*SYSTEMS[0], 2.0, 6)  # at this rate the loss rises with every step
 
 
 def _descend_hint(results: list[Array], wrong: set[int], calls: Calls) -> str:

@@ -1,6 +1,7 @@
 """Experiments that run on a student's own solvers. Until one is written, they only say so."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import product
 from time import perf_counter
 from typing import Any
@@ -15,7 +16,7 @@ from ..experiments import Setting
 from ..fit import Fit
 from ..language import _
 from ..least_squares import fit_with, ridge
-from ..numerics import Array, NotWritten, Overflowed, correct_digits
+from ..numerics import Array, NotWritten, Overflowed
 from ..plots.picture import Panel
 from ..plots.style import ROLES
 from ..text import number, plain, say, table
@@ -31,47 +32,43 @@ MESSAGE_WIDTH = 300  # an error's message may quote a whole array
 ARRIVED = 1e-3  # the weights' distance from the closed form's, relative to their size
 MOST_STEPS = 2**16  # of descent, which a person can wait for
 DRAWS = 25  # for a median
-Outcome = Fit | ValueError | TooSlow
+FAILURES = ValueError, TooSlow
+Solvers = Mapping[str, Function]
 
 
-def _attempt(solve: Function, x: Array, y: Array, degree: int, lam: float, **run: Any) -> Outcome:
-    """The solver's fit, or what went wrong. `run` is descent's rate and steps."""
+def _attempt(solve: Function, x: Array, y: Array, degree: int, lam: float, **run: Any) -> Fit:
+    """The solver's fit; or else a ValueError, or TooSlow. `run` is descent's rate and steps."""
     start = perf_counter()
     if steps := run.get("steps", 0) // LONGER:
-        short = _attempt(solve, x, y, degree, lam, **run | {"steps": steps})
-        if isinstance(short, TooSlow):
-            return short
-    try:
-        with guarded(SECONDS + PATIENCE * (perf_counter() - start)):
-            fit = fit_with(lambda *system: solve(*system, *run.values()), x, y, degree, lam)
-    except (ValueError, TooSlow) as error:
-        return error
-    return Overflowed(fit.note) if fit.status == "diverged" else fit
+        with suppress(ValueError):
+            _attempt(solve, x, y, degree, lam, **run | {"steps": steps})
+    with guarded(SECONDS + PATIENCE * (perf_counter() - start)):
+        fit = fit_with(lambda *system: solve(*system, *run.values()), x, y, degree, lam)
+    if fit.status == "diverged":
+        raise Overflowed(fit.note)
+    return fit
 
 
 def _trial(
     solve: Function, setting: Setting, x: Array, y: Array, degree: int, lam: float = 0, **run: Any
-) -> tuple[Outcome, list[Any]]:
-    """A fit, its test RMS, and the digits shared with labkit's; no results until it is written."""
-    fit = _attempt(solve, x, y, degree, lam, **run)
-    if isinstance(fit, NotWritten):
-        return fit, []
+) -> tuple[Any, list]:
+    """A fit, with its test RMS and the digits shared with labkit's; or an error, with its words."""
     ours = (gradient_descent if run else ridge)(x, y, degree, lam, **run)
-    if isinstance(fit, Overflowed) and ours.status == "diverged":
-        return fit, [_("diverged"), _("labkit diverges too")]
-    if not isinstance(fit, Fit):
-        return fit, [_("none"), plain(str(fit)[:MESSAGE_WIDTH])]
-    at = setting.grid
-    gap = abs(fit(at) - ours(at)).max() / (abs(ours(at)).max() or 1)
-    return fit, [f"{setting.test_rms(setting.error(fit)):#.3g}", correct_digits(gap)]
+    try:
+        fit = _attempt(solve, x, y, degree, lam, **run)
+    except FAILURES as error:
+        if isinstance(error, Overflowed) and ours.status == "diverged":
+            return error, [_("diverged"), _("labkit diverges too")]
+        return error, [_("none"), _brief(error)]
+    return fit, [f"{setting.score(fit):#.3g}", setting.shared_digits(fit, ours)]
+
+
+def _brief(error: object) -> str:
+    return plain(str(error)[:MESSAGE_WIDTH])
 
 
 def _quietly(text: str) -> None:
     say(f"*{text}*", role="hint")  # which the report leaves out
-
-
-def _drawn(fits: Mapping[str, Outcome]) -> dict[str, Fit]:
-    return {k: fit for k, fit in fits.items() if isinstance(fit, Fit)}
 
 
 @np.errstate(all="ignore")
@@ -87,17 +84,17 @@ def try_out(solve: Function, setting: Setting, seed: Seed, n: Sequence[int], **g
             label = _(", ").join(
                 f"{NAMES[k]} {number(v)}" for k, v in case.items() if len(grid[k]) > 1
             )
-            fits[label], results = _trial(solve, setting, x, y, **case)
-            if not results:
+            fit, results = _trial(solve, setting, x, y, **case)
+            if isinstance(fit, NotWritten):
                 return _quietly(
                     _("This experiment will run once you have written the solver above.")
                 )
-            if isinstance(fits[label], TooSlow):
-                return say(str(TooSlow()))
+            if isinstance(fit, TooSlow):
+                return say(str(fit))
+            if isinstance(fit, Fit):
+                fits[label] = fit
             rows.append([size, *values, *results])
-        panels.append(
-            plots.curves(x, y, _drawn(fits), setting, title=f"N = {size}", legend=not panels)
-        )
+        panels.append(plots.curves(x, y, fits, setting, title=f"N = {size}", legend=not panels))
     name = getattr(solve, "__name__", "solver")
     header = ["N", *map(NAMES.get, grid), *RESULTS]
     caption = _("My function {name}, with noise σ = {noise:g}.", name=name, noise=setting.noise)
@@ -107,7 +104,7 @@ def try_out(solve: Function, setting: Setting, seed: Seed, n: Sequence[int], **g
 
 @np.errstate(all="ignore")
 def side_by_side(
-    solvers: Mapping[str, Function],
+    solvers: Solvers,
     setting: Setting,
     seed: Seed,
     degree: int,
@@ -117,14 +114,19 @@ def side_by_side(
     """Give `my_solvers()` one problem. OLS has no penalty, and `run` is for descent."""
     x, y = setting.draw(seed)
     fits = {}
+    colours = []
     rows = []
     for name, solve in solvers.items():
         penalty = 0 if name == "OLS" else lam
         own = run if name == "GD" else {}
-        fits[name], results = _trial(solve, setting, x, y, degree, penalty, **own)
-        if results:
-            steps = getattr(fits[name], "steps", 0) or own.get("steps", "")
-            rows.append([LABELS[name], penalty, steps, *results])
+        fit, results = _trial(solve, setting, x, y, degree, penalty, **own)
+        if isinstance(fit, NotWritten):
+            continue
+        steps = getattr(fit, "steps", 0) or own.get("steps", "")
+        rows.append([LABELS[name], penalty, steps, *results])
+        if isinstance(fit, Fit):
+            fits[LABELS[name]] = fit
+            colours.append(ROLES[name.lower()])
     if len(rows) < 4:
         _quietly(
             _("Your solvers from notebooks 2, 4, 5 and 6 appear here, once written and saved.")
@@ -132,39 +134,31 @@ def side_by_side(
     if rows:
         caption = _("My solvers at degree {degree}, on {setting}.", degree=degree, setting=setting)
         table([_("my solver"), "λ", _("steps"), *RESULTS], rows, caption=caption)
-        drawn = _drawn(fits)
-        labelled = {LABELS[name]: fit for name, fit in drawn.items()}
-        panel = plots.curves(x, y, labelled, setting, colours=[ROLES[k.lower()] for k in drawn])
+        panel = plots.curves(x, y, fits, setting, colours=colours)
         display(plots.figure(panel, caption=_("My solvers, on the same data.")))
 
 
 @np.errstate(all="ignore")
-def overfit(solvers: Mapping[str, Function], setting: Setting, seed: Seed, top: int) -> None:
+def overfit(solvers: Solvers, setting: Setting, seed: Seed, top: int) -> None:
     """Show overfitting with the least-squares one of `my_solvers()`, at each degree up to `top`."""
     if "OLS" not in solvers:
         return _quietly(_("This experiment will run once you have written and saved exercise 2.1."))
     draws = [setting.draw(seed), *setting.draws(DRAWS - 1, seed)]
     fits = []
-    for degree, (x, y) in product(range(top + 1), draws):
-        fit = _attempt(solvers["OLS"], x, y, degree, 0)
-        if not isinstance(fit, Fit):
-            return say(
-                _(
-                    "At degree {degree}: {error}",
-                    degree=degree,
-                    error=plain(str(fit)[:MESSAGE_WIDTH]),
-                )
-            )
-        fits.append(fit)
-    training = np.reshape([fit.rms for fit in fits], (-1, DRAWS))
-    test = setting.test_rms(np.reshape([setting.error(fit) for fit in fits], (-1, DRAWS)))
+    for degree in range(top + 1):
+        try:
+            fits.append([_attempt(solvers["OLS"], x, y, degree, 0) for x, y in draws])
+        except FAILURES as error:
+            return say(_("At degree {degree}: {error}", degree=degree, error=_brief(error)))
+    training = [[fit.rms for fit in row] for row in fits]
+    test = [[setting.score(fit) for fit in row] for row in fits]
     errors = {_("training"): training, _("test"): test}
     rows = [[name, *map("{:.3f}".format, np.median(rms, axis=1))] for name, rms in errors.items()]
     caption = _("My solver's median RMS, over {count} draws.", count=DRAWS)
     table([_("degree"), *range(top + 1)], rows, caption=caption)
 
     typical = np.median(test, axis=1)
-    shown = {_degree_label(m): fits[m * DRAWS] for m in sorted({1, int(typical.argmin()), top})}
+    shown = {_degree_label(m): fits[m][0] for m in sorted({1, int(typical.argmin()), top})}
     against = plots.lines(
         range(top + 1),
         errors,
@@ -196,8 +190,6 @@ def _descent_count(solve: Function, x: Array, y: Array, best: Fit) -> str:
     steps = 1
     while steps <= MOST_STEPS:
         fit = _attempt(solve, x, y, best.degree, best.lam, lr=rate, steps=steps)
-        if not isinstance(fit, Fit):
-            return _("failed")
         if _has_arrived(fit.coef, best):
             return number(steps)
         steps *= 2
@@ -206,16 +198,23 @@ def _descent_count(solve: Function, x: Array, y: Array, best: Fit) -> str:
 
 def _cg_count(solve: Function, x: Array, y: Array, best: Fit) -> str:
     fit = _attempt(solve, x, y, best.degree, best.lam)
-    if not isinstance(fit, Fit) or not _has_arrived(fit.coef, best):
+    if not _has_arrived(fit.coef, best):
         return _("failed")
     if not fit.history:
         return _("not counted")
     return number(fit.history.step[_has_arrived(fit.history.w, best).argmax()])
 
 
+def _count(counter: Function, solve: Any, *problem: Any) -> str:
+    try:
+        return counter(solve, *problem) if solve else _("not done")
+    except FAILURES:
+        return _("failed")
+
+
 @np.errstate(all="ignore")
 def count_steps(
-    solvers: Mapping[str, Function],
+    solvers: Solvers,
     setting: Setting,
     seed: Seed,
     n: Sequence[int],
@@ -229,9 +228,7 @@ def count_steps(
     rows = []
     for (name, counter), size in product(counters.items(), n):
         x, y = setting.but(n=size).draw(seed)
-        counts = [_("not done")] * len(degree)
-        if name in solvers:
-            counts = [counter(solvers[name], x, y, ridge(x, y, m, lam)) for m in degree]
+        counts = [_count(counter, solvers.get(name), x, y, ridge(x, y, m, lam)) for m in degree]
         rows.append([LABELS[name], size, *counts])
     caption = _(
         "Steps until my weights are within {gap:.1%} of the closed form's, at λ = {lam}. "

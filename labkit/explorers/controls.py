@@ -8,7 +8,7 @@ from typing import Any
 
 import ipywidgets
 from traitlets import Any as AnyTrait
-from traitlets import TraitError, validate
+from traitlets import validate
 
 from ..experiments import Setting
 from ..language import _
@@ -54,15 +54,12 @@ class Number(ipywidgets.HBox):
         super().__init__([self.box, self.slider], layout=SHARE_OF_ROW)
         self.refused = ipywidgets.CallbackDispatcher()
         self.observe(self._show, "value")
-        try:
-            self.value = value
-        except TraitError as refusal:
-            raise ValueError(refusal) from None
+        self.value = value
         self.slider.observe(self._slid, "value")
         self.box.observe(self._typed, "value")
 
     @validate("value")
-    def _checked(self, proposal: dict[str, Any]) -> float:
+    def _checked(self, proposal: dict) -> float:
         value = proposal["value"]
         least, most = self.limits
         kind = type(self.notches[0])
@@ -72,7 +69,7 @@ class Number(ipywidgets.HBox):
             refusal = _("{name} must be a whole number from {least:,} to {most:,}; got {got}.")
         else:
             refusal = _("{name} must be a number from {least:g} to {most:g}; got {got}.")
-        raise TraitError(
+        raise ValueError(
             refusal.format(name=self.description, least=least, most=most, got=written(value))
         )
 
@@ -91,7 +88,7 @@ class Number(ipywidgets.HBox):
     def _typed(self, _: object) -> None:
         try:
             self.value = _read(self.box.value)
-        except (ValueError, TraitError) as refusal:
+        except ValueError as refusal:
             self._show()
             self.refused(str(refusal))
         else:

@@ -2,10 +2,8 @@
 
 import html
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 
@@ -80,18 +78,16 @@ def _path(points: Array) -> str:
 def _ticks(axis: Axis) -> dict[float, str]:
     """The label at each fraction of the axis. A log axis is labelled as in every other figure."""
     if axis.log:
-        ax = Figure().add_subplot(xscale="log", xlim=(axis.low, axis.high))
-        style.finish(ax)
-        values: Any = ax.get_xticks()
-        labels = [label.get_text() for label in ax.get_xticklabels()]
+        ticks = style.log_ticks(axis.low, axis.high)
     else:
         count = MOST_TICKS if len(f"{axis.high:.0f}") < 6 else 3  # long labels need room
         values = MaxNLocator(count, steps=[1, 2, 5, 10]).tick_values(axis.low, axis.high)
-        labels = [f"{value + 0.0:.12g}".replace("-", "−") for value in values]
-    return {at: text for at, text in zip(axis.fractions(values), labels) if -1e-9 < at < 1 + 1e-9}
+        ticks = {value: f"{value + 0.0:.12g}".replace("-", "−") for value in values}
+    places = axis.fractions(list(ticks))
+    return {at: text for at, text in zip(places, ticks.values()) if abs(at - 0.5) <= EDGE}
 
 
-@lru_cache(maxsize=64)
+@lru_cache
 def _axes(x: Axis, y: Axis) -> str:
     """An open <svg>, with all that holds still."""
     across = _ticks(x)

@@ -14,6 +14,7 @@ from ..fit import Fit
 from ..language import _
 from ..least_squares import ridge as ridge_fit
 from ..numerics import Array
+from ..plots import OLS, TEST
 from ..plots.style import DATA, FAINT, ROLES, TRUTH
 from ..selection import ridge_path
 from . import controls
@@ -25,9 +26,7 @@ from .panels import (
     error_axis,
     error_panel,
     fit_panel,
-    new_rms,
     rms_text,
-    shared_digits,
     target,
     verdict,
 )
@@ -41,10 +40,8 @@ def _noise(draw: Draw) -> Frame:
     left = fit_panel(draw)
     sigma = draw.setting.noise
     noise = y - draw.setting.f(x)
-    low, high = draw.setting.domain
-    levels = Line(
-        [low, high, np.nan, low, high], sigma * np.array([1, 1, 0, -1, -1]), ROLES["test"], "± σ"
-    )
+    ends = [*draw.setting.domain, np.nan]
+    levels = Line(ends * 2, np.repeat([sigma, -sigma], 3), TEST, "± σ")
     drawn = Line(x, noise, DATA, _("y − true curve"), width=0, dots=4)
     reach = max(1.5, 3 * draw.base.noise)
     right = Plot(left.x, Axis(_("noise"), -reach, reach), [levels, drawn])
@@ -67,13 +64,13 @@ def _closed_form(draw: Draw, degree: int, lam: float) -> tuple[Fit, Plot]:
     if draw.moved:
         before = ridge_fit(*replace(draw, moved=()).points, degree, lam)
         curves.insert(0, curve(draw, before, FAINT, _("before")))
-    return fit, fit_panel(draw, *curves, draggable=True)
+    return fit, fit_panel(draw, *curves, draggable=draw.live)
 
 
 def _residuals(draw: Draw, degree: int) -> Frame:
     x, y = draw.points
     fit, left = _closed_form(draw, degree, 0)
-    zero = Line(draw.setting.domain, [0, 0], ROLES["ols"], width=1.5)
+    zero = Line(draw.setting.domain, [0, 0], OLS, width=1.5)
     residuals = Line(x, y - fit(x), DATA, _("y − fit"), width=0, dots=4)
     reach = (left.y.high - left.y.low) / 2
     right = Plot(left.x, Axis(_("residual"), -reach, reach), [zero, residuals])
@@ -103,7 +100,7 @@ def against_degree(draw: Draw, degree: int, lam: float = 0) -> Frame:
     errors = _errors_by_degree(draw, lam)
     scale = error_axis(draw.base)
     degrees = np.arange(len(errors["test"]))
-    right = error_panel(DEGREES, scale, degrees, errors, degree, [fit.rms, new_rms(draw, fit)])
+    right = error_panel(DEGREES, scale, degrees, errors, degree, [fit.rms, draw.setting.score(fit)])
     if degrees[-1] < MOST_DEGREE:
         edge = [degrees[-1]] * 2, [scale.low, scale.high]
         right.lines.insert(2, Line(*edge, TRUTH, _("last unique fit"), width=1, dashed=True))
@@ -136,7 +133,7 @@ LAMS = Axis(_("λ (0 is at the left edge)"), PATH[0] / 10, 200, log=True)
 @lru_cache(maxsize=4)
 def _errors_by_lam(draw: Draw, degree: int) -> dict[str, Array]:
     path = ridge_path(*draw.points, degree, PATH)
-    test = np.array([new_rms(draw, fit) for fit in path.fits])
+    test = np.array([draw.setting.score(fit) for fit in path.fits])
     return {"training": path.train_rms, "test": test, "leave-one-out": path.loo_rms}
 
 
@@ -144,7 +141,7 @@ def _against_lam(draw: Draw, degree: int, lam: float) -> Frame:
     fit, left = _closed_form(draw, degree, lam)
     errors = _errors_by_lam(draw, degree)
     right = error_panel(
-        LAMS, error_axis(draw.base), PATH, errors, lam, [fit.rms, new_rms(draw, fit)]
+        LAMS, error_axis(draw.base), PATH, errors, lam, [fit.rms, draw.setting.score(fit)]
     )
     return Frame([left, right], *verdict(draw, fit))
 
@@ -194,7 +191,7 @@ LOOK_ALIKE = 2  # shared digits, from which two curves cannot be told apart on a
 
 def _shortfall(draw: Draw, fit: Fit, best: Fit) -> str:
     """Why an iteration's curve is not the closed form's, lest it seem to resist overfitting."""
-    test = rms_text(new_rms(draw, best))
+    test = rms_text(draw.setting.score(best))
     if fit.converged:
         return _(
             "Between the points, rounding keeps it from the closed form (test RMS {test}).",
@@ -222,7 +219,7 @@ def _weights(draw: Draw, degree: int, lam: float, method: str) -> Frame:
     right = Plot(DEGREES._replace(label=_("power of x")), scale, weights)
     left = fit_panel(draw, curve(draw, fit, colour, _("this method")), target(draw, best))
     status, alarm = verdict(draw, fit)
-    digits = shared_digits(fit, best, draw.setting.grid)
+    digits = draw.setting.shared_digits(fit, best)
     if digits < LOOK_ALIKE:
         alarm = _shortfall(draw, fit, best)
     elif not fit.converged:

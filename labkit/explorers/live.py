@@ -21,9 +21,8 @@ from .controls import Number
 from .scene import Draw, Frame, Point, Scene
 from .showing import show
 
-SCRIPT, STYLE = (
-    Path(__file__).with_name(f"view.{kind}").read_text("utf-8") for kind in ("js", "css")
-)
+SCRIPT = Path(__file__).with_name("view.js").read_text("utf-8")
+STYLE = Path(__file__).with_name("view.css").read_text("utf-8")
 ADVICE = _("This is a still picture. For live controls, choose Run ▸ Run All Cells in JupyterLab.")
 WAITING = _(
     "Waiting for Python: this picture is for the earlier settings. If no cell is "
@@ -34,7 +33,8 @@ WAITING = _(
 class View(anywidget.AnyWidget):
     """The picture. view.js draws `frame`, and sets `drag`."""
 
-    _esm, _css = SCRIPT, STYLE
+    _esm = SCRIPT
+    _css = STYLE
     frame = traitlets.Dict().tag(sync=True)
     drag = traitlets.Dict().tag(sync=True, echo_update=False)
 
@@ -52,7 +52,7 @@ class Explorer:
         self._seed = seeds(seed or 0)
         self._draws = 0
         self._moved: dict[int, Point] = {}
-        self._held: tuple[float, int, Any] = (-1, 0, None)  # a drag: when, which point, from where
+        self._held: tuple = (None,)  # a drag: when, which point, from where
         self.view = View()
         self.button = ipywidgets.Button(description=_("New noise"), layout={"width": "auto"})
         self.reset = ipywidgets.Button(description=_("Reset points"), layout={"width": "auto"})

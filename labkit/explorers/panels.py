@@ -1,14 +1,16 @@
 """The panels and the words that several scenes use."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..data import Function
 from ..experiments import Setting
 from ..fit import Fit
 from ..language import _
-from ..numerics import Array, closest_at_ends, correct_digits
+from ..numerics import Array, closest_at_ends
 from ..plots.curves import limits
 from ..plots.style import DATA, ROLES, TRUTH
 from .scene import Axis, Draw, Line, Plot
@@ -23,11 +25,9 @@ def grid(low: float, high: float) -> Array:
     return low + (high - low) * closest_at_ends(200)
 
 
-def curve(
-    draw: Draw, fit: Callable[[Array], Array], colour: str, label: str, **look: float
-) -> Line:
+def curve(draw: Draw, fit: Function, colour: str, label: str, **look: Any) -> Line:
     x = grid(*draw.base.domain)
-    return Line(x, fit(x), colour, label, **look)  # type: ignore[arg-type]
+    return Line(x, fit(x), colour, label, **look)
 
 
 def target(draw: Draw, best: Fit) -> Line:
@@ -65,16 +65,6 @@ def dot(across: float, up: float, colour: str) -> Line:
     return Line([across], [up], colour, width=0, dots=9)
 
 
-def shared_digits(fit: Fit, ours: Fit, at: Array) -> int:
-    """How many digits two curves share `at` some x."""
-    return correct_digits(abs(fit(at) - ours(at)).max() / (abs(ours(at)).max() or 1))
-
-
-def new_rms(draw: Draw, fit: Fit) -> float:
-    """The test RMS: the error on new points."""
-    return draw.setting.test_rms(draw.setting.error(fit))
-
-
 def rms_text(value: float) -> str:
     return f"{value:.3f}" if value < 1000 else f"{value:.1e}"
 
@@ -88,7 +78,7 @@ def verdict(draw: Draw, fit: Fit) -> tuple[str, str]:
             step=fit.steps,
         ), ""
     status = _("training RMS {rms}", rms=rms_text(fit.rms))
-    status += GAP + _("test RMS {rms}", rms=rms_text(new_rms(draw, fit)))
+    status += GAP + _("test RMS {rms}", rms=rms_text(draw.setting.score(fit)))
     if fit.history:
         status += GAP + _progress(fit)
     return status, not_unique(fit)

@@ -6,7 +6,6 @@ import html
 import json
 from collections.abc import Sequence
 from itertools import product
-from typing import Any
 
 from ..data import Seed
 from ..experiments import UNIT, Setting
@@ -25,17 +24,13 @@ LAMS = (0, 1e-9, 1e-7, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1, 10)
 def replay(seed: Seed, setting: Setting | None = None) -> str:
     """HTML that works offline. With scripts off, and in print, it is a picture."""
     setting = setting or UNIT
-    sliders: dict[str, Sequence[Any]] = {
+    sliders: dict[str, Sequence] = {
         "N": sorted({*SIZES, setting.n}),
         "λ": LAMS,
         _("degree"): range(MOST_DEGREE + 1),
     }
     first = setting.n, 0, 9
-    frames = {}
-    for n in sliders["N"]:
-        draw = Draw(setting, setting.but(n=n), seed)
-        for lam, degree in product(LAMS, range(MOST_DEGREE + 1)):
-            frames[n, lam, degree] = _stored(draw, lam, degree)
+    frames = {values: _stored(seed, setting, *values) for values in product(*sliders.values())}
     packed = gzip.compress(json.dumps([*frames.values()]).encode(), 4, mtime=0)
     inputs = "".join(
         f'<label>{name} <input type="range" max="{len(values) - 1}" value="{values.index(value)}" '
@@ -51,15 +46,13 @@ def replay(seed: Seed, setting: Setting | None = None) -> str:
 replay(document.querySelector(".labkit-replay"));</script>"""
 
 
-def _stored(draw: Draw, lam: float, degree: int) -> dict:
+def _stored(seed: Seed, setting: Setting, n: int, lam: float, degree: int) -> dict:
+    draw = Draw(setting, setting.but(n=n), seed, live=False)
     frame = against_degree(draw, degree, lam)
-    left, right = frame.panels
-    *curves, points = left.lines  # which cannot be dragged here
-    left = left._replace(lines=[*curves, points._replace(label=_("data"), handle=False)])
-    values = [number(draw.setting.n), number(lam), number(degree)]
+    values = [number(n), number(lam), number(degree)]
     status = _("N = {0}, λ = {1}, degree {2}: {3}").format(*values, frame.status)
     return {
-        "panels": markup([left, right]),
+        "panels": markup(frame.panels),
         "status": status,
         "alarm": frame.alarm,
         "values": values,

@@ -84,8 +84,16 @@ class Plot(NamedTuple):
         ax.set(xlim=(x.low, x.high), ylim=(y.low, y.high))
         for line in lines:
             dashes = "--" if line.dashed else "-" if line.width else ""
-            look: dict = {"color": line.colour, "lw": line.width, "ms": line.dots, "mew": 0}
-            ax.plot(line.x, line.y, marker="o", linestyle=dashes, label=line.label, **look)
+            ax.plot(
+                line.x,
+                line.y,
+                "o" + dashes,
+                color=line.colour,
+                lw=line.width,
+                ms=line.dots,
+                mew=0,
+                label=line.label,
+            )
         for arrow, across, up, colour in self.arrows():
             ax.text(
                 across, up, arrow, color=colour, ha="center", va="center", transform=ax.transAxes
@@ -112,6 +120,7 @@ class Draw:
     setting: Setting
     seed: Seed
     moved: tuple[tuple[int, Point], ...] = ()
+    live: bool = True  # whether there is a kernel to answer a drag
 
     @cached_property
     def points(self) -> tuple[Array, Array]:

@@ -9,6 +9,7 @@ from ..experiments import UNIT, WIDE, Setting
 from ..fit import Fit
 from ..language import _
 from ..least_squares import ols, ridge
+from ..plots import CG, GD
 from ..plots.paths import ellipses
 from ..plots.style import DATA, FAINT, ROLES
 from . import controls
@@ -19,33 +20,38 @@ from .scene import Axis, Draw, Frame, Line, Plot
 RATES = [float(f"{m}e{e}") for e in range(-7, 0) for m in (1, 2, 5)] + [1.0, 1.2, 1.5, 2.0]
 STEPS = [0, 1, 2, 3, *(m * 10**e for e in range(5) for m in (5, 10, 20)), 400_000]
 FEW_STEPS = [*range(30), *range(30, 251, 10)]
-GD = ROLES["gradient_descent"]
-CG = ROLES["conjugate_gradient"]
 
 
-def _with_limit(draw: Draw, fit: Fit, lr: float) -> tuple[str, str]:
+def _descent_frame(draw: Draw, fit: Fit, lr: float, right: Plot, *curves: Line) -> Frame:
+    """Descent's curve over the other `curves`, beside the `right` panel, with the stable rate."""
+    left = fit_panel(draw, *curves, curve(draw, fit, GD, _("GD")))
     status, alarm = verdict(draw, fit)
     limit = max_stable_lr(draw.points[0], fit.degree, fit.lam)
     if lr >= limit:
         alarm = _(
             "The rate is above the limit of {limit:.4g}, so the error grows. Lower it.", limit=limit
         )
-    return status + GAP + _("stable below rate {limit:.4g}", limit=limit), alarm
+    status += GAP + _("stable below rate {limit:.4g}", limit=limit)
+    return Frame([left, right], status, alarm)
+
+
+def _losses(fit: Fit, label: str, least: float = 0) -> Line:
+    """The loss above `least`, from the first step on."""
+    assert fit.history
+    return Line(fit.history.step[1:], fit.history.loss[1:] - least, ROLES[fit.method], label)
 
 
 def against_step(draw: Draw, lr: float, steps: int, degree: int, lam: float) -> Frame:
     """Descent's fit, beside the loss on the way to it."""
     fit = gradient_descent(*draw.points, degree, lam, lr=lr, steps=steps)
     best = ridge(*draw.points, degree, lam)
-    assert fit.history is not None
     across = Axis(_("step"), 1, max(5e5, steps), log=True)
     up = Axis(_("loss L"), 1e-3, 1e3, log=True)
     lines = [
-        Line(fit.history.step[1:], fit.history.loss[1:], GD, _("GD")),
+        _losses(fit, _("GD")),
         Line([1, across.high], [best.loss] * 2, DATA, _("closed form"), width=1, dashed=True),
     ]
-    left = fit_panel(draw, target(draw, best), curve(draw, fit, GD, _("GD")))
-    return Frame([left, Plot(across, up, lines)], *_with_limit(draw, fit, lr))
+    return _descent_frame(draw, fit, lr, Plot(across, up, lines), target(draw, best))
 
 
 def descent(
@@ -73,7 +79,7 @@ def _path(draw: Draw, lr: float, steps: int) -> Frame:
     x, y = draw.points
     fit = gradient_descent(x, y, 1, lr=lr, steps=steps)
     centre = ols(x, y, 1).coef
-    assert fit.history is not None
+    assert fit.history
     # The axes hold the start and the noise-free minimum, so that new noise does not move them.
     aim = ols(x, draw.base.f(x), 1).coef
     w0, w1 = aim / 2
@@ -87,8 +93,7 @@ def _path(draw: Draw, lr: float, steps: int) -> Frame:
         Line(path[0], path[1], GD, _("GD"), width=1.2, dots=4),
         Line(centre[:1], centre[1:], DATA, _("minimum"), width=0, dots=7),
     ]
-    left = fit_panel(draw, curve(draw, fit, GD, _("GD")))
-    return Frame([left, Plot(across, up, lines)], *_with_limit(draw, fit, lr))
+    return _descent_frame(draw, fit, lr, Plot(across, up, lines))
 
 
 def descent_path(
@@ -109,12 +114,10 @@ def _race(draw: Draw, degree: int, lam: float) -> tuple[Fit, list[Line]]:
     best = ridge(*draw.points, degree, lam)
     slow = gradient_descent(*draw.points, degree, lam, steps=PLAIN_STEPS)
     quick = _cg(draw, degree, lam, PLAIN_STEPS)
-    lines = []
-    for fit, label in (slow, _("GD at a safe rate")), (quick, _("CG")):
-        assert fit.history is not None
-        excess = fit.history.loss[1:] - best.loss
-        lines.append(Line(fit.history.step[1:], excess, ROLES[fit.method], label))
-    return best, lines
+    return best, [
+        _losses(slow, _("GD at a safe rate"), best.loss),
+        _losses(quick, _("CG"), best.loss),
+    ]
 
 
 EXCESS = Axis(_("loss above its minimum"), 1e-10, 100, log=True)

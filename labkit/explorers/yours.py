@@ -1,17 +1,14 @@
 """Explorers that run a student's own solver, and draw its curve over labkit's."""
 
-import io
-from collections.abc import Callable
-from contextlib import redirect_stdout
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..data import Seed
 from ..descent import gradient_descent
-from ..exercises.guard import SECONDS, TooSlow, time_limit
+from ..exercises.checker import Function as Solver
+from ..exercises.guard import SECONDS, TooSlow, guarded
 from ..experiments import UNIT, Setting
 from ..fit import Fit
 from ..language import _
@@ -22,11 +19,10 @@ from . import controls
 from .fitting import against_degree
 from .live import Explorer
 from .own import own_data
-from .panels import GAP, curve, new_rms, rms_text, shared_digits
+from .panels import GAP, curve, rms_text
 from .scene import Draw, Frame
 from .stepping import RATES, STEPS, against_step
 
-Solver = Callable[..., Any]
 DIVERGES = _("Your solver diverges, as labkit's does.")
 LIVE_STEPS = 20_000  # of a student's iteration, so that a slider stays quick
 ILL_CONDITIONED = 1e6  # beyond this, a loop's usual tolerance may leave few digits
@@ -36,36 +32,35 @@ SAME_CURVE = 6  # digits, as for a Fit's "converged"
 @np.errstate(all="ignore")
 def _with_yours(frame: Frame, draw: Draw, solve: Solver, ours: Fit, excuse: str) -> Frame:
     """Add the solver's curve. `excuse` says why even a right one may fail at these settings."""
+    panels = frame.panels
     try:
-        with redirect_stdout(io.StringIO()), time_limit(SECONDS):
+        with guarded(SECONDS):
             fit = fit_with(solve, *draw.points, ours.degree, ours.lam, steps=LIVE_STEPS)
     except NotWritten:
-        return Frame(
-            frame.panels, _("Your curve will appear here once you have written the solver.")
-        )
+        return Frame(panels, _("Your curve will appear here once you have written the solver."))
     except TooSlow as error:
-        return Frame(frame.panels, "", str(error))
+        return Frame(panels, "", str(error))
     except ValueError as error:
         if isinstance(error, Overflowed) and ours.status == "diverged":
-            return Frame(frame.panels, DIVERGES, excuse)
+            return Frame(panels, DIVERGES, excuse)
         crashed = error.__cause__ and not isinstance(error.__cause__, np.linalg.LinAlgError)
-        return Frame(frame.panels, "" if crashed else excuse, str(error))
+        return Frame(panels, "" if crashed else excuse, str(error))
     yours = curve(draw, fit, ROLES["yours"], _("yours"), width=2.5, dashed=True)
-    frame.panels[0].lines.insert(-1, yours)
+    panels[0].lines.insert(-1, yours)
     if ours.status == fit.status == "diverged":
-        return Frame(frame.panels, DIVERGES, excuse)
-    test = rms_text(new_rms(draw, fit))
-    at = draw.setting.grid
-    digits = shared_digits(fit, ours, at)
+        return Frame(panels, DIVERGES, excuse)
+    test = rms_text(draw.setting.score(fit))
+    digits = draw.setting.shared_digits(fit, ours)
     status = [
         _("yours: training RMS {training}, test RMS {test}", training=rms_text(fit.rms), test=test),
         _("digits that agree with labkit: {digits}", digits=digits),
     ]
     if digits < SAME_CURVE:
-        if ours.lam and shared_digits(fit, ridge(*draw.points, ours.degree, 0), at) >= SAME_CURVE:
+        unpenalised = ridge(*draw.points, ours.degree, 0)
+        if ours.lam and draw.setting.shared_digits(fit, unpenalised) >= SAME_CURVE:
             excuse = _("Yours is the least-squares curve, which labkit's is only at λ = 0.")
         status.append(excuse)
-    return Frame(frame.panels, GAP.join(status).strip(), frame.alarm)
+    return Frame(panels, GAP.join(status).strip(), frame.alarm)
 
 
 def _minimiser(solve: Solver, draw: Draw, degree: int, lam: float = 0) -> Frame:

@@ -2,9 +2,10 @@
 
 from .curves import bundle, curves, own_data, padded, residuals
 from .errors import heat_map, lines, loss_curves, misses, weights
+from .fonts import teach_pyplot_chinese
 from .paths import contours, parabola
 from .picture import Picture, figure
-from .style import DATA, ROLES, teach_pyplot_chinese
+from .style import DATA, ROLES
 
 OLS = ROLES["ols"]
 RIDGE = ROLES["ridge"]

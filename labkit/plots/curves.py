@@ -1,12 +1,13 @@
 """Panels with x across: points, fitted curves, bands and residuals."""
 
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from ..data import Function
 from ..experiments import Setting
 from ..fit import Fit
 from ..language import _, joined
@@ -17,7 +18,10 @@ from .picture import Panel, Picture, figure
 
 Span = tuple[float, float]
 
-MOST_POINTS, MOST_BARS = 5000, 500  # more would only blacken the picture
+MOST_POINTS = 5000  # more would only blacken the picture
+MOST_BARS = 500
+FEW_POINTS = 40  # more are drawn smaller, and behind the curves
+MANY_POINTS = 500
 
 
 def shown(n: int, most: int = MOST_POINTS) -> Array | slice:
@@ -27,41 +31,47 @@ def shown(n: int, most: int = MOST_POINTS) -> Array | slice:
 
 def scatter(ax: Axes, x: Array, y: Array, label: str = "", colour: str = style.DATA) -> None:
     """Draw data points, smaller when there are many."""
-    some, size = shown(len(x)), 5 if len(x) <= 40 else 3 if len(x) <= 500 else 1.2
-    # A crowd of points goes behind the curves.
-    look: Any = {"zorder": 3} if len(x) <= 40 else {"zorder": 1, "alpha": 0.6}
-    ax.plot(x[some], y[some], "o", color=colour, ms=size, mew=0, label=label, **look)
+    some = shown(len(x))
+    [dots] = ax.plot(x[some], y[some], "o", color=colour, ms=5, mew=0, zorder=3, label=label)
+    if len(x) > FEW_POINTS:
+        dots.set(ms=3 if len(x) <= MANY_POINTS else 1.2, zorder=1, alpha=0.6)
 
 
-def padded(values: Array, margin: float) -> Span:
+def padded(values: Array, margin: float, least: float = 0) -> Span:
     """Limits that leave a margin, as a fraction of the range, on each side."""
-    low, high = float(np.min(values)), float(np.max(values))
-    pad = margin * (high - low or abs(high) or 1)
+    low, high = np.min(values), np.max(values)
+    pad = max(least, margin * (high - low or abs(high) or 1))
     return low - pad, high + pad
 
 
 def limits(setting: Setting) -> tuple[Span, Span]:
     """Limits of x and y that hold a setting's points, and that no wild fit will change."""
-    low, high = padded(setting.f(setting.grid), 0.45)
-    least = padded(setting.f(setting.grid), 0) + setting.noise * np.array([-3, 3])
-    return padded(setting.grid, 0.03), (min(low, least[0]), max(high, least[1]))
+    truth = setting.f(setting.grid)
+    return padded(setting.grid, 0.03), padded(truth, 0.45, least=3 * setting.noise)
 
 
 def frame(ax: Axes, setting: Setting) -> None:
     """Draw a setting's true curve."""
-    truth, (across, up) = setting.f(setting.grid), limits(setting)
-    ax.plot(setting.grid, truth, color=style.TRUTH, lw=1.5, ls="--", label=_("true curve"))
+    across, up = limits(setting)
+    ax.plot(
+        setting.grid,
+        setting.f(setting.grid),
+        color=style.TRUTH,
+        lw=1.5,
+        ls="--",
+        label=_("true curve"),
+    )
     ax.set(xlabel="x", ylabel="y", xlim=across, ylim=up)
 
 
 def curves(
     x: Array,
     y: Array,
-    fits: Mapping[str, Callable[[Array], Array]] | None = None,
+    fits: Mapping[str, Function] | None = None,
     setting: Setting | None = None,
     *,
     title: str = "",
-    band: Callable[[Array], Array] | None = None,
+    band: Function | None = None,
     held_out: tuple[Array, Array] | None = None,
     legend: bool = True,
     colours: style.Colours = (),
@@ -82,9 +92,9 @@ def curves(
         scatter(ax, x, y, _("training data") if held_out else "")
         if held_out:
             scatter(ax, *held_out, _("test data"), style.ROLES["test"])
-        span = axes.get("xlim") or (setting.domain if setting else (x.min(), x.max()))
-        grid = np.linspace(span[0], span[1], 400)
-        pens = style.pens(colours or style.by_method(named.values()))
+        span: Span = axes.get("xlim") or (setting.domain if setting else (x.min(), x.max()))
+        grid = np.linspace(*span, 400)
+        pens = style.pens(colours or style.by_method(named))
         drawn = np.array([fit(grid) for fit in named.values()])
         for i, (label, values, pen) in enumerate(zip(named, drawn, pens)):
             hidden = np.sum(abs(drawn[:i] - values).max(axis=1) < 0.03 * np.ptp(y))
@@ -114,16 +124,20 @@ def bundle(setting: Setting, fitted: Array, title: str) -> Panel:
     return draw
 
 
-def residuals(x: Array, y: Array, fit: Fit, title: str = "", **axes: Any) -> Panel:
+def residuals(x: Array, y: Array, fit: Fit, title: str = "", **look: Any) -> Panel:
     """What the fit leaves over. A pattern here is a part of the curve that it missed."""
-
-    def draw(ax: Axes) -> None:
-        some = shown(len(x))
-        ax.axhline(0, color=style.ROLES[fit.method], lw=1.5)
-        scatter(ax, x[some], y[some] - fit(x[some]))
-        ax.set(**{"xlabel": "x", "ylabel": _("residual"), "title": title} | axes)
-
-    return draw
+    zero = {"": np.zeros_like}
+    colour = style.ROLES[fit.method]
+    return curves(
+        x,
+        y - fit(x),
+        zero,
+        title=title,
+        legend=False,
+        colours=[colour],
+        ylabel=_("residual"),
+        **look,
+    )
 
 
 def label(ax: Axes, x_name: str, y_name: str) -> None:
@@ -154,9 +168,15 @@ def own_data(
         if sigma is not None and len(x) <= MOST_BARS:
             ax.errorbar(x, heights, sigma, fmt="none", color=style.DATA, lw=1)
             ax.set(ylim=padded(np.r_[heights - sigma, heights + sigma], 0.1))
-        look: Any = {"color": style.ALARM, "fillstyle": "none", "ms": 11, "mew": 1.5}
         ax.plot(
-            x[fit.outliers], heights[fit.outliers], "o", label=_("suspect (fitted too)"), **look
+            x[fit.outliers],
+            heights[fit.outliers],
+            "o",
+            color=style.ALARM,
+            fillstyle="none",
+            ms=11,
+            mew=1.5,
+            label=_("suspect (fitted too)"),
         )
 
     def left(ax: Axes) -> None:
@@ -170,11 +190,9 @@ def own_data(
         heading = _("Residuals")
         if len(x) > MOST_POINTS:
             heading = _("Residuals ({some:,} of {n:,} points drawn)", some=MOST_POINTS, n=len(x))
-        residuals(x, y, fit, heading)(ax)
-        if band:  # beside the curve, it is often too thin to see
-            grid = np.linspace(x.min(), x.max(), 200)
-            half = band(grid)
-            ax.fill_between(grid, -half, half, fc=style.ROLES[fit.method], alpha=0.2)
+        # Beside the curve, the band is often too thin to see.
+        residuals(x, y, fit, heading, band=band)(ax)
+        ax.autoscale(axis="y")
         mark(ax, y - fit(x))
         label(ax, x_name, _("residual"))
 

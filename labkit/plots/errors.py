@@ -9,11 +9,11 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from ..experiments import Setting
-from ..fit import Fit
 from ..language import _
 from ..text import number
 from . import style
 from .picture import Panel
+from .style import Fits
 
 DARKEST = 300  # times the least error in a heat map
 
@@ -56,7 +56,7 @@ def lines(
     return draw
 
 
-def loss_curves(fits: Mapping[str, Fit], best: float | None = None, **look: Any) -> Panel:
+def loss_curves(fits: Fits, best: float | None = None, **look: Any) -> Panel:
     """The loss at each step. Given the least loss, `best`, show only the excess over it."""
     series = {}
     for label, fit in fits.items():
@@ -66,25 +66,32 @@ def loss_curves(fits: Mapping[str, Fit], best: float | None = None, **look: Any)
         else:  # it took no steps
             look.setdefault("levels", {})[label] = fit.loss - (best or 0)
     ylabel = _("loss L") if best is None else _("loss above its minimum")
-    look.setdefault("colours", style.by_method(fits.values()))
+    look.setdefault("colours", style.by_method(fits))
     return lines(None, series, _("step"), ylabel, xscale="log", **look)
 
 
-def weights(fits: Mapping[str, Fit], **look: Any) -> Panel:
+def weights(fits: Fits, **look: Any) -> Panel:
     """Each fit's weights, on a scale that is logarithmic on both sides of zero."""
     series = {label: (np.arange(fit.degree + 1), fit.coef) for label, fit in fits.items()}
-    usual: dict[str, Any] = {"colours": style.by_method(fits.values()), "yscale": "symlog"}
-    return lines(None, series, _("power of x"), _("weight"), **usual | look)
+    look = {"colours": style.by_method(fits), "yscale": "symlog"} | look
+    return lines(None, series, _("power of x"), _("weight"), **look)
 
 
-def misses(setting: Setting, fits: Mapping[str, Fit], **look: Any) -> Panel:
+def misses(setting: Setting, fits: Fits, **look: Any) -> Panel:
     """Each curve minus the true one, which shows differences too small to see between curves."""
     grid = setting.grid
     series = {label: fit(grid) - setting.f(grid) for label, fit in fits.items()}
-    look |= {"colours": style.by_method(fits.values()), "yscale": "linear"}
 
     def draw(ax: Axes) -> None:
-        lines(grid, series, "x", _("fit − true curve"), **look)(ax)
+        lines(
+            grid,
+            series,
+            "x",
+            _("fit − true curve"),
+            colours=style.by_method(fits),
+            yscale="linear",
+            **look,
+        )(ax)
         for line, dash in zip(ax.lines, style.DASHES):  # so that curves which coincide all show
             line.set_linestyle(dash)
         ax.legend()

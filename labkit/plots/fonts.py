@@ -2,11 +2,11 @@
 
 import contextlib
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
 
 from fontTools.ttLib import TTFont, TTLibError
-from matplotlib import font_manager
+from matplotlib import font_manager, rcParams
 
 from ..language import _
 
@@ -54,13 +54,25 @@ def chinese() -> list[str]:
         return []
 
 
+def teach_pyplot_chinese() -> None:
+    """Add a Chinese font to a student's own plots.
+
+    Text with $maths$ in it tries only the first font, so the Chinese one goes first. But a log
+    axis is labelled in maths too, so a font that has no minus sign goes second.
+    """
+    if chinese() and rcParams["font.family"] == ["sans-serif"]:
+        family = chinese()[0]
+        has_minus = ord("−") in _code_points(_matplotlib_faces()[family])
+        rcParams["font.family"] = [family, "sans-serif"] if has_minus else ["sans-serif", family]
+
+
 def choose(text: str, faces: Mapping[str, Face]) -> list[str]:
     """Pick, from the families in `faces`, the default and the fallbacks that `text` needs."""
-    missing = {character for character in text if _is_drawn(character)}
+    missing = set(filter(_is_drawn, text))
     chosen = [DEFAULT]
-    for family in _in_order_of_preference(faces):
-        if not missing:
-            break
+    for family in [DEFAULT, *PREFERRED, *sorted(faces)]:
+        if not missing or family not in faces or family.startswith(IMPOSTORS):
+            continue
         codes = _code_points(faces[family])
         drawn = {character for character in missing if ord(character) in codes}
         if drawn and family != DEFAULT:
@@ -84,12 +96,6 @@ def _is_drawn(character: str) -> bool:
     """Whether a character needs a glyph, unlike line ends, joiners and variation selectors."""
     invisible = unicodedata.category(character) in ("Cc", "Cf", "Zl", "Zp")
     return not invisible and not "\ufe00" <= character <= "\ufe0f"
-
-
-def _in_order_of_preference(faces: Mapping[str, Face]) -> Iterator[str]:
-    for family in dict.fromkeys([DEFAULT, *PREFERRED, *sorted(faces)]):
-        if family in faces and not family.startswith(IMPOSTORS):
-            yield family
 
 
 @cache

@@ -1,16 +1,18 @@
 """Panels that show where a solver stepped."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..fit import Fit
 from ..language import _
 from ..least_squares import ols
 from ..numerics import Array
 from . import style
 from .picture import Panel
+from .style import Fits
+
+NUMBERED = 9  # later steps lie too close together
 
 
 def ellipses(x: Array, centre: Array) -> Array:
@@ -23,33 +25,35 @@ def ellipses(x: Array, centre: Array) -> Array:
     return centre[:, None] + np.hstack([size * ellipse for size in sizes])
 
 
-def contours(x: Array, y: Array, fits: Mapping[str, Fit], title: str = "") -> Panel:
+def contours(x: Array, y: Array, fits: Fits) -> Panel:
     """The paths of straight-line fits over the contours of their loss. A star marks the minimum."""
 
     def draw(ax: Axes) -> None:
         centre = ols(x, y, 1).coef
         ax.plot(*ellipses(x, centre), color=style.FAINT, lw=1)
         ax.plot(*centre, "*", color=style.DATA, ms=11, zorder=4)
-        for (label, fit), pen in zip(fits.items(), style.pens(style.by_method(fits.values()))):
+        for (label, fit), pen in zip(fits.items(), style.pens(style.by_method(fits))):
             path = fit.history.w if fit.history else fit.coef[None]
             ax.plot(*path.T, "o-", color=pen["color"], ms=3.5, lw=1.3, label=label)
-        reach, (w0, w1) = 0.65 * abs(centre).max(), centre / 2
+        reach = 0.65 * abs(centre).max()
+        w0, w1 = centre / 2
         ax.set(xlim=(w0 - 1.7 * reach, w0 + 1.7 * reach), ylim=(w1 - reach, w1 + reach))
-        ax.set(xlabel=_("w₀ (intercept)"), ylabel=_("w₁ (slope)"), title=title, aspect="equal")
+        ax.set(xlabel=_("w₀ (intercept)"), ylabel=_("w₁ (slope)"), aspect="equal")
         ax.legend(loc="lower left")
 
     return draw
 
 
-def parabola(path: Sequence[float], numbered: int = 8) -> Panel:
+def parabola(path: Sequence[float]) -> Panel:
     """Descent on y = x², with its first steps numbered."""
 
     def draw(ax: Axes) -> None:
-        steps, colour = np.array(path), style.ROLES["gd"]
+        steps = np.array(path)
+        colour = style.ROLES["gd"]
         x = np.linspace(-1.1, 1.1, 200) * abs(steps).max()
         ax.plot(x, x**2, color=style.TRUTH, lw=1.5)
         ax.plot(steps, steps**2, "o", color=colour, ms=5)
-        for k, at in enumerate(steps[: numbered + 1]):
+        for k, at in enumerate(steps[:NUMBERED]):
             ax.annotate(str(k), (at, at**2), (7, -7), textcoords="offset points", color=colour)
         ax.set(xlabel="x", ylabel="x²")
 

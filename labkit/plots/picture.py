@@ -32,8 +32,8 @@ class Picture:
 
     png: bytes = field(repr=False)
     caption: str
-    width: int = 800  # on a screen, in CSS pixels
-    wrapper: str = field(default="", repr=False)  # the element that picture.js defines
+    width: int  # on a screen, in CSS pixels
+    wrapper: str = field(repr=False)  # the element that picture.js defines
 
     def _ipython_display_(self) -> None:
         from IPython.display import publish_display_data
@@ -44,7 +44,8 @@ class Picture:
         publish_display_data(bundle(self.png, "Figure"), about)
         # nbval compares HTML, so this holds no pixels and nothing that was measured.
         words = f'<em class="tex2jax_ignore mathjax_ignore">{html.escape(self.caption)}</em>'
-        words += f" <code>{html.escape(cited)}</code>" if (cited := citation("fig")) else ""
+        if cited := citation("fig"):
+            words += f" <code>{html.escape(cited)}</code>"
         caption = {"text/html": f"<p>{words}{self.wrapper}</p>{SCRIPT}", "text/plain": self.caption}
         publish_display_data(caption, {"labkit": {"role": "caption"}})
 

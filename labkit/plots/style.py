@@ -1,15 +1,15 @@
 """One look for every picture. Each colour means one thing; most are Okabe and Ito's."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from matplotlib.ticker import FixedFormatter, FixedLocator, LogLocator, NullLocator
 
+from ..fit import Fit
 from ..text import number, scientific
 from . import fonts
 
@@ -28,6 +28,7 @@ ROLES = {
 }
 ROLES |= {"gd": ROLES["gradient_descent"], "cg": ROLES["conjugate_gradient"]}
 ROLES |= dict.fromkeys(["auto_fit", "scaled_ridge"], ROLES["ridge"])  # both are penalised
+Fits = Mapping[str, Fit]
 Colours = Sequence[str | None]
 DASHES: list[Any] = ["-", (0, (5, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5))]
 
@@ -58,15 +59,9 @@ def styled() -> AbstractContextManager[None]:
     )
 
 
-def teach_pyplot_chinese() -> None:
-    """Put a Chinese font first in a student's own plots. A label with $maths$ tries no other."""
-    if fonts.chinese() and matplotlib.rcParams["font.family"] == ["sans-serif"]:
-        matplotlib.rcParams["font.family"] = [*fonts.chinese(), "sans-serif"]
-
-
-def by_method(fits: Iterable[Any]) -> Colours:
+def by_method(fits: Mapping) -> Colours:
     """Each fit's own colour, if that tells them all apart."""
-    colours = [ROLES.get(getattr(fit, "method", "")) for fit in fits]
+    colours = [ROLES.get(getattr(fit, "method", "")) for fit in fits.values()]
     return colours if len(set(colours)) == len(colours) else [None] * len(colours)
 
 
@@ -81,18 +76,21 @@ def pens(colours: Colours) -> list[dict[str, Any]]:
     return chosen
 
 
-def _log_ticks(axis: Axis) -> None:
-    low, high = sorted(axis.get_view_interval())
+def log_ticks(low: float, high: float) -> dict[float, str]:
+    """The ticks of a log axis, in plain characters, which draw much faster than typeset maths."""
+    locator = LogLocator(subs=(1, 2, 5) if high < 150 * low else (1,), numticks=8)
     plain = low > 2e-4 and high < 9e5  # or else powers of ten throughout, not a mixture
-    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 150 * low else (1,), numticks=8))
-    axis.set_major_formatter(FuncFormatter(lambda v, _: number(v) if plain else scientific(v)))
-    axis.set_minor_locator(NullLocator())
+    write = number if plain else scientific
+    return {value: write(value) for value in locator.tick_values(low, high)}
 
 
 def finish(ax: Axes) -> None:
-    """Label log axes in plain characters, which draw much faster than typeset maths."""
+    """Label the axes that are not linear."""
     for axis in (ax.xaxis, ax.yaxis):
         if axis.get_scale() == "log":
-            _log_ticks(axis)
+            ticks = log_ticks(*sorted(axis.get_view_interval()))
+            axis.set_major_locator(FixedLocator(list(ticks)))
+            axis.set_major_formatter(FixedFormatter(list(ticks.values())))
+            axis.set_minor_locator(NullLocator())
         elif axis.get_scale() == "symlog":
             axis.set_major_formatter(lambda value, _: number(value))
