@@ -5,10 +5,16 @@ PY := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)/python
 INSTALL = "$(PY)" -m pip install --quiet --constraint requirements.txt --editable
 STAMP = "$(PY)" -c "open('$@', 'w').close()"
 
-.PHONY: lab report pdf test lint wheels notebooks catalogue bench animation lock
+.PHONY: lab lab-zh report pdf test lint wheels notebooks catalogue bench animation lock
 
 lab: $(VENV)/has-pdf
 	"$(PY)" -m labkit lab $(ARGS)
+
+lab-zh: $(VENV)/has-pdf | my-lab-zh
+	cd my-lab-zh && "$(abspath $(PY))" -m labkit lab --lang zh $(ARGS)
+
+my-lab-zh:
+	mkdir my-lab-zh
 
 report: $(VENV)/has-lab
 	"$(PY)" -m labkit report $(ARGS)

@@ -8,22 +8,33 @@ from typing import Any
 LOCALE = Path(__file__).with_name("locale")  # a folder for each language but English
 ENGLISH = "en"
 LANGUAGES = [ENGLISH, *sorted(path.parent.name for path in LOCALE.glob("*/messages.po"))]
+LAB_NOTEBOOKS = "[0-9][0-9]_*.ipynb"
+SETTING = re.compile(r"""(?m)^ *"?LANGUAGE"? *[=:] *["'](\w+)""")  # in Python, or in JSON
+
+
+def student_folder() -> Path:
+    """The current folder or, from inside the lab's notebooks/, the one that holds it."""
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if folder.name == "notebooks" and any(folder.glob(LAB_NOTEBOOKS)):
+            return folder.parent
+    return here
 
 
 def language_of(folder: Path) -> str:
     """The language of the lab in `folder`, or of the one whose notebooks are there."""
-    for path in (folder / "notebooks" / "settings.py", folder / "settings.py"):
-        if path.is_file():
-            setting = re.search(rb"""(?m)^LANGUAGE *= *["'](\w+)""", path.read_bytes())
-            if setting and setting[1].decode() in LANGUAGES:
-                return setting[1].decode()
+    # The notebooks record it too, for when settings.py has been deleted.
+    for pattern in ("notebooks/settings.py", "settings.py", f"notebooks/{LAB_NOTEBOOKS}"):
+        for path in sorted(folder.glob(pattern)):
+            setting = SETTING.search(path.read_text(encoding="utf-8-sig", errors="replace"))
+            return setting[1] if setting and setting[1] in LANGUAGES else ENGLISH
     return ENGLISH
 
 
 @cache
 def current() -> str:
-    """The language of this kernel or command, which is that of the folder where it started."""
-    return language_of(Path())
+    """The language of this kernel or command, which is that of the lab where it started."""
+    return language_of(student_folder())
 
 
 @cache

@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from ..language import student_folder
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("target", type=Path, metavar="FOLDER", help="the new folder")
@@ -11,6 +13,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from ..report.handout import hand_out
-    from ..report.workspace import student_folder
 
     hand_out(student_folder(), arguments.target, solutions=not arguments.no_solutions)

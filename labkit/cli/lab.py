@@ -2,12 +2,17 @@
 
 import argparse
 import io
+import json
 import os
 import secrets
 import signal
 import sysconfig
 from contextlib import redirect_stdout
+from pathlib import Path
 from urllib.parse import quote
+
+from ..language import ENGLISH, LAB_NOTEBOOKS, LANGUAGES, _, catalogue, language_of, student_folder
+from ..report import note
 
 # Any of these in the user's own Jupyter configuration would lead away from the lab's folder.
 FOLDER_SETTINGS = [
@@ -16,10 +21,12 @@ FOLDER_SETTINGS = [
     for name in ("root_dir", "preferred_dir")
 ]
 ANNOUNCEMENTS = "@jupyterlab/apputils-extension:announcements"
+MENUS = "@jupyterlab/translation-extension/plugin.jupyterlab-settings"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
+    parser.add_argument("--lang", choices=LANGUAGES, help="the language of a new lab (default: en)")
     parser.add_argument("--port", type=int, help="the port (default: the first free from 8888)")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
     parser.add_argument("--restore", action="store_true", help="copy in any missing notebooks")
@@ -28,16 +35,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     """Serve JupyterLab on the loopback address until Ctrl+C."""
     if arguments.port is not None and not 0 < arguments.port < 65536:
-        raise ValueError(f"--port must be from 1 to 65535, not {arguments.port}")
+        raise ValueError(_("--port must be from 1 to 65535, not {port}", port=arguments.port))
 
     import zmq
     from jupyterlab.labapp import LabApp
 
-    from ..report.workspace import LAB_NOTEBOOKS, copy_notebooks, student_folder
+    from ..report.workspace import copy_notebooks
     from .server import CellNotary
 
     folder = student_folder()
-    first = min(copy_notebooks(folder, restore=arguments.restore).glob(LAB_NOTEBOOKS))
+    language = arguments.lang or language_of(folder)
+    if language != ENGLISH:
+        _check_font(language)
+    notebooks = copy_notebooks(folder, restore=arguments.restore, language=language)
+    first = min(notebooks.glob(LAB_NOTEBOOKS))
     page = f"/lab/tree/notebooks/{quote(first.name)}"
     # So that `labkit` and `python` work in the lab's terminals, and in cells that start with !.
     os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ.get("PATH", "")
@@ -57,6 +68,8 @@ def run(arguments: argparse.Namespace) -> None:
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
+    if language != ENGLISH:
+        options.append(f"--LabApp.user_settings_dir={_settings_with_language(folder)}")
     if arguments.port:
         options += [f"--port={arguments.port}", "--port-retries=0"]
     if zmq.has("curve"):  # without this, each kernel warns that its traffic is not encrypted
@@ -71,10 +84,33 @@ def run(arguments: argparse.Namespace) -> None:
     server.contents_manager.notary = CellNotary(parent=server.contents_manager)
     server.web_app.settings["page_config_hook"] = _without_announcements
     # Jupyter's own handler asks for confirmation in a terminal, and skips the clean-up elsewhere.
-    signal.signal(signal.SIGINT, lambda *_: server.stop(from_signal=True))
+    signal.signal(signal.SIGINT, lambda *details: server.stop(from_signal=True))
     address = f"{server.connection_url.rstrip('/')}{page}?token={token}"
-    print(f"The lab is at\n\n    {address}\n\nPress Ctrl+C here to stop it.", flush=True)
+    print(
+        _("The lab is at\n\n    {address}\n\nPress Ctrl+C here to stop it.", address=address),
+        flush=True,
+    )
     server.start()
+
+
+def _check_font(language: str) -> None:
+    """Say which font to install, if none can draw a sample of the language."""
+    from ..plots.fonts import families_for
+
+    try:
+        families_for(catalogue(language)["Lab report"])
+    except ValueError as error:
+        note(str(error))
+
+
+def _settings_with_language(folder: Path) -> Path:
+    """JupyterLab's language is a user's setting, so this lab keeps settings of its own."""
+    settings = folder / ".jupyterlab-settings"
+    menus = settings / MENUS
+    if not menus.exists():
+        menus.parent.mkdir(parents=True, exist_ok=True)
+        menus.write_text(json.dumps({"locale": _("en").replace("-", "_")}), encoding="utf-8")
+    return settings
 
 
 def _without_announcements(handler: object, page: dict) -> dict:

@@ -2,6 +2,7 @@
 
 import argparse
 
+from ..language import student_folder
 from ..report import COVER, FORMATS
 
 
@@ -24,7 +25,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     """Build the report in the student's folder."""
     from ..report.build import build
-    from ..report.workspace import student_folder
 
     given = vars(arguments)
     build(

@@ -2,6 +2,8 @@
 
 import argparse
 
+from ..language import _, student_folder
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """It has no options."""
@@ -10,10 +12,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from ..files.writing import write_all
     from ..report.assemble import TEMPLATE
-    from ..report.workspace import student_folder
 
     path = student_folder() / "template.md"
     if path.exists():
-        raise ValueError("template.md exists already; to start again, move it aside")
+        raise ValueError(_("template.md exists already; to start again, move it aside"))
     write_all({path: TEMPLATE.read_bytes()})
-    print(f"Wrote {path}; `labkit report` now uses it")
+    print(_("Wrote {path}; `labkit report` now uses it", path=path))

@@ -12,6 +12,7 @@ from pathlib import Path
 from .. import __version__
 from ..conjugate import careful_steps, conjugate_steps
 from ..descent import descent_leaps, descent_steps, sgd_steps
+from ..language import LOCALE, _, current
 from ..least_squares import normal_equations
 from ..text import plain
 from . import COVER, progress
@@ -29,20 +30,20 @@ SOURCE: tuple[Callable, ...] = (
     conjugate_steps,
     careful_steps,
 )
-TEMPLATE = Path(__file__).with_name("template.md")
+TEMPLATE = next(LOCALE.glob(f"{current()}/template.md"), Path(__file__).with_name("template.md"))
 SLOT = re.compile(r"\{\{ *(?P<slot>[\w-]+)(?P<words>[^{}\n]*)\}\}")
 BUILT_IN = ("cover", "seed", "summary", "work", "environment", "exercises", "source")
 
 
 def read_template(folder: Path) -> str:
     """The folder's own template.md, or else labkit's."""
-    path = folder / "template.md" if (folder / "template.md").exists() else TEMPLATE
+    path = next(folder.glob("template.md"), TEMPLATE)
     try:
         template = path.read_text(encoding="utf-8-sig").lstrip()
     except UnicodeDecodeError:
-        raise ValueError("template.md is not UTF-8 text; save it again as UTF-8") from None
+        raise ValueError(_("template.md is not UTF-8 text; save it again as UTF-8")) from None
     if not template.startswith("# "):
-        raise ValueError("template.md must start with the report's title, after a # and a space")
+        raise ValueError(_("template.md must start with the report's title, after a # and a space"))
     return template
 
 
@@ -61,9 +62,9 @@ class Plan:
         """Write the report, for people's Markdown viewers or for pandoc."""
         writer = Writer(for_pandoc)
         sections = Sections(writer, self.parts, self.hand_in)
-        origin = Origin("the report's template", self.folder, "template", 1)
+        origin = Origin(_("the report's template"), self.folder, "template", 1)
         template = writer.record(writer.markdown(self.template, origin), origin) + "\n"
-        known = {slot for slot, _ in SLOT.findall(TEMPLATE.read_text(encoding="utf-8"))}
+        known = _slots(TEMPLATE.read_text(encoding="utf-8"))
         known |= {*BUILT_IN, *(part.slot for part in self.parts)}
 
         def place(match: re.Match[str]) -> str:
@@ -81,15 +82,16 @@ class Plan:
 
     def dropped(self) -> Iterator[str]:
         """Name the student's work that the template has no slot for."""
-        slots = {slot for slot, _ in SLOT.findall(self.template)}
-        homes = {
-            (part.notebook.where(part.index), part.slot) for part in self.parts if part.is_work
-        }
+        homes = {(part.where, part.slot) for part in self.parts if part.is_work}
         for notebook in self.notebooks:
             homes |= {(notebook.where(span[0]), "exercises") for span in notebook.attempted()}
         for place, slot in sorted(homes):
-            if slot not in slots:
-                yield f"{place} is left out, as the template has no slot named {slot}"
+            if slot not in _slots(self.template):
+                yield _(
+                    "{place} is left out, as the template has no slot named {slot}",
+                    place=place,
+                    slot=slot,
+                )
 
     def _fill(self, sections: Sections, slot: str, words: str, level: int) -> str:
         notebooks = self.notebooks
@@ -101,7 +103,7 @@ class Plan:
             case "seed":
                 return _seeds(notebooks)
             case "summary" if is_personal:
-                seed = f"The data were drawn with the seed {_seeds(notebooks)}."
+                seed = _("The data were drawn with the seed {seed}.", seed=_seeds(notebooks))
                 return join([seed, progress.overview(notebooks, self.parts)])
             case "work":
                 states = progress.states(notebooks, self.parts, words.split())
@@ -115,11 +117,18 @@ class Plan:
         return sections.slot(slot, level)
 
 
+def _slots(template: str) -> set[str]:
+    return {match["slot"] for match in SLOT.finditer(template)}
+
+
 def _cover(cover: Mapping[str, str], labels: str) -> str:
     """The cover's lines. A template may give its own labels, with commas between them."""
     own = dict(zip(COVER, filter(None, map(str.strip, re.split("[,，]", labels)))))
-    lines = {label: plain(cover.get(key, "")) for key, label in (COVER | own).items()}
-    return "\n".join(f"- **{label}:** {text}" for label, text in lines.items() if text)
+    return "\n".join(
+        _("- **{label}:** {text}", label=label, text=text)
+        for key, label in (COVER | own).items()
+        if (text := plain(cover.get(key, "")))
+    )
 
 
 def _seeds(notebooks: Sequence[Notebook]) -> str:
@@ -128,12 +137,18 @@ def _seeds(notebooks: Sequence[Notebook]) -> str:
         if seed := notebook.seed():
             users[seed].append(notebook.path.stem)
     if len(users) < 2:
-        return plain(next(iter(users), "none"))
-    return plain(" and ".join(f"{seed} ({', '.join(names)})" for seed, names in users.items()))
+        return plain(next(iter(users), _("none")))
+    return plain(_(" and ").join(f"{seed} ({', '.join(names)})" for seed, names in users.items()))
 
 
 def _environment() -> str:
-    packages = [f"{name} {version(name)}" for name in ("NumPy", "matplotlib")]
-    packages.append(f"labkit {__version__}")
-    system = platform.platform(terse=True).partition("-with-")[0]
-    return plain(f"{system}; Python {platform.python_version()}, {', '.join(packages)}.")
+    return plain(
+        _(
+            "{system}; Python {python}, NumPy {numpy}, matplotlib {matplotlib}, labkit {labkit}.",
+            system=platform.platform(terse=True).partition("-with-")[0],
+            python=platform.python_version(),
+            numpy=version("numpy"),
+            matplotlib=version("matplotlib"),
+            labkit=__version__,
+        )
+    )

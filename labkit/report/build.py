@@ -7,7 +7,9 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
-from . import FORMATS, progress
+from ..language import _
+from ..text import printable
+from . import FORMATS, note, progress
 from .assemble import Plan, read_template
 from .execute import execute
 from .notebook import Notebook
@@ -45,8 +47,11 @@ def build(
             from . import typeset
         except ImportError as error:
             raise ValueError(
-                f"--{formats[0]} needs labkit's `pdf` extra; install its packages with: "
-                "python -m pip install pypandoc_binary typst ziamath"
+                _(
+                    "--{format} needs labkit's `pdf` extra; install its packages with: "
+                    "python -m pip install pypandoc_binary typst ziamath",
+                    format=formats[0],
+                )
             ) from error
         typeset.check_pandoc()
     notebooks = read_notebooks(copy_notebooks(folder))
@@ -55,13 +60,15 @@ def build(
     parts = parts_of(notebooks, template, hand_in)
     plan = Plan(folder, template, notebooks, parts, cover, hand_in)
     if "pdf" in formats:
-        texts = {"the cover": " ".join(cover.values()), "the template": template}
+        texts = {_("the cover"): " ".join(cover.values()), _("the template"): template}
         written = (part for part in parts if part.cell.cell_type == "markdown")
-        typeset.check_fonts(texts | {p.notebook.where(p.index): p.cell.source for p in written})
+        typeset.check_fonts(texts | {part.where: part.cell.source for part in written})
     own_seeds = sorted({notebook.seed() or "" for notebook in notebooks})
     if seed is None and memory.get("seed") is not None and memory.get("instead_of") == own_seeds:
         seed = memory["seed"]
-        print(f"Using --seed {seed}, as last time; it lasts until you change SEED itself")
+        print(
+            _("Using --seed {seed}, as last time; it lasts until you change SEED itself", seed=seed)
+        )
     if seed is not None:
         _set_seed(plan, seed)
 
@@ -71,35 +78,38 @@ def build(
     report = plan.assemble(for_pandoc=False)
     documents = {"report.md": seal(report.text).encode()}
     if formats:
-        print("Typesetting", flush=True)
+        print(_("Typesetting"), flush=True)
         report = plan.assemble(for_pandoc=True)
         page = "".join(out.get("data", {}).get("text/html", "") for out in explorer.outputs)
         documents |= typeset.typeset(
             report, formats, page, next(folder.glob("reference.docx"), None)
         )
-    for note, place in report.notes.items():
-        print(f"Note: {place}: {note}")
-    oversights = (note for notebook in notebooks for note in progress.oversights(notebook, parts))
-    for note in (*oversights, *plan.dropped()):
-        print(f"Note: {note}")
+    for problem, place in report.notes.items():
+        note(_("{place}: {problem}", place=place, problem=problem))
+    for oversight in (*progress.oversights(notebooks, parts), *plan.dropped()):
+        note(printable(oversight))
 
     if not force:
         check_unedited(folder, names)  # again, as they may have been edited during the run
     publish(folder, report.figures | documents, cover=cover, seed=seed, instead_of=own_seeds)
-    print(f"Wrote {', '.join(documents)}, in {folder}")
+    print(_("Wrote {files}, in {folder}", files=_(", ").join(documents), folder=folder))
     print(progress.count(notebooks, parts))
     for name in FORMATS:
         if name not in formats and (folder / f"report.{name}").exists():
-            print(f"Note: report.{name} is from an earlier build; add --{name} to renew it")
+            note(_("report.{kind} is from an earlier build; add --{kind} to renew it", kind=name))
 
 
 def _set_seed(plan: Plan, seed: int | str) -> None:
     analysed = [part.notebook for part in plan.parts if part.role == Role.PROMPT and part.is_work]
     for notebook in plan.notebooks:
         if notebook in analysed and notebook.seed() not in (None, str(seed)):
-            print(
-                f"Note: your analysis in {notebook.path.name} was written with SEED = "
-                f"{notebook.seed()}; numbers that it quotes will differ from this report's"
+            note(
+                _(
+                    "your analysis in {name} was written with SEED = {seed}; "
+                    "numbers that it quotes will differ from this report's",
+                    name=notebook.path.name,
+                    seed=notebook.seed(),
+                )
             )
         notebook.set_seed(seed)
 
@@ -109,7 +119,13 @@ def _say_when_saved(notebooks: Sequence[Notebook]) -> None:
     if notebooks:
         latest = time.localtime(max(notebook.path.stat().st_mtime for notebook in notebooks))
         when = time.strftime("%Y-%m-%d %H:%M", latest)
-        print(f"Building from the notebooks as saved (last at {when}), without any unsaved changes")
+        print(
+            _(
+                "Building from the notebooks as saved (last at {when}), "
+                "without any unsaved changes",
+                when=when,
+            )
+        )
 
 
 def _explorer_cell(notebooks: Sequence[Notebook]) -> NotebookNode:

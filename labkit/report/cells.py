@@ -8,15 +8,21 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
+from ..language import _, joined
 from ..text import cell_options, plain
 from . import pictures
-from .markdown import Picture, code_block, portable
+from .markdown import HAN, WIDE, Picture, code_block, portable
 from .notebook import WIDGET, Notebook
 
-NAMES = {"fig": "Figure {}", "tbl": "Table {}"}
-LEGENDS = {"fig": "**Figure {}.**", "tbl": "**Table {}.**"}
-# Until the whole report is in order, a legend is marked #label and a citation @label.
-MARK = re.compile("\0(?P<sign>[#@])(?P<label>(?P<kind>fig|tbl)[^\0]*)\0")
+NAMES = {"fig": _("Figure {}"), "tbl": _("Table {}")}
+LEGENDS = {"fig": _("**Figure {}.**"), "tbl": _("**Table {}.**")}
+# Until the whole report is in order, these marks stand for the numbers.
+LEGEND = re.compile("\0#(?P<label>(?P<kind>fig|tbl)[^\0]*)\0")
+CITED = re.compile(
+    f"(?P<before>(?<={WIDE}) )?"  # a space after Chinese
+    "\0@(?P<label>(?P<kind>fig|tbl)[^\0]*)\0"
+    f"(?P<after> ?(?={HAN}))?"  # a space, or none, before a Chinese word
+)
 # Each of these would differ from one run or machine to the next, or is a terminal's colour code.
 NOISE = re.compile(
     r"\x1b\[[0-9;]*[A-Za-z]| at 0x[0-9A-Fa-f]+|^.+\.py:\d+: (?=\w*Warning)|\d+\.py, |^.*\r(?!$)|\r",
@@ -37,7 +43,7 @@ class Report:
     def where(self, fragment: str) -> str:
         """Name the first cell that put `fragment` in the report."""
         found = (place for place, passage in self.passages.items() if fragment in passage)
-        return next(found, "the report's template")
+        return next(found, _("the report's template"))
 
 
 @dataclass(frozen=True)
@@ -93,22 +99,25 @@ class Writer:
         numbers: dict[str, int] = {}
 
         def legend(mark: re.Match[str]) -> str:
-            if mark["sign"] == "@":
-                return mark[0]
             counts[mark["kind"]] += 1
             numbers.setdefault(mark["label"], counts[mark["kind"]])
             return LEGENDS[mark["kind"]].format(counts[mark["kind"]])
 
         def citation(mark: re.Match[str]) -> str:
-            if mark["label"] in numbers:
-                return NAMES[mark["kind"]].format(numbers[mark["label"]])
-            unknown = f"no figure or table in the report has the label {mark['label']}"
-            self.note(unknown, self.report.where(mark[0]))
-            return plain(f"@{mark['label']}")
+            label = mark["label"]
+            if label in numbers:
+                name = NAMES[mark["kind"]].format(numbers[label])
+            else:
+                name = plain(f"@{label}")
+                unknown = _("no figure or table in the report has the label {label}", label=label)
+                self.note(unknown, self.report.where(f"\0@{label}\0"))
+            if re.match(HAN, name):  # 如图 3 所示
+                return name if mark["after"] is None else name + " "
+            return mark.expand(r"\g<before>{}\g<after>").format(name)
 
-        self.report.text = MARK.sub(citation, MARK.sub(legend, text)).strip() + "\n"
+        self.report.text = CITED.sub(citation, LEGEND.sub(legend, text)).strip() + "\n"
         for place, passage in self.report.passages.items():
-            self.report.passages[place] = MARK.sub("", passage)
+            self.report.passages[place] = re.sub("\0.*?\0", "", passage)
         return self.report
 
     def outputs(self, outputs: Iterable[NotebookNode], origin: Origin) -> str:
@@ -119,7 +128,7 @@ class Writer:
         data = output.get("data", {})
         marks = output.get("metadata", {}).get("labkit", {})
         if WIDGET in data and data.get("text/plain"):  # labkit's widgets have a picture beside them
-            self.note("paper cannot show its sliders; draw one picture instead", origin.place)
+            self.note(_("paper cannot show its sliders; draw one picture instead"), origin.place)
         is_captioned = "caption" in marks
         if marks.get("role") or WIDGET in data or (origin.credit and not is_captioned):
             return ""
@@ -134,8 +143,8 @@ class Writer:
                 self.note(line, origin.place)
             return ""
         if output.output_type == "error":
-            error = NOISE.sub("", f"The code raised {output.ename}: {output.evalue}")
-            return code_block(error.rstrip(": "))
+            error = _("The code raised {ename}: {evalue}", **output)
+            return code_block(NOISE.sub("", error).rstrip(":： "))
         if "text/html" in data and text.startswith("<"):  # the plain form only names the object
             return self.markdown(data["text/html"], origin)
         if not text or (output.output_type == "execute_result" and PLOT_HANDLE.match(text)):
@@ -148,7 +157,9 @@ class Writer:
             content = pictures.load(picture.target, origin.folder, origin.attachments)
             found = pictures.readable(content)
             if found is None:
-                self.note(f"cannot include the picture {picture.target[:60]}", origin.place)
+                self.note(
+                    _("cannot include the picture {name}", name=picture.target[:60]), origin.place
+                )
                 return ""
             is_file_name = re.search(r"\.[A-Za-z]{3,4}$", picture.label)  # as pasting leaves it
             kept = picture._replace(target=self._keep(found, origin))
@@ -176,8 +187,8 @@ class Writer:
         words = plain(caption)
         for typed in cell_options(origin.code)[f"{kind}-cap"]:
             words = self.markdown(typed, replace(origin, code=""))
-        return " ".join(filter(None, [f"\0#{origin.label(kind) or kind}\0", words, origin.credit]))
+        return joined(f"\0#{origin.label(kind) or kind}\0", words, origin.credit)
 
     def _figure(self, picture: Picture, caption: str, origin: Origin) -> str:
-        shown = picture._replace(label=caption or "Figure").markdown()
+        shown = picture._replace(label=caption or _("Figure")).markdown()
         return f"\n{shown}\n\n{self._legend('fig', caption, origin)}\n"

@@ -12,6 +12,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
+from ..language import _
 from .cancelling import cancelled
 from .kernel import ThisPython
 from .notebook import Notebook
@@ -41,7 +42,7 @@ def execute(notebooks: Sequence[Notebook], *, forgive_exercises: bool = True) ->
     stop = asyncio.Event()
     # Raising KeyboardInterrupt at an arbitrary point could lose track of a starting kernel.
     handlers = {
-        number: signal.signal(number, lambda *_: stop.set())
+        number: signal.signal(number, lambda *details: stop.set())
         for number in (signal.SIGINT, signal.SIGTERM)
     }
     try:
@@ -52,11 +53,11 @@ def execute(notebooks: Sequence[Notebook], *, forgive_exercises: bool = True) ->
         loop.close()
     for run in runs:
         if run.failure:
-            raise ValueError(f"{run.place} failed: {run.failure}")
+            raise ValueError(_("{place} failed: {failure}", place=run.place, failure=run.failure))
     if stop.is_set():
         for run in runs:
             if run.place:
-                print(f"Stopped in {run.place}")
+                print(_("Stopped in {place}", place=run.place))
         raise KeyboardInterrupt
 
 
@@ -74,7 +75,7 @@ class _Run:
 
     async def cells(self) -> None:
         """Go cell by cell, since `NotebookClient.execute` takes over Ctrl+C for its one kernel."""
-        self.place = f"{self.notebook.path.name} (starting its kernel)"
+        self.place = _("{name} (starting its kernel)", name=self.notebook.path.name)
         await self.client.async_start_new_kernel(
             cwd=str(self.notebook.path.parent),
             env=os.environ | ENVIRONMENT,
@@ -92,11 +93,6 @@ class _Run:
                     cell, index, execution_count=self.client.code_cells_executed + 1
                 )
                 reminder.cancel()
-                for output in cell.outputs:
-                    if output.get("ename") == "DataError":  # later cells will miss its variables
-                        self.client.allow_error_names.append("NameError")
-        for cell in self.notebook.cells:
-            if "outputs" in cell:
                 cell.outputs = _merge_streams(cell.outputs)
         self.place = ""
 
@@ -104,7 +100,7 @@ class _Run:
         """Keep naming a cell that runs for long."""
         while True:
             await asyncio.sleep(LONG)
-            print(f"Still running: {self.place}", flush=True)
+            print(_("Still running: {place}", place=self.place), flush=True)
 
     async def close(self) -> None:
         """Kill the kernel, if there is one."""
@@ -121,7 +117,8 @@ async def _run_all(runs: Sequence[_Run], stop: asyncio.Event) -> None:
 
     async def work() -> None:
         for number, run in waiting:
-            print(f"[{number}/{len(runs)}] Running {run.notebook.path.name}", flush=True)
+            running = _("Running {name}", name=run.notebook.path.name)
+            print(f"[{number}/{len(runs)}] {running}", flush=True)
             try:
                 await run.cells()
                 await run.close()
@@ -133,7 +130,7 @@ async def _run_all(runs: Sequence[_Run], stop: asyncio.Event) -> None:
                 return
 
     workers: asyncio.Future = asyncio.gather(
-        *(work() for _ in range(AT_ONCE)), return_exceptions=True
+        *(work() for worker in range(AT_ONCE)), return_exceptions=True
     )
     while not (workers.done() or stop.is_set()):
         await asyncio.sleep(GLANCE)
@@ -152,7 +149,11 @@ def _describe(error: Exception) -> str:
         text = " ".join(f"{error.ename}: {error.evalue}".split()).rstrip(":")
         line = re.search(r"^-+> *\d+ +(.+)", re.sub(r"\x1b\[[\d;]*m", "", error.traceback), re.M)
         if error.ename == "AssertionError" and line:
-            text += f", at `{line[1].strip()}`; if you changed a number above it, change it back"
+            return _(
+                "{error}, at `{line}`; if you changed a number above it, change it back",
+                error=text,
+                line=line[1].strip(),
+            )
         return text
     return str(error) or type(error).__name__
 

@@ -19,20 +19,20 @@ from traitlets import Bool, List
 
 from ..exercises import my_settings
 from ..explorers.showing import show
+from ..language import _, student_folder
 from . import COVER, FORMATS
 from .cancelling import TICKET
 from .publish import recall
-from .workspace import student_folder
 
 CHOICES = {  # by their options in `labkit report`
     "pdf": "PDF",
     "docx": "Word",
-    "html": "Web page",
-    "worked": "Add labkit's explanations (not for handing in)",
-    "force": "Replace edited files",
+    "html": _("Web page"),
+    "worked": _("Add labkit's explanations (not for handing in)"),
+    "force": _("Replace edited files"),
 }
-ADVICE = "To build your report from here, choose Run ▸ Run All Cells in JupyterLab."
-DEFAULT_SEED = (
+ADVICE = _("To build your report from here, choose Run ▸ Run All Cells in JupyterLab.")
+DEFAULT_SEED = _(
     "Your seed is still the default, 0, so your data are the same as everyone else's. In "
     'settings.py, set SEED to your student number, such as SEED = "21B03001", and save. '
     "Then run your notebooks again, and check the numbers that you quote."
@@ -89,7 +89,11 @@ class Buttons(AnyWidget):
       cancel.onclick = () => model.send("cancel");
     } };"""
     labels = List(
-        ["Build the report", "Cancel", "First save the notebooks in your other browser tabs."]
+        [
+            _("Build the report"),
+            _("Cancel"),
+            _("First save the notebooks in your other browser tabs."),
+        ]
     ).tag(sync=True)
     busy = Bool().tag(sync=True)
 
@@ -123,38 +127,34 @@ class HandIn:
             chosen = my_settings(self.folder).SEED or recall(self.folder).get("seed")
             self.seed.value = "" if chosen else DEFAULT_SEED
 
-    def _pressed(self, _: Any, message: Any, *buffers: Any) -> None:
+    def _pressed(self, widget: Any, message: Any, *buffers: Any) -> None:
         self._check_seed()
         if message == "cancel":
             self.ticket.cleanup()
         elif self.buttons.busy:  # the second half of a double click
             return
         elif not (self.cover["name"].value.strip() or self.choices["worked"].value):
-            self._say("A hand-in needs your name. Type it above, then press again.")
+            self._say(_("A hand-in needs your name. Type it above, then press again."))
         elif unsaved := message["unsaved"]:
-            self._say(f"Not saved: {unsaved}. Choose File ▸ Save All, then press again.")
+            self._say(
+                _("Not saved: {files}. Choose File ▸ Save All, then press again.", files=unsaved)
+            )
         else:
             self.ticket: TemporaryDirectory = TemporaryDirectory()
             self.buttons.busy = True
-            self._say("Starting")
+            self._say(_("Starting"))
             # In a thread, so that the kernel is free to hear Cancel.
             Thread(target=self._build, args=[message], daemon=True).start()
 
     def _build(self, page: dict) -> None:
         options = [f"--{key.replace('_', '-')}={box.value}" for key, box in self.cover.items()]
         chosen = [key for key, box in self.choices.items() if box.value]
+        options += [f"--{key}" for key in chosen]
         try:
             with (
                 self.ticket as ticket,
                 Popen(
-                    [
-                        sys.executable,
-                        "-um",
-                        "labkit",
-                        "report",
-                        *options,
-                        *(f"--{c}" for c in chosen),
-                    ],
+                    [sys.executable, "-um", "labkit", "report", *options],
                     cwd=self.folder,
                     env=os.environ | {"PYTHONIOENCODING": "utf-8", TICKET: ticket},
                     stdin=DEVNULL,
@@ -177,7 +177,7 @@ class HandIn:
         stem = quote((self.folder / "report").relative_to(root).as_posix())
         links = [LINK.format(page["base"], stem, c) for c in chosen if c in FORMATS]
         links.append(PREVIEW.format(page["base"], stem))
-        return f"<b>Open: {', '.join(links)}</b>"
+        return _("<b>Open: {links}</b>", links=_(", ").join(links))
 
     def _say(self, text: str) -> None:
         self.log.value = STATUS.format(escape(text))

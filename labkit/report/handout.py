@@ -8,10 +8,10 @@ from urllib.parse import unquote
 import nbformat
 
 from ..files.writing import write_all
+from ..language import LAB_NOTEBOOKS, _
 from .authorship import Author, stamp, starter, tags
 from .markdown import Picture, portable
 from .notebook import Notebook
-from .workspace import LAB_NOTEBOOKS
 
 # A teacher's cell is a prompt if it is all in italics, as ours are, or ends with a question mark.
 QUESTION = re.compile(r"\*[^*]+\*|[^#].*[?？]", re.DOTALL)
@@ -21,16 +21,16 @@ def hand_out(folder: Path, target: Path, *, solutions: bool) -> None:
     """Copy the lab to a new folder, in which nothing yet counts as a student's work."""
     sources = folder / "notebooks"
     if not any(sources.glob(LAB_NOTEBOOKS)):
-        raise ValueError("there are no notebooks here; run `labkit lab` first, and edit them")
+        raise ValueError(_("there are no notebooks here; run `labkit lab` first, and edit them"))
     if target.exists():
-        raise ValueError(f"{target} exists already; name a new folder")
+        raise ValueError(_("{folder} exists already; name a new folder", folder=target))
     found = [
         *folder.glob("template.md"),
         *folder.glob("reference.docx"),
-        *(p for p in sources.rglob("*") if p.is_file()),
+        *filter(Path.is_file, sources.rglob("*")),
+        *_pictures(folder / "template.md"),
     ]
     files = {}
-    found += _pictures(folder / "template.md")
     for path in found:
         name = path.relative_to(folder)
         if not any(part.startswith((".", "__")) for part in name.parts):
@@ -39,7 +39,13 @@ def hand_out(folder: Path, target: Path, *, solutions: bool) -> None:
     for path in files:
         path.parent.mkdir(parents=True, exist_ok=True)
     write_all(files)
-    print(f"Wrote {len(files)} files to {target}; students run `labkit lab` in that folder")
+    print(
+        _(
+            "Wrote {count} files to {folder}; students run `labkit lab` in that folder",
+            count=len(files),
+            folder=target,
+        )
+    )
 
 
 def _pictures(template: Path) -> list[Path]:

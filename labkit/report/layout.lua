@@ -266,6 +266,16 @@ local function arranged(document)
   return pandoc.Pandoc(blocks, meta)
 end
 
+-- Chinese has no italics, so its emphasis is a colour.
+
+local HAN = "[\xE4-\xE9]" -- the first byte of such a character in UTF-8
+
+local function upright(emphasis)
+  if not stringify(emphasis):match(HAN) then return nil end
+  if is_typst then return { typst("#text(accent)[") } .. emphasis.content .. { typst("]/**/") } end
+  return pandoc.Span(emphasis.content, { class = "upright", ["custom-style"] = "Upright Emphasis" })
+end
+
 -- Typst would read a dot or a bracket that follows #strong[…] as more of that call.
 
 local function sealed(element)
@@ -326,6 +336,7 @@ return {
   { Image = image },
   { Para = with_small_pictures, Figure = with_small_pictures, Pandoc = arranged },
   { Header = numbered, Para = label, Table = fitted, Meta = raised_front },
+  { Emph = upright },
   {
     Strong = sealed, Emph = sealed, Underline = sealed, Strikeout = sealed, Subscript = sealed,
     Superscript = sealed, Link = sealed, Image = sealed, Code = sealed, Math = boxed,

@@ -7,8 +7,13 @@ import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ..language import _
 from ..text import DOLLAR, plain
 from .tex import modern, unmarked
+
+HAN = "[\u3400-\u9fff]"
+FULL_WIDTH = "[\u3001-\u303f\uff01-\uff60]"  # punctuation
+WIDE = f"(?:{HAN}|{FULL_WIDTH}|[“”])"
 
 # These are verbose patterns, in which a space is written [ ].
 FENCED = r"""(?P<fenced>
@@ -77,6 +82,11 @@ PIECES = (
     )""",
     # <br> within a line, or <https://example.org>
     r"(?P<harmless> <br[ ]*/?> | <https?://[^\s<>]+> )",
+    # The end of a line inside a Chinese paragraph, which Markdown would show as a space
+    rf"""(?P<wrapped>
+        (?<={WIDE}) [ ]?\n[ ]* (?={WIDE}|@)
+      | (?<={FULL_WIDTH}) [ ]?\n[ ]* (?=[A-Za-z])
+    )""",
     # a <b
     r"(?P<less_than> < )",
 )
@@ -163,7 +173,8 @@ def portable(
             return f"{hashes} {rewrite(match['title'])}" if match["title"] else hashes
         if match["bang"] or match["src"]:
             picture = _picture(match)._replace(alone=not before and not after.strip())
-            return image(picture) or f"[{plain(picture.label) or 'picture'}](<{picture.target}>)"
+            words = plain(picture.label) or _("picture")
+            return image(picture) or f"[{words}](<{picture.target}>)"
         if target := match["target"] or match["href"]:
             words = rewrite(match["label"] or match["anchor"] or "")
             return f"[{words}]({_from_root(target, folder)})"
@@ -178,8 +189,8 @@ def portable(
             return f"<strong>{inner}</strong>" if stuck else f"**{inner}**"
         if match["layout"]:
             return "\n\n"
-        if match["unseen"]:
-            return ""
+        if match["unseen"] or (match["wrapped"] and not re.match(r" *#|.* \| ", before)):
+            return ""  # but a heading, or a table's row, does end with its line
         if match["dollar"]:
             return DOLLAR
         return r"\<" if match["less_than"] else match[0]

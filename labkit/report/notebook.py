@@ -7,6 +7,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from ..exercises.mine import my_settings
+from ..language import _
 from .authorship import SEED, Author, author, starter, tags
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -27,7 +28,10 @@ class Notebook:
             return cls(path, nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4))
         except (ValueError, AttributeError, nbformat.ValidationError) as error:
             raise ValueError(
-                f"{path.name} is not a valid notebook; repair it, or move it out of its folder"
+                _(
+                    "{name} is not a valid notebook; repair it, or move it out of its folder",
+                    name=path.name,
+                )
             ) from error
 
     @property
@@ -38,7 +42,12 @@ class Notebook:
     def where(self, index: int) -> str:
         """Name a cell so that its author can find it."""
         first_line = self.cells[index].source.strip().partition("\n")[0]
-        return f"{self.path.name}, cell {index + 1} ({first_line[:60]})"
+        return _(
+            "{name}, cell {number} ({start})",
+            name=self.path.name,
+            number=index + 1,
+            start=first_line[:60],
+        )
 
     def author(self, index: int) -> Author:
         return author(self.cells[index], self.node)
@@ -70,7 +79,10 @@ class Notebook:
                 self.given_seed = str(seed)
         if self.seed() is None and any(SEED.search(cell.source) for cell in self.cells):
             raise ValueError(
-                f"--seed cannot reach {self.path.name}; tag the cell that sets SEED `parameters`"
+                _(
+                    "--seed cannot reach {name}; tag the cell that sets SEED `parameters`",
+                    name=self.path.name,
+                )
             )
 
     def exercises(self) -> list[range]:

@@ -4,17 +4,27 @@
 #let fields = ($for(fields)$($it.name$, $it.text$), $endfor$)
 #let fallbacks = json(bytes(sys.inputs.fallbacks))
 
+#let lang = "$lang$".split("-").first()
+
+// Chinese has its own quotation marks, and wants more room between lines. Its serif fonts may have
+// no bold, so bold is set in the first fallback, which is sans-serif.
+#let is-han = "$kind$".contains(regex("\\p{Han}"))
+#let latin = if is-han { (name: "Libertinus Serif", covers: "latin-in-cjk") } else { "Libertinus Serif" }
+#let bold-fonts = (latin, ..fallbacks.slice(1), ..fallbacks)
+#let airy = if is-han { 0.28em } else { 0em }
+
 #let accent = rgb("#1b4a73")
 #let muted = luma(95)
 #let hairline = 0.4pt + luma(190)
 #let horizontalrule = line(length: 100%, stroke: hairline)
 #let divider() = horizontalrule
-#let run-in(body) = block(sticky: true, above: 1em, below: 0.6em, body)
+#let run-in(body) = block(sticky: true, above: 1em + 2 * airy, below: 0.6em + airy, body)
 
 #set document(title: title, date: none)
 #set page(paper: "a4", margin: (x: 2.25cm, top: 2.5cm, bottom: 2.2cm))
-#set text(font: ("Libertinus Serif", ..fallbacks), size: 10.5pt, lang: "$lang$")
-#set par(justify: true, leading: 0.62em, spacing: 1.05em)
+#set text(font: (latin, .."$serif$".split(", "), ..fallbacks), size: 10.5pt, lang: lang)
+#show selector.or(strong, heading, table.cell.where(y: 0), outline.entry.where(level: 1)): set text(font: bold-fonts)
+#set par(justify: true, leading: 0.62em + airy, spacing: 1.05em + airy)
 #set list(indent: 0.8em)
 #set enum(indent: 0.8em)
 #show link: set text(accent)
@@ -24,7 +34,7 @@
 
 #show heading: set text(accent, weight: "semibold", hyphenate: false)
 #show heading: set par(justify: false)
-#show heading: set block(above: 1.4em, below: 0.75em)
+#show heading: set block(above: 1.4em + airy, below: 0.75em + airy)
 #show heading.where(level: 1): set text(16pt)
 #show heading.where(level: 2): set text(12.5pt)
 #show heading: it => {
@@ -36,9 +46,9 @@
 
 #let appendix(body) = {
   set text(9.5pt)
-  set par(leading: 0.55em, spacing: 0.75em)
+  set par(leading: 0.55em + airy, spacing: 0.75em + airy)
   show raw.where(block: true): set block(spacing: 6pt)
-  show heading.where(level: 3): set block(above: 1.3em, below: 0.6em)
+  show heading.where(level: 3): set block(above: 1.3em + airy, below: 0.6em + airy)
   body
 }
 
@@ -53,7 +63,7 @@
 
 #show raw: set text(font: ("DejaVu Sans Mono", ..fallbacks))
 #show raw.where(block: true): set text(7.4pt) // a hundred columns fit
-#show raw.where(block: true): set par(justify: false, leading: 0.5em)
+#show raw.where(block: true): set par(justify: false, leading: 0.5em + airy / 2)
 #show raw.where(block: true): set block(width: 100%, fill: luma(247), inset: 5pt, radius: 2pt)
 // A short listing stays on one page.
 #show raw.where(block: true): it => block(breakable: it.lines.len() > 12, it)
@@ -118,7 +128,7 @@
     place(bottom, ornament(21cm, 17cm))
     pad(x: 2.6cm, top: 3.4cm, {
       text(11pt, accent.lighten(70%), tracking: 0.22em)[#upper[$kind$]]
-      block(above: 0.9cm, text(32pt, white, weight: "semibold", par(leading: 0.5em, title)))
+      block(above: 0.9cm, text(32pt, white, font: bold-fonts, weight: "semibold", par(leading: 0.5em, title)))
     })
   })
   pad(x: 2.6cm, top: 1.7cm, {

@@ -9,7 +9,9 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
+from ..language import _
 from ..text import cell_options
+from . import note
 from .authorship import OUR_ID, Author, answer, starter, tags
 from .markdown import CITATION
 from .notebook import Notebook
@@ -44,6 +46,10 @@ class Part:
         return self.notebook.cells[self.index]
 
     @property
+    def where(self) -> str:
+        return self.notebook.where(self.index)
+
+    @property
     def is_work(self) -> bool:
         return self.notebook.author(self.index) != Author.LAB
 
@@ -57,17 +63,30 @@ def read_notebooks(folder: Path) -> list[Notebook]:
             ids = (cell.get("id", "") for cell in notebook.cells)
             copies[next(filter(OUR_ID.fullmatch, ids), path.name)].append(notebook)
         elif notebook.work():
-            print(f"Note: {path.name} is left out, as none of its cells has a `#| label:`")
+            note(_("{name} is left out, as none of its cells has a `#| label:`", name=path.name))
     chosen = []
     for same in copies.values():
         best = max(same, key=lambda notebook: len(notebook.work()))
-        for other in (notebook for notebook in same if notebook is not best):
-            print(f"Note: {other.path.name} is left out, for its copy {best.path.name}")
-            kept = {cell.source for cell in best.cells}
-            for index in (i for i in other.work() if other.cells[i].source not in kept):
-                print(f"Note: {other.where(index)} is your work; copy it there to include it")
+        kept = {cell.source for cell in best.cells}
+        for other in same:
+            if other is not best:
+                note(
+                    _(
+                        "{name} is left out, for its copy {copy}",
+                        name=other.path.name,
+                        copy=best.path.name,
+                    )
+                )
+            for index in other.work():
+                if other.cells[index].source not in kept:
+                    note(
+                        _(
+                            "{place} is your work; copy it there to include it",
+                            place=other.where(index),
+                        )
+                    )
         chosen.append((min(notebook.path.name for notebook in same), best))
-    return [notebook for _, notebook in sorted(chosen)]
+    return [notebook for name, notebook in sorted(chosen)]
 
 
 def parts_of(notebooks: Sequence[Notebook], template: str, hand_in: bool) -> list[Part]:

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from nbformat import NotebookNode
 
-from ..text import markdown_table, plain, printable
+from ..language import _
+from ..text import markdown_table, plain
 from .authorship import starter
 from .notebook import Notebook
 from .placing import DESIGN, Part, Role, is_answered, is_asked, loose_cells
@@ -32,14 +33,14 @@ def _exercises(notebook: Notebook) -> Iterator[tuple[str, str, str]]:
         marks = [verdict(output) for cell in cells for output in cell.get("outputs", [])]
         outcomes = [mark["outcome"] for mark in marks if mark.get("exercise") == name]
         if not any(notebook.cells[i].cell_type == "code" for i in set(span) & set(notebook.work())):
-            state = "not done"
+            state = _("not done")
         else:
-            state = outcomes[-1].lower() if outcomes else "not checked"
+            state = outcomes[-1].lower() if outcomes else _("not checked")
         yield name, number[0] if number else name, state
 
 
 def _written(prompt: Part, parts: Sequence[Part]) -> str:
-    return "written" if is_answered(prompt, parts) else "not written"
+    return _("written") if is_answered(prompt, parts) else _("not written")
 
 
 def _prompts(parts: Sequence[Part]) -> list[Part]:
@@ -51,46 +52,58 @@ def overview(notebooks: Sequence[Notebook], parts: Sequence[Part]) -> str:
     rows = []
     for notebook in notebooks:
         by_state = defaultdict(list)
-        for _, number, state in _exercises(notebook):
+        for _name, number, state in _exercises(notebook):
             by_state[state].append(number)
-        exercises = [f"{', '.join(numbers)}: {state}" for state, numbers in by_state.items()]
+        exercises = [
+            _("{numbers}: {state}", numbers=_(", ").join(numbers), state=state)
+            for state, numbers in by_state.items()
+        ]
         asked = [p for p in _prompts(parts) if p.notebook is notebook and is_asked(p)]
         derivations = [_written(prompt, parts) for prompt in asked if prompt.slot == DESIGN]
         analyses = [_written(prompt, parts) for prompt in asked if prompt.slot != DESIGN]
         if exercises or asked:
             title = plain(notebook.path.stem)
-            rows.append([title, *map("; ".join, (derivations, exercises, analyses))])
-    header = ["Notebook", "Derivation", "Exercises, as checked", "Analysis"]
+            rows.append([title, *map(_("; ").join, (derivations, exercises, analyses))])
+    header = [_("Notebook"), _("Derivation"), _("Exercises, as checked"), _("Analysis")]
     return markdown_table(header, rows, align=":--")
 
 
 def states(notebooks: Sequence[Notebook], parts: Sequence[Part], names: Sequence[str]) -> str:
     """The state of some exercises, named as for `check`, and of analyses, named `analysis:SLOT`."""
     found: dict[str, str] = {}
-    for name, number, state in (entry for notebook in notebooks for entry in _exercises(notebook)):
-        found.setdefault(name, f"My exercise {number}: {state}")
+    for notebook in notebooks:
+        for name, number, state in _exercises(notebook):
+            found.setdefault(name, _("My exercise {number}: {state}", number=number, state=state))
     for prompt in _prompts(parts):
-        found[f"analysis:{prompt.slot}"] = f"My analysis ({prompt.slot}): {_written(prompt, parts)}"
+        found[f"analysis:{prompt.slot}"] = _(
+            "My analysis ({slot}): {state}", slot=prompt.slot, state=_written(prompt, parts)
+        )
     return "<br>".join(found[name] for name in names if name in found)
 
 
-def oversights(notebook: Notebook, parts: Sequence[Part]) -> Iterator[str]:
+def oversights(notebooks: Sequence[Notebook], parts: Sequence[Part]) -> Iterator[str]:
     """What a student should hear of: a cell that failed, or one of theirs that is left out."""
-    for index, cell in enumerate(notebook.cells):
-        for output in cell.get("outputs", []):
-            if output.output_type == "error":
-                yield printable(f"{notebook.where(index)} raised {output.ename}: {output.evalue}")
-    for index in loose_cells(notebook, parts)[1]:
-        place = printable(notebook.where(index))
-        yield f"{place} is left out; to include it, start it with `#| label: fig-NAME`"
+    for notebook in notebooks:
+        for index, cell in enumerate(notebook.cells):
+            for output in cell.get("outputs", []):
+                if output.output_type == "error":
+                    place = notebook.where(index)
+                    yield _("{place} raised {ename}: {evalue}", place=place, **output)
+        for index in loose_cells(notebook, parts)[1]:
+            yield _(
+                "{place} is left out; to include it, start it with `#| label: fig-NAME`",
+                place=notebook.where(index),
+            )
 
 
 def count(notebooks: Sequence[Notebook], parts: Sequence[Part]) -> str:
     """How much of the report is the student's own."""
-    attempted = sum(len(notebook.attempted()) for notebook in notebooks)
-    exercises = sum(len(notebook.exercises()) for notebook in notebooks)
     answered = [is_answered(prompt, parts) for prompt in _prompts(parts)]
-    return (
-        f"It holds your work on {attempted} of {exercises} exercises, "
-        f"and your answers to {sum(answered)} of {len(answered)} questions"
+    return _(
+        "It holds your work on {attempted} of {exercises} exercises, "
+        "and your answers to {answered} of {questions} questions",
+        attempted=sum(len(notebook.attempted()) for notebook in notebooks),
+        exercises=sum(len(notebook.exercises()) for notebook in notebooks),
+        answered=sum(answered),
+        questions=len(answered),
     )

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..files.writing import cannot_write, write_all
+from ..language import _
 from .cancelling import cancelled
 
 SEAL = "<!-- Written by `labkit report`: edit the notebooks, not this file. Checksum {} -->\n\n"
@@ -34,7 +35,9 @@ def recall(folder: Path) -> dict[str, Any]:
     except FileNotFoundError:
         return {}
     except (ValueError, TypeError):
-        raise ValueError(f"{MEMORY} is damaged; delete it, and give the cover again") from None
+        raise ValueError(
+            _("{name} is damaged; delete it, and give the cover again", name=MEMORY)
+        ) from None
 
 
 def check_writable(folder: Path, names: Sequence[str]) -> None:
@@ -55,9 +58,12 @@ def check_unedited(folder: Path, names: Sequence[str] = ("report.md",)) -> None:
     for name in names:
         if name in known and _is_edited(folder, name):
             raise ValueError(
-                f"{name} was edited by hand, or labkit did not write it; move your text into the "
-                "notebooks' report cells, then add --force (in the form, tick “Replace edited "
-                "files”), which keeps this file as a backup"
+                _(
+                    "{name} was edited by hand, or labkit did not write it; move your text into "
+                    "the notebooks' report cells, then add --force (in the form, tick "
+                    "“Replace edited files”), which keeps this file as a backup",
+                    name=name,
+                )
             )
 
 
@@ -84,7 +90,7 @@ def publish(folder: Path, files: Mapping[str, bytes], **options: Any) -> None:
     for name in figures.difference(files):
         (folder / name).unlink()
     for path in backups:
-        print(f"Kept the earlier file, which may hold your changes, as {path.name}")
+        print(_("Kept the earlier file, which may hold your changes, as {name}", name=path.name))
 
 
 def _backup_name(path: Path) -> Path:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from nbformat import NotebookNode
 
+from ..language import _
 from ..text import plain
 from .authorship import Author, answer, split_prompt, starter, tags
 from .cells import Origin, Writer, join
@@ -12,8 +13,16 @@ from .notebook import Notebook
 from .placing import DESIGN, Part, Role, is_answered, is_asked, loose_cells
 from .progress import checked_name, verdict
 
-ANSWERS = {DESIGN: "My derivation", "conclusions": "My conclusions", "exercises": "My explanation"}
-CREDITS = {Role.CITED: "(From labkit.)", Role.RESULT: "(Adapted from labkit.)"}
+ANSWERS = {
+    DESIGN: _("My derivation"),
+    "conclusions": _("My conclusions"),
+    "exercises": _("My explanation"),
+}
+CREDITS = {Role.CITED: _("(From labkit.)"), Role.RESULT: _("(Adapted from labkit.)")}
+
+
+def _lead(slot: str, remark: str) -> str:
+    return _("**{title}** *({remark})*", title=ANSWERS.get(slot, _("My analysis")), remark=remark)
 
 
 class Sections:
@@ -30,16 +39,16 @@ class Sections:
         if part.role == Role.PROMPT:
             if is_answered(part, self.parts):
                 return self._answer(part.cell, origin)
-            missing = f"**{ANSWERS.get(part.slot, 'My analysis')}** *(not written)*"
+            missing = _lead(part.slot, _("not written"))
             return missing if self.hand_in and is_asked(part) else ""
         text = self._content(part.cell, origin)
         if not text:
             is_undone = self.hand_in and part.role == Role.EXPERIMENT
-            return "**My experiment** *(not done)*" if is_undone else ""
+            return _("**My experiment** *(not done)*") if is_undone else ""
         if part.role == Role.ADAPTED:
-            return join(["**Adapted from labkit**", text])
+            return join([_("**Adapted from labkit**"), text])
         if part.role == Role.OWN:
-            return join(["**My experiment**" if origin.code else "**My note**", text])
+            return join([_("**My experiment**") if origin.code else _("**My note**"), text])
         return text
 
     def _content(self, cell: NotebookNode, origin: Origin) -> str:
@@ -51,8 +60,8 @@ class Sections:
         return self.writer.record(code_block(cell.source), origin)
 
     def _answer(self, cell: NotebookNode, origin: Origin) -> str:
-        _, question = split_prompt(starter(cell))
-        lead = f"**{ANSWERS.get(origin.slot, 'My analysis')}** *({question})*"
+        _instruction, question = split_prompt(starter(cell))
+        lead = _lead(origin.slot, question)
         text = self.writer.markdown(join([lead, answer(cell)]), origin)
         return self.writer.record(text, origin)
 
@@ -62,21 +71,19 @@ class Sections:
             name = checked_name([notebook.cells[index] for index in span])
             for index in span:
                 yield from self._in_exercise(notebook, index, level)
-                outputs = (
-                    notebook.cells[index].get("outputs", []) if index in notebook.work() else []
-                )
-                for mark in (m for m in map(verdict, outputs) if m.get("exercise") == name):
-                    yield f"**The checker's verdict:** {mark['outcome']}"
-        helpers, _ = loose_cells(notebook, self.parts)
+                for mark in map(verdict, notebook.cells[index].get("outputs", [])):
+                    if mark.get("exercise") == name and index in notebook.work():
+                        yield _("**The checker's verdict:** {outcome}", **mark)
+        helpers, _left_out = loose_cells(notebook, self.parts)
         shown = [
             p.index for p in self.parts if p.notebook is notebook and p.cell.cell_type == "code"
         ]
         others = sorted(set(helpers + shown) & set(notebook.work()))
         if others:
-            yield f"{'#' * level} My other code in {plain(notebook.path.stem)}"
+            yield "#" * level + " " + _("My other code in {name}", name=plain(notebook.path.stem))
         for index in others:
             if notebook.author(index) == Author.BOTH:
-                yield "**Adapted from labkit**"
+                yield _("**Adapted from labkit**")
             yield self._source(Origin.of(notebook, index, "exercises", level))
 
     def _source(self, origin: Origin) -> str:
@@ -90,11 +97,11 @@ class Sections:
             task = cell.source.partition("\n")[0] if self.hand_in and is_ours else cell.source
             yield self.writer.markdown(task, Origin.of(notebook, index, "exercises", level))
         elif origin.code.strip() and is_ours:
-            yield "*The starter code is unchanged.*"
+            yield _("*The starter code is unchanged.*")
         elif origin.code.strip():
             yield self._source(origin)
             if printed := self.writer.outputs((o for o in cell.outputs if not verdict(o)), origin):
-                yield from ["**Output**", printed]
+                yield from [_("**Output**"), printed]
         elif starter(cell):
             yield self._answer(cell, origin) if answer(cell) else ""
         else:

@@ -50,4 +50,5 @@ def edition(path: Path, language: str) -> bytes:
         return f'{swap_in_code(source, translate)}\nLANGUAGE = "{language}"\n'.encode()
     notebook = nbformat.reads(source, as_version=4)
     swap_in_notebook(notebook, translate)
+    notebook.metadata["LANGUAGE"] = language
     return nbformat.writes(notebook).encode()

@@ -15,6 +15,7 @@ import pypandoc
 import typst
 from matplotlib import font_manager
 
+from ..language import _, joined
 from ..plots import fonts
 from ..plots.picture import SCRIPT
 from .cells import Report
@@ -23,14 +24,16 @@ from .word import write_styles
 
 HERE = Path(__file__).parent  # pandoc runs here, beside its filters and templates
 MATHS_FONT = "ziamath/fonts/STIXTwoMath-Regular.ttf"  # browsers need it for tall brackets
-READER = "gfm-yaml_metadata_block-emoji-alerts"  # Jupyter shows those three as plain text
+# Jupyter shows the three that are taken away as plain text.
+READER = "gfm+east_asian_line_breaks-yaml_metadata_block-emoji-alerts"
 # The report's language, and all that the formats say for themselves, by their templates' names.
 WORDS = {
-    "lang": "en",
-    "kind": "Lab report",
-    "contents": "Contents",
-    "explorer-title": "Try it",
-    "explorer-text": (
+    "lang": _("en"),  # the language's tag, with its region if it needs one
+    "serif": _("Libertinus Serif"),  # the PDF's fonts for what that lacks, with commas between
+    "kind": _("Lab report"),
+    "contents": _("Contents"),
+    "explorer-title": _("Try it"),
+    "explorer-text": _(
         "A polynomial fitted to this report's own data, beside its errors at every degree."
     ),
 }
@@ -43,8 +46,10 @@ def check_pandoc() -> None:
         _pandoc("", "json", reader=READER)
     except (OSError, ValueError) as error:
         raise ValueError(
-            "pandoc will not run on this computer; install it from pandoc.org, or on a Mac with "
-            "Apple silicon run: softwareupdate --install-rosetta"
+            _(
+                "pandoc will not run on this computer; install it from pandoc.org, or on a Mac "
+                "with Apple silicon run: softwareupdate --install-rosetta"
+            )
         ) from error
 
 
@@ -71,8 +76,12 @@ def typeset(
             try:
                 documents["report.pdf"] = _pdf(tree, folder, _families(report.text))
             except typst.TypstError as error:
-                place = next((p for p, text in report.passages.items() if _fails(text, folder)), "")
-                raise ValueError(f"cannot typeset {place or 'the PDF'}: {error.message}") from error
+                place = next(
+                    (p for p, text in report.passages.items() if _fails(text, folder)), _("the PDF")
+                )
+                raise ValueError(
+                    _("cannot typeset {place}: {problem}", place=place, problem=error.message)
+                ) from error
     return documents
 
 
@@ -92,7 +101,7 @@ def check_fonts(texts: Mapping[str, str]) -> None:
         try:
             _families(text)
         except ValueError as error:
-            raise ValueError(f"{place}: {error}") from error
+            raise ValueError(_("{place}: {problem}", place=place, problem=error)) from error
 
 
 @cache
@@ -108,7 +117,7 @@ def _families(text: str) -> list[str]:
         _font_book().fonts(), key=lambda f: (f.style, f.weight) == ("normal", 400)
     )
     faces = {font.family: (font.path, font.index) for font in regular_last if font.path}
-    return fonts.choose(html.unescape(text), faces)
+    return fonts.choose(html.unescape(text) + WORDS["kind"], faces)
 
 
 def _pandoc(text: str, to: str, *options: str, reader: str = "json") -> bytes:
@@ -125,7 +134,8 @@ def _pandoc(text: str, to: str, *options: str, reader: str = "json") -> bytes:
         command.append("--lua-filter=maths.lua")
     done = subprocess.run(command, input=text.encode(), capture_output=True, cwd=HERE)
     if done.returncode:
-        raise ValueError(f"pandoc failed: {' '.join(done.stderr.decode(errors='replace').split())}")
+        problem = joined(done.stderr.decode(errors="replace"))
+        raise ValueError(_("pandoc failed: {problem}", problem=problem))
     return done.stdout
 
 
@@ -200,7 +210,7 @@ def _read(report: Report) -> str:
         if not compiles(source):
             tex = node["c"][1].strip()
             report.notes.setdefault(
-                f"cannot typeset {tex}, so it is shown as typed", report.where(tex)
+                _("cannot typeset {tex}, so it is shown as typed", tex=tex), report.where(tex)
             )
             node.update(t="Code", c=[["", [], []], tex])
     return json.dumps(document)

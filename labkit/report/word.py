@@ -5,6 +5,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
+from ..language import _
+
 HERE = Path(__file__).parent / "docx"
 STYLES = "word/styles.xml"
 DOCUMENT = "word/document.xml"
@@ -43,14 +45,16 @@ def read_parts(reference: Path | None) -> dict[str, bytes]:
             return {name: archive.read(name) for name in archive.namelist()}
     except Exception as error:  # a zip file and its XML have a dozen ways to fail
         raise ValueError(
-            "reference.docx cannot be read as a Word document; save it again from Word as .docx, "
-            "with no password, or remove it"
+            _(
+                "reference.docx cannot be read as a Word document; save it again from Word as "
+                ".docx, with no password, or remove it"
+            )
         ) from error
 
 
 def _with_our_styles(styles: str) -> str:
     """Styles are matched by name, since Word in Chinese gives "Normal" the id "a"."""
-    ids = {name.lower(): key for _, key, name in re.findall(STYLE, styles)}
+    ids = {name.lower(): key for style, key, name in re.findall(STYLE, styles)}
     for style, key, name in re.findall(STYLE, (HERE / "styles.xml").read_text("utf-8")):
         if name.lower() not in ids:
             ids[name.lower()] = key

@@ -1,22 +1,12 @@
-"""The student's working folder, and their copy of the notebooks in it."""
+"""The student's copy of the notebooks."""
 
 from pathlib import Path
 
 from ..files.writing import write_all
-from ..language import language_of
+from ..language import LAB_NOTEBOOKS, _, current, language_of
 from .translating import edition
 
 PACKAGE = Path(__file__).resolve().parents[1]
-LAB_NOTEBOOKS = "[0-9][0-9]_*.ipynb"
-
-
-def student_folder() -> Path:
-    """The current folder or, from inside the lab's notebooks/, the one that holds it."""
-    here = Path.cwd()
-    for folder in (here, *here.parents):
-        if folder.name == "notebooks" and any(folder.glob(LAB_NOTEBOOKS)):
-            return folder.parent
-    return here
 
 
 def shipped_notebooks() -> list[Path]:
@@ -24,7 +14,7 @@ def shipped_notebooks() -> list[Path]:
     for folder in (PACKAGE / "notebooks", PACKAGE.parent / "notebooks"):
         if notebooks := sorted(folder.glob(LAB_NOTEBOOKS)):
             return notebooks
-    raise FileNotFoundError("this copy of labkit has no notebooks; install it again")
+    raise FileNotFoundError(_("this copy of labkit has no notebooks; install it again"))
 
 
 def copy_notebooks(folder: Path, *, restore: bool = False, language: str | None = None) -> Path:
@@ -33,14 +23,25 @@ def copy_notebooks(folder: Path, *, restore: bool = False, language: str | None 
     Otherwise a missing notebook was dropped on purpose, and comes back only with `restore`.
     """
     target = folder / "notebooks"
-    language = language or language_of(folder)
-    if restore or not any(target.glob(LAB_NOTEBOOKS)):
+    present = language_of(folder)
+    has_notebooks = any(target.glob(LAB_NOTEBOOKS))
+    if language not in (None, present) and (has_notebooks or (target / "settings.py").exists()):
+        raise ValueError(
+            _(
+                "this folder already holds the lab in another language ({present}); leave out "
+                "--lang to open it, or run `labkit lab --lang {language}` in a new, empty folder",
+                present=present,
+                language=language,
+            )
+        )
+    if restore or not has_notebooks:
         sources = shipped_notebooks()
         if sources:
             sources += sources[0].parent.glob("*.py")
         missing = [path for path in sources if not (target / path.name).exists()]
         target.mkdir(exist_ok=True)
-        write_all({target / path.name: edition(path, language) for path in missing})
+        write_all({target / path.name: edition(path, language or present) for path in missing})
+        current.cache_clear()  # an empty folder had no language
         for path in missing:
-            print(f"Copied notebooks/{path.name}")
+            print(_("Copied notebooks/{name}", name=path.name))
     return target

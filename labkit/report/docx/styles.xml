@@ -43,7 +43,7 @@
   <w:style w:type="paragraph" w:styleId="Title">
     <w:name w:val="Title"/><w:basedOn w:val="{normal}"/><w:qFormat/>
     <w:pPr><w:pBdr><w:bottom w:val="single" w:sz="12" w:space="14" w:color="1B4A73"/></w:pBdr><w:spacing w:before="0" w:after="300"/><w:ind w:firstLineChars="0" w:firstLine="0"/><w:jc w:val="center"/></w:pPr>
-    <w:rPr><w:b/><w:color w:val="1B4A73"/><w:sz w:val="56"/></w:rPr>
+    <w:rPr><w:rFonts w:eastAsia="SimHei"/><w:b/><w:color w:val="1B4A73"/><w:sz w:val="56"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="Subtitle">
     <w:name w:val="Subtitle"/><w:basedOn w:val="{normal}"/><w:qFormat/>
@@ -62,32 +62,32 @@
   <w:style w:type="paragraph" w:styleId="Heading1">
     <w:name w:val="heading 1"/><w:basedOn w:val="{normal}"/><w:qFormat/>
     <w:pPr><w:keepNext/><w:keepLines/><w:pBdr><w:bottom w:val="single" w:sz="4" w:space="3" w:color="BEBEBE"/></w:pBdr><w:spacing w:before="320" w:after="120"/><w:ind w:firstLineChars="0" w:firstLine="0"/><w:outlineLvl w:val="0"/></w:pPr>
-    <w:rPr><w:b/><w:color w:val="1B4A73"/><w:sz w:val="30"/></w:rPr>
+    <w:rPr><w:rFonts w:eastAsia="SimHei"/><w:b/><w:color w:val="1B4A73"/><w:sz w:val="30"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="Heading2">
     <w:name w:val="heading 2"/><w:basedOn w:val="{normal}"/><w:qFormat/>
     <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="240" w:after="80"/><w:ind w:firstLineChars="0" w:firstLine="0"/><w:outlineLvl w:val="1"/></w:pPr>
-    <w:rPr><w:b/><w:color w:val="1B4A73"/><w:sz w:val="24"/></w:rPr>
+    <w:rPr><w:rFonts w:eastAsia="SimHei"/><w:b/><w:color w:val="1B4A73"/><w:sz w:val="24"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="Heading3">
     <w:name w:val="heading 3"/><w:basedOn w:val="{normal}"/><w:qFormat/>
     <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="160" w:after="40"/><w:ind w:firstLineChars="0" w:firstLine="0"/><w:outlineLvl w:val="2"/></w:pPr>
-    <w:rPr><w:b/><w:color w:val="1B4A73"/><w:sz w:val="21"/></w:rPr>
+    <w:rPr><w:rFonts w:eastAsia="SimHei"/><w:b/><w:color w:val="1B4A73"/><w:sz w:val="21"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="Heading4">
     <w:name w:val="heading 4"/><w:basedOn w:val="{normal}"/><w:qFormat/>
     <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="160" w:after="40"/><w:ind w:firstLineChars="0" w:firstLine="0"/><w:outlineLvl w:val="3"/></w:pPr>
-    <w:rPr><w:b/><w:color w:val="1B4A73"/><w:sz w:val="21"/></w:rPr>
+    <w:rPr><w:rFonts w:eastAsia="SimHei"/><w:b/><w:color w:val="1B4A73"/><w:sz w:val="21"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="Heading5">
     <w:name w:val="heading 5"/><w:basedOn w:val="{normal}"/><w:qFormat/>
     <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="160" w:after="40"/><w:ind w:firstLineChars="0" w:firstLine="0"/><w:outlineLvl w:val="4"/></w:pPr>
-    <w:rPr><w:b/><w:color w:val="1B4A73"/><w:sz w:val="21"/></w:rPr>
+    <w:rPr><w:rFonts w:eastAsia="SimHei"/><w:b/><w:color w:val="1B4A73"/><w:sz w:val="21"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="TOCHeading">
     <w:name w:val="TOC Heading"/><w:basedOn w:val="{normal}"/><w:qFormat/>
     <w:pPr><w:keepNext/><w:pBdr><w:bottom w:val="single" w:sz="4" w:space="3" w:color="BEBEBE"/></w:pBdr><w:spacing w:before="360" w:after="120"/><w:ind w:firstLineChars="0" w:firstLine="0"/></w:pPr>
-    <w:rPr><w:b/><w:color w:val="1B4A73"/><w:sz w:val="30"/></w:rPr>
+    <w:rPr><w:rFonts w:eastAsia="SimHei"/><w:b/><w:color w:val="1B4A73"/><w:sz w:val="30"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="TOC1">
     <w:name w:val="toc 1"/><w:basedOn w:val="{normal}"/><w:qFormat/>
@@ -143,7 +143,7 @@
   </w:style>
   <w:style w:type="character" w:customStyle="1" w:styleId="CommentTok">
     <w:name w:val="CommentTok"/><w:basedOn w:val="{verbatim char}"/>
-    <w:rPr><w:i/><w:color w:val="5F5F5F"/></w:rPr>
+    <w:rPr><w:color w:val="5F5F5F"/></w:rPr>
   </w:style>
   <w:style w:type="character" w:styleId="Hyperlink">
     <w:name w:val="Hyperlink"/><w:qFormat/>
@@ -162,5 +162,9 @@
     </w:tblPr>
     <w:tblStylePr w:type="firstRow"><w:tcPr><w:tcBorders><w:bottom w:val="single" w:sz="4" w:space="0" w:color="1B4A73"/></w:tcBorders></w:tcPr></w:tblStylePr>
     <w:tblStylePr w:type="band2Horz"><w:tcPr><w:shd w:val="clear" w:color="auto" w:fill="F1F5F9"/></w:tcPr></w:tblStylePr>
+  </w:style>
+  <w:style w:type="character" w:customStyle="1" w:styleId="UprightEmphasis">
+    <w:name w:val="Upright Emphasis"/>
+    <w:rPr><w:color w:val="1B4A73"/></w:rPr>
   </w:style>
 </w:styles>
