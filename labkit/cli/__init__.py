@@ -5,17 +5,16 @@ import io
 import re
 import sys
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from .. import __version__
 from . import fit, handout, lab, report, template
 
+# argparse takes -1e3 and -5. for options, unless they start with a blank, which float() ignores.
+UNUSUAL_NEGATIVE = r"-[\d.]+(\.|[eE][-+]?\d+)"
+
 
 class _Parser(argparse.ArgumentParser):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        self._negative_number_matcher = re.compile(r"-\.?\d")  # or -1e3 is taken for an option
-
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
@@ -33,7 +32,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
-    arguments = parser.parse_args(argv)
+    words = sys.argv[1:] if argv is None else argv
+    words = [f" {word}" if re.fullmatch(UNUSUAL_NEGATIVE, word) else word for word in words]
+    arguments = parser.parse_args(words)
     try:
         return arguments.run(arguments) or 0
     except (ValueError, OSError) as error:

@@ -37,7 +37,9 @@ def number(text: str) -> float | None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    degree, lam, plot = arguments.degree, arguments.lam, arguments.plot
+    degree = arguments.degree
+    lam = arguments.lam
+    plot = arguments.plot
     if lam and degree is None:
         raise ValueError(
             _("--lam needs --degree; leave out both to have them chosen from the data")
