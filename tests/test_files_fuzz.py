@@ -12,6 +12,7 @@ from labkit.files import column_names, read_columns
 SEEDS = [
     *(content.encode() if isinstance(content, str) else content for content in SAVED.values()),
     b"day,y\n27/02/2024 10:00,1\n28/02/2024 11:30,2\n",
+    b"day,y\n2024-02-27 10:00:00,1\n2024-02-28 11:30:05,\n2024-02-29 00:00:00,3\n",
     b"t,y\n23:59:00,1\n00:00:30,2\n",
     b"id,x,y\n1,1,370\n2,2,-99.99\n3,3,374\n4,4,376\nMean,2.67,373.3\n",
 ]
@@ -70,3 +71,11 @@ def test_gaps_and_decimal_commas_do_not_need_the_slow_parser(row, marks, monkeyp
     monkeypatch.delattr("labkit.files.columns.collect")
     text = f"x,y\n1,2.5\n{row}\n3,4.5\n\n".translate(str.maketrans(",.", marks))
     assert outcome(text.encode())[:3] == ([1, 3], [2.5, 4.5], [2, 4])
+
+
+@pytest.mark.parametrize("form", ["2024-01-0{}", "2024-01-0{}T06:00", "2024/1/{}", "2024年1月{}日"])
+def test_dates_do_not_need_the_slow_parser(form, monkeypatch):
+    monkeypatch.delattr("labkit.files.columns.collect")
+    rows = [(3, 1), (3, 2), (1, ""), (2, 4), (5, 5), (2, 6)]
+    text = "".join(f"{form.format(day)},{y}\n" for day, y in rows)
+    assert outcome(text.encode())[:3] == ([1, 1, 0, 3, 0], [1, 2, 4, 5, 6], [1, 2, 4, 5, 6])

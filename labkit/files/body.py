@@ -1,27 +1,26 @@
 """Read the chosen columns from the first row of the table to its last."""
 
 import re
-from collections.abc import Collection, Iterator
-from itertools import chain, compress, islice
+from collections.abc import Collection
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
 
 from ..language import _
+from .dates import is_time
 from .layout import (
-    SAMPLE_CHARACTERS,
     Layout,
     filled,
     split_rows,
     two_tables,
     value_places,
 )
-from .numbers import Cells, Vector, is_word, marks, plain
+from .numbers import Cells, is_word, marks, plain
 from .screen import SPREAD, SUMMARY
 from .source import limit
 
 MAX_LINES = 5_000_000
-BLOCK = r"((?s:.{0,65536}).*)\n?"  # so many characters, and the rest of that line
 TAIL_LINES = 1000  # searched for a trailer; more would slow a long file
 
 
@@ -43,12 +42,12 @@ def amend(text: str, drop: Collection[int], keep: Collection[int], notes: list[s
     return "\n".join(lines)
 
 
-def find_end(text: str, layout: Layout, x: int, notes: list[str]) -> int:
-    """Return the table's last line. Words under the last x are a trailer."""
-    end = text.count("\n") + 1
-    limit(end - 1, MAX_LINES, _("lines"))
-    lines = text[-SAMPLE_CHARACTERS:].split("\n")[-min(TAIL_LINES, end - layout.start + 1) :]
-    rows = list(split_rows(lines, layout.separator, end - len(lines) + 1))
+def table_lines(text: str, layout: Layout, x: int, notes: list[str]) -> list[str]:
+    """Return the lines from the table's first row to its last. Words under the last x end it."""
+    lines = text.removesuffix("\n").split("\n", MAX_LINES)
+    limit(len(lines), MAX_LINES, _("lines"))
+    above = max(layout.start - 1, len(lines) - TAIL_LINES)
+    rows = list(split_rows(lines[above:], layout.separator, above + 1))
     trailer = None
     for line, cells in reversed(rows):
         cell = plain("".join(cells[x : x + 1]))
@@ -64,8 +63,8 @@ def find_end(text: str, layout: Layout, x: int, notes: list[str]) -> int:
                 trailer=trailer,
             )
         )
-        return trailer - 1
-    return end - text.endswith("\n")
+        del lines[trailer - 1 :]
+    return lines[layout.start - 1 :]
 
 
 def note_comments(text: str, separator: str, notes: list[str]) -> None:
@@ -79,14 +78,14 @@ def note_comments(text: str, separator: str, notes: list[str]) -> None:
             return
 
 
-def find_labels(text: str, layout: Layout, keep: Collection[int]) -> dict[int, str]:
+def find_labels(body: list[str], layout: Layout, keep: Collection[int]) -> dict[int, str]:
     """Find the cells such as 'Total', by line, except on the lines to `keep`."""
     # Most long files have no such word, and with the digits gone that is quick to see.
-    body = text.encode().translate(None, b"0123456789+-.,;").split(b"\n", layout.start - 1)[-1]
-    if not SUMMARY.search(b" ".join(set(body.split())).decode()):
+    letters = " ".join(body).encode().translate(None, b"0123456789+-.,;")
+    if not SUMMARY.search(b" ".join(set(letters.split())).decode()):
         return {}
     labels: dict[int, str] = {}
-    for line, cells in split_rows(_lines(text, layout.start, None), layout.separator, layout.start):
+    for line, cells in split_rows(body, layout.separator, layout.start):
         for cell in [] if line in keep else cells:
             word = cell.strip(" *:：")
             if SUMMARY.fullmatch(word) or (line - 1 in labels and re.fullmatch(SPREAD, word)):
@@ -108,45 +107,43 @@ def _passes_999(column: list[str]) -> bool:
     return {"999", "9.999"} <= {re.sub(r"\d", "9", cell.lstrip("-")) for cell in column}
 
 
-def _lines(text: str, start: int, end: int | None) -> Iterator[str]:
-    """The lines from `start` to `end`, split a block at a time to save room."""
-    blocks = (block[1].split("\n") for block in re.finditer(BLOCK, text))
-    return islice(chain.from_iterable(blocks), start - 1, end)
-
-
 def load_plain(
-    text: str, layout: Layout, end: int, places: list[int], usual: set[str]
-) -> tuple[list[Vector], np.ndarray]:
+    body: list[str], layout: Layout, places: list[int], usual: set[str]
+) -> tuple[list[np.ndarray], np.ndarray]:
     """Let NumPy parse a table of plain numbers, gaps and empty rows, and give each row's line.
 
-    For any other table there are no columns.
+    An x of dates or times is left as text. For any other table there are no columns.
     """
-    numbers = np.arange(layout.start, end + 1)
-    if '"' in text and text.count('"') % 2:  # NumPy would close the last quote without a word
+    numbers = layout.start + np.arange(len(body))
+    if "".join(body).count('"') % 2:  # NumPy would close the last quote without a word
         return [], numbers
-    if usual == {","} and layout.separator != ",":
-        text = text.replace(".", "?!").replace(",", ".")  # so that a point is no part of a number
+    if usual == {","} and layout.separator != ",":  # a point is then no part of a number
+        body = [line.replace(".", "?!").replace(",", ".") for line in body]
     elif usual != {"."}:
         return [], numbers
-    types = [(str(place), float if place in places else "U1") for place in range(len(layout.names))]
+    as_text = places[:1] if any(map(is_time, layout.columns[places[0]][:1])) else []
+    types = [
+        (str(place), object if place in as_text else float if place in places else "U1")
+        for place in range(len(layout.names))
+    ]
     delimiter = layout.separator.strip(" ") or None
 
-    def parse(lines: Iterator[str], count: int, convert: Any = None) -> list[Vector]:
+    def parse(lines: list[str], convert: Any = None) -> list[np.ndarray]:
         try:
             table = np.loadtxt(lines, types, None, delimiter, convert, ndmin=1, quotechar='"')
         except ValueError:
             return []
-        commented = 0 not in places and (table["0"] == "#").any()
-        if commented or len(table) != count:  # lines would be numbered wrongly
+        commented = table["0"].dtype != float and "#" in table["0"].astype("U1")
+        if commented or len(table) != len(lines):  # lines would be numbered wrongly
             return []
         return [table[str(place)].copy() for place in places]
 
-    if values := parse(_lines(text, layout.start, end), len(numbers)):
+    if values := parse(body):
         return values, numbers
     blank = layout.separator + ' \t"'
-    used = [bool(line.strip(blank)) for line in _lines(text, layout.start, end)]
-    lines = compress(_lines(text, layout.start, end), used)
-    return parse(lines, sum(used), dict.fromkeys(places, _number_or_gap)), numbers[used]
+    used = [bool(line.strip(blank)) for line in body]
+    converters = dict.fromkeys(places[len(as_text) :], _number_or_gap)
+    return parse(list(compress(body, used)), converters), numbers[used]
 
 
 def _number_or_gap(cell: str) -> float:
@@ -158,12 +155,11 @@ def _number_or_gap(cell: str) -> float:
         return np.nan
 
 
-def collect(text: str, layout: Layout, end: int, places: list[int]) -> list[Cells]:
+def collect(body: list[str], layout: Layout, places: list[int]) -> list[Cells]:
     """Gather some columns as text, checking that each row lines up with the header."""
     columns: dict[int, list[str]] = {place: [] for place in places}
     width = len(layout.names)
     lines: list[int] = []
-    body = _lines(text, layout.start, end)
     for line, row in split_rows(body, layout.separator, layout.start, strict=True):
         if lines and filled(row) > 1 and all(map(is_word, filter(None, row))):
             raise two_tables(layout.start, line)

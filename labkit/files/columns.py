@@ -4,14 +4,14 @@ import re
 import warnings
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import compress
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..language import _
-from .body import amend, collect, find_end, find_labels, load_plain, note_comments, usual_marks
+from .body import amend, collect, find_labels, load_plain, note_comments, table_lines, usual_marks
 from .dates import CLOCK, is_time, read_clock, read_dates, since
 from .layout import SAMPLE_CHARACTERS, SEPARATORS, Layout, key, split_top, upright
 from .numbers import Cells, Vector, is_word, plain, read_numbers
@@ -33,10 +33,10 @@ class Columns:
     y: Vector
     x_name: str
     y_name: str
-    notes: tuple[str, ...] = ()
-    dropped: int = 0  # rows with a missing value
-    origin: str | None = None  # the ISO date or clock time from which x counts
-    lines: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
+    notes: tuple[str, ...]
+    dropped: int  # rows with a missing value
+    origin: str | None  # the ISO date or clock time from which x counts
+    lines: np.ndarray
     sigma: Vector | None = None
 
     @property
@@ -67,35 +67,18 @@ class Columns:
 
 
 def read_xy(
-    path: Source,
-    x: str | None = None,
-    y: str | None = None,
-    *,
-    encoding: str | None = None,
-    decimal: str | None = None,
-    sheet: str | None = None,
-    missing: Collection[float] | None = None,
-    drop: Collection[int] = (),
-    keep: Collection[int] = (),
+    path: Source, x: str | None = None, y: str | None = None, **options: Any
 ) -> tuple[Vector, Vector]:
     r"""Return x and y as `read_columns` reads them, with a warning for each of its notes.
+
+    The options are `encoding`, `decimal`, `sheet`, `missing`, `drop` and `keep`.
 
     Examples
     --------
     >>> read_xy(b"Free fall\n\ntime;depth\n0,5;1,2\n1;4,9\n")
     (array([0.5, 1. ]), array([1.2, 4.9]))
     """
-    columns = read_columns(
-        path,
-        x,
-        y,
-        encoding=encoding,
-        decimal=decimal,
-        sheet=sheet,
-        missing=missing,
-        drop=drop,
-        keep=keep,
-    )
+    columns = read_columns(path, x, y, sigma=None, **options)
     for note in columns.notes:
         warnings.warn(note, stacklevel=2)
     return columns.x, columns.y
@@ -129,7 +112,9 @@ def read_columns(
         layout = split_top(text, separator).layout(wanted, notes)
         places = _choose(layout, asked, notes)
         names = [layout.names[place] for place in places]
-        values, lines, origin = _parse(text, layout, places, decimal, notes)
+        body = table_lines(text, layout, places[0], notes)
+        note_comments(text, layout.separator, notes)
+        values, lines, origin = _parse(body, layout, places, decimal, notes)
         if re.search(DATE_NAME, names[0]) and (values[0] > SERIAL_DATE).any():
             notes.append(
                 _("{name!r} is read as plain numbers; write dates as 2024-01-31", name=names[0])
@@ -161,12 +146,10 @@ def read_columns(
                     line=gaps[0],
                 )
             )
-        if len(layout.names) > len(places) and (labels := find_labels(text, layout, keep)):
+        if len(layout.names) > len(places) and (labels := find_labels(body, layout, keep)):
             rows &= ~np.isin(lines, find_summary(lines[rows], labels, notes))
-        if not rows.all():
-            lines = lines[rows]
-            values = [column[rows] for column in values]
-        xs, ys, *bars = values
+        lines = lines[rows]
+        xs, ys, *bars = (column[rows] for column in values)
         if bars and len(wrong := lines[bars[0] <= 0]):
             raise ValueError(
                 _(
@@ -285,29 +268,39 @@ def _choose(layout: Layout, asked: list[str | None], notes: list[str]) -> list[i
 
 
 def _parse(
-    text: str, layout: Layout, places: list[int], decimal: str | None, notes: list[str]
+    body: list[str], layout: Layout, places: list[int], decimal: str | None, notes: list[str]
 ) -> tuple[list[Vector], np.ndarray, str | None]:
     """Return some columns with NaN for gaps, their lines, and the origin if x is dates or times."""
-    end = find_end(text, layout, places[0], notes)
-    note_comments(text, layout.separator, notes)
     usual = {decimal} if decimal else usual_marks(layout)
-    values, lines = load_plain(text, layout, end, places, usual)
-    if values:
+    values, lines = load_plain(body, layout, places, usual)
+    if values and values[0].dtype == float:
         return values, lines, None
-    x, *rest = collect(text, layout, end, places)
+    if values:
+        with suppress(ValueError):  # the careful reading below tidies the cells, or refuses them
+            return _timed(
+                Cells(layout.names[places[0]], values[0].tolist(), lines), values[1:], notes
+            )
+    x, *rest = collect(body, layout, places)
     for cells in rest:
         if is_time(cells.first):
             raise ValueError(
                 _("column {name!r} holds dates or times; choose it as x", name=cells.name)
             )
     values = [read_numbers(cells, decimal, usual, notes) for cells in rest]
-    if not is_time(x.first):
-        return [read_numbers(x, decimal, usual, notes), *values], x.lines, None
-    complete = np.isfinite(values).all(axis=0) & np.array(list(map(bool, x.text)))
+    if is_time(x.first):
+        return _timed(x, values, notes)
+    return [read_numbers(x, decimal, usual, notes), *values], x.lines, None
+
+
+def _timed(
+    x: Cells, values: list[Vector], notes: list[str]
+) -> tuple[list[Vector], np.ndarray, str | None]:
+    """The same for an x of dates or times, which counts from the earliest complete row."""
+    complete = np.isfinite(values).all(axis=0) & np.fromiter(map(bool, x.text), bool)
     times = np.full(len(complete), np.nan)
     origin = None
     if complete.any():
-        used = Cells(x.name, list(compress(x.text, complete)), x.lines[complete])
+        used = Cells(x.name, list(compress(x.text, complete.tolist())), x.lines[complete])
         if re.fullmatch(CLOCK, x.first):
             times[complete], origin = read_clock(used)
             notes.append(_("x is seconds since {origin}", origin=origin))

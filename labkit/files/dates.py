@@ -5,11 +5,14 @@ import re
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cache
+from itertools import count
 
 import numpy as np
 
 from ..language import _
 from .numbers import Cells, Vector, marks
+
+Moments = tuple[np.ndarray, bool]  # microseconds since the year 1, and whether they had zones
 
 HOUR = 3_600_000_000  # whole microseconds keep differences exact
 DAY = 24 * HOUR
@@ -29,6 +32,8 @@ CLOCK = (
     r"(?i)(\d{1,3}):([0-5]\d(?:\.\d+)?)(?::([0-5]\d(?:[.,]\d+)?))? ?([ap]m)?"
     r" ?(z|utc|gmt|([+-])(\d\d):?(\d\d)?)?"
 )
+NINES = str.maketrans("012345678", "9" * 9)
+ISO_SHAPE = r"9999-99-99([T ]99:99(:99(\.9{1,6})?)?)?"
 SHORT = r"\d+:[\d.]+"  # a time of only two parts, as 1:30 is
 HOURS = r"(?i)\bh+:m"  # in a column's name
 MINUTES = r"(?i)(?<!:)\b(m+|min):s"
@@ -73,6 +78,30 @@ def _may_be_stopwatch(ticks: np.ndarray, name: str) -> bool:
 
 def read_dates(cells: Cells) -> tuple[Vector, str]:
     """Convert a column to days since its earliest date, and name that."""
+    ticks, is_zoned = _iso_moments(cells.text) or _moments(cells)
+    start = int(ticks.min())
+    origin = (datetime.min + timedelta(microseconds=max(start, 0))).isoformat()
+    origin = origin + "+00:00" if is_zoned else origin.removesuffix("T00:00:00")
+    return (ticks - start) / DAY, origin
+
+
+def _iso_moments(text: list[str]) -> Moments | None:
+    """A logger's stamps all differ, and NumPy reads this form of them ten times as fast."""
+    shape = text[0].translate(NINES)
+    if re.fullmatch(ISO_SHAPE, shape) and "".join(text).translate(NINES) == shape * len(text):
+        with suppress(ValueError):
+            return (np.array(text, "datetime64[us]") - np.datetime64(datetime.min)).astype(
+                int
+            ), False
+    return None
+
+
+def _moments(column: Cells) -> Moments:
+    """Read dates in any form, each distinct cell only once."""
+    firsts: dict[str, int] = {}
+    first_rows = np.fromiter(map(firsts.setdefault, column.text, count()), int)
+    distinct = list(firsts.values())
+    cells = Cells(column.name, list(firsts), np.take(column.lines, distinct))
     matches = list(map(re.compile(DATE).fullmatch, cells.text))
     not_a_date = _(
         "{cell} is not a date; write the dates as year-month-day, such as 2024-01-31 or "
@@ -80,17 +109,14 @@ def read_dates(cells: Cells) -> tuple[Vector, str]:
     )
     cells.check(matches, not_a_date)
     parts = [match.groups("") for match in matches if match]
-    ticks, zoned = _ticks([time or "0:00" for *_, time in parts], cells, not_a_date)
+    ticks, zoned = _ticks([time or "0:00" for *day, time in parts], cells, not_a_date)
     cells.check((ticks <= DAY) | zoned, not_a_date)
     cells.check(
         zoned == zoned[0], _("{cell} mixes times with and without a zone; give all or none one")
     )
-    days = _days([" ".join(day).strip() for *day, _ in parts], cells)
+    days = _days([" ".join(day).strip() for *day, time in parts], cells)
     ticks += DAY * np.array([day.toordinal() - 1 for day in days])
-    start = int(ticks.min())
-    origin = (datetime.min + timedelta(microseconds=max(start, 0))).isoformat()
-    origin = origin + "+00:00" if zoned[0] else origin.removesuffix("T00:00:00")
-    return (ticks - start) / DAY, origin
+    return ticks[np.searchsorted(distinct, first_rows)], zoned[0]
 
 
 def _ticks(times: list[str], cells: Cells, problem: str) -> np.ndarray:

@@ -5,7 +5,10 @@ import io
 import os
 import re
 import warnings
+import zipfile
+import zlib
 from datetime import timedelta
+from itertools import islice
 from typing import Any
 
 from ..language import _
@@ -16,6 +19,7 @@ MAX_BYTES = 200_000_000
 MAX_CELLS = 20_000_000
 # Two column names are too little evidence to choose among a hundred code pages.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "gb18030", "cp1252"]
+SAMPLE_LINES = 1000  # enough to tell the encoding, or whether a sheet has a table
 TABLE_ROWS = 3  # a cover sheet seldom has this many rows with two numbers
 
 
@@ -27,9 +31,7 @@ def load(
         data = bytes(source)
     else:
         with open(os.path.expanduser(source), "rb") as file:
-            size = os.fstat(file.fileno()).st_size  # which is 0 for a pipe
-            limit(size, MAX_BYTES, _("bytes"))
-            data = file.read(size or MAX_BYTES + 1)
+            data = file.read(MAX_BYTES + 1)
     limit(len(data), MAX_BYTES, _("bytes"))
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return as_csv(_sheet_cells(data, sheet, notes), ","), ","
@@ -65,7 +67,8 @@ def _decode(data: bytes, encoding: str | None) -> str:
     if not encoding:
         # Rows of digits say nothing of the encoding, and drown the few letters that do.
         lines = [] if data.isascii() else data.splitlines()
-        letters = b"\n".join(line for line in lines if not line.isascii())
+        lettered = (line for line in lines if not line.isascii())
+        letters = b"\n".join(islice(lettered, SAMPLE_LINES))
         encoding = chardet.detect(letters, include_encodings=ENCODINGS)["encoding"]
     if not encoding:
         raise ValueError(
@@ -101,9 +104,6 @@ def as_csv(rows: Any, separator: str) -> str:
 
 def _sheet_cells(data: bytes, asked: str | None, notes: list[str]) -> list[Any]:
     """Return the rows of the sheet that is asked for, or else of the first with a table."""
-    import zipfile
-    import zlib
-
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     damaged = zipfile.BadZipFile, zlib.error, EOFError, OSError, UnicodeError, RuntimeError
@@ -143,8 +143,6 @@ def _sheet_cells(data: bytes, asked: str | None, notes: list[str]) -> list[Any]:
 
 def _unpack(data: bytes) -> bytes:
     """Copy an .xlsx or .ods archive, if it is within the limits, with its errors as text."""
-    import zipfile
-
     unpacked = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as packed, zipfile.ZipFile(unpacked, "w") as copy:
         limit(sum(part.file_size for part in packed.infolist()), MAX_BYTES, _("bytes unpacked"))
@@ -161,7 +159,7 @@ def _unpack(data: bytes) -> bytes:
 
 def _rows_of_numbers(sheet: Any) -> int:
     """Count the rows with digits in two cells, up to as many as make a table."""
-    rows = sheet.to_python(nrows=1000)
+    rows = sheet.to_python(nrows=SAMPLE_LINES)
     count = sum(sum(bool(re.search(r"\d", str(cell))) for cell in row) > 1 for row in rows)
     return min(count, TABLE_ROWS)
 
