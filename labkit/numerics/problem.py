@@ -114,17 +114,17 @@ def pose(
     sigma: ArrayLike | None = None,
 ) -> Problem:
     """Check the input, and reduce it to one row for each term."""
-    xs, ys, low, high, errors = given = checks.points(x, y, sigma)
+    given = checks.points(x, y, sigma)
+    xs, ys, low, high, errors = given
     degree = checks.whole(degree, "degree", most=MAX_DEGREE)
     lam = checks.amount(lam, "lam")
     n = len(xs)
     level = float(ys[len(ys) // 2])
     points = None
     if n <= MOST_KEPT:
-        points = np.empty((2 if errors is None else 3, n))
-        points[:] = (xs, ys, errors)[: len(points)]
+        points = np.array([xs, ys] if errors is None else [xs, ys, errors], float)
     if points is not None and n <= FEW:
-        weights = 1.0 if errors is None else 1 / points[2]
+        weights = given.weights(...)
         basis = spread_over(points[0], degree + 1, weights)
         growth = 1.0
         A = basis.at(points[0])
