@@ -235,3 +235,12 @@ def test_names_stay_text_in_any_locale(tmp_path):
         assert not os.environ.get("CI")
     else:
         assert (tmp_path / "p.png").exists() and not done.stderr
+
+
+def test_proportional_noise_is_a_percentage_of_y_but_a_fraction_in_json(fit):
+    xs = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000]
+    ys = [2.91, 5.89, 15.1, 29.7, 60.6, 152, 291, 612, 1480, 3130]
+    text = "".join(f"{x},{y}\n" for x, y in zip(xs, ys))
+    result = json.loads(fit(text, "--json")[1])
+    assert result["noise"] == "proportional" and 0.01 < result["residual_sd"] < 0.04
+    assert f"residual SD        {100 * result['residual_sd']:.3g}% of y\n" in fit(text)[1]

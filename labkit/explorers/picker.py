@@ -1,7 +1,6 @@
 """Choose a data file and its columns. The choice is kept on disk, where the report finds it."""
 
 import html
-import itertools
 import json
 import re
 from pathlib import Path
@@ -18,9 +17,11 @@ from .showing import show
 
 UPLOADS = Path("data")  # beside the notebook
 CHOICE = Path("my_data.json")
+PIECE = 4_000_000  # bytes of an upload in one message
 EXAMPLE = _("the example")
 GUESS = _("(automatic)")
 NONE = _("(none)")
+UNSET = (EXAMPLE, GUESS, NONE, "")
 # The options of read_columns: those that have a menu, with its label;
 MENUS = {"x": "x", "y": "y", "sigma": _("sigma"), "decimal": _("decimal")}
 BOXES = {  # and those that are typed, with a label and a hint
@@ -29,6 +30,7 @@ BOXES = {  # and those that are typed, with a label and a hint
     "drop": (_("drop"), _("lines to leave out")),
     "keep": (_("keep"), _("lines that are data")),
 }
+STATUS = '<div role="status" style="line-height: 1.5; white-space: pre-line">{}</div>'
 STYLE = {"description_width": "8em"}
 ADVICE = _("To choose a file and its columns, choose Run ▸ Run All Cells in JupyterLab.")
 
@@ -54,7 +56,6 @@ class Upload(anywidget.AnyWidget):
         if (to >= file?.size) input.value = "";
       });
     } };""".replace("LABEL", html.escape(_("Upload a file")))
-    PIECE = 4_000_000
 
 
 class Picker:
@@ -62,7 +63,7 @@ class Picker:
 
     def __init__(self, example: str) -> None:
         self.example = example.encode()
-        self._received = bytearray()
+        self._received = b""
         self.upload = Upload()
         self.status = ipywidgets.HTML()
         self.file = ipywidgets.Dropdown(description=_("file"), style=STYLE)
@@ -77,9 +78,11 @@ class Picker:
         }
         self._filling = False
         self.upload.on_msg(self._receive)
-        self.file.observe(self._file_chosen, "value")
-        for control in (self.columns | self.boxes).values():
-            control.observe(self._column_chosen, "value")
+        self.controls = (
+            {"file": self.file, "sheet": self.boxes["sheet"]} | self.columns | self.boxes
+        )
+        for control in self.controls.values():
+            control.observe(self._changed, "value")
         self._show_choice()
 
     @property
@@ -114,36 +117,36 @@ class Picker:
         write_all({CHOICE: json.dumps(choice).encode()})
         self._show_choice()
 
-    def _file_chosen(self, change: Any) -> None:
-        if not self._filling:
-            self._choose(**({} if change.new == EXAMPLE else {"file": change.new}))
-
-    def _column_chosen(self, change: Any) -> None:
+    def _changed(self, change: Any) -> None:
         if self._filling:
             return
-        controls = self.columns | self.boxes
-        if change.owner is self.boxes["sheet"]:  # another sheet has other columns and lines
-            controls = {"sheet": change.owner}
-        named = {key: c.value for key, c in controls.items() if c.value not in (GUESS, NONE, "")}
-        self._choose(**{k: v for k, v in self.choice.items() if k == "file"}, **named)
+        choice = {}
+        for key, control in self.controls.items():
+            if control.value not in UNSET:
+                choice[key] = control.value
+            if control is change.owner and key in ("file", "sheet"):
+                break  # the controls after these were set for another table
+        self._choose(**choice)
 
     def _receive(self, widget: Any, file: dict[str, Any], pieces: list[Any]) -> None:
         name = re.sub(r'[\\/:*?"<>|]', "_", printable(file["name"])).strip(". ") or "upload"
+        if file["size"] > MAX_BYTES:
+            self._choose(
+                file=name,
+                problem=_(
+                    "it is over the limit of {most:,} bytes; save a part of it", most=MAX_BYTES
+                ),
+            )
+            return
         if not pieces:
-            self._received = bytearray()
-            too_large = _(
-                "it is over the limit of {most:,} bytes; save a part of it", most=MAX_BYTES
-            )
-            unfinished = _("its upload has not finished")
-            self._choose(file=name, problem=too_large if file["size"] > MAX_BYTES else unfinished)
+            self._received = b""
+            self._choose(file=name, problem=_("its upload has not finished"))
         self._received += b"".join(pieces)
-        if pieces and len(self._received) >= file["size"]:
-            self._choose(file=_keep(name, bytes(self._received)).name)
-            self._received = bytearray()
-        elif file["size"] <= MAX_BYTES:
-            self.upload.send(
-                {"from": len(self._received), "to": len(self._received) + Upload.PIECE}
-            )
+        done = len(self._received)
+        if pieces and done >= file["size"]:
+            self._choose(file=_keep(name, self._received))
+        else:
+            self.upload.send({"from": done, "to": done + PIECE})
 
     def _show_choice(self) -> None:
         choice = self.choice
@@ -177,14 +180,10 @@ class Picker:
             words = "\n".join([found, *data.notes])
         except DataError as error:
             words = str(error)
-        style = "line-height: 1.5; white-space: pre-line"
-        self.status.value = f'<div role="status" style="{style}">{html.escape(words)}</div>'
+        self.status.value = STATUS.format(html.escape(words))
 
     def _ipython_display_(self) -> None:
-        menus = ipywidgets.Box(
-            [self.file, *self.columns.values(), *self.boxes.values()],
-            layout={"flex_flow": "row wrap"},
-        )
+        menus = ipywidgets.Box([*self.controls.values()], layout={"flex_flow": "row wrap"})
         show(ipywidgets.VBox([self.upload, menus, self.status]), ADVICE)
 
 
@@ -203,12 +202,13 @@ def _numbers(option: str, typed: str) -> list[float]:
         ) from None
 
 
-def _keep(name: str, content: bytes) -> Path:
+def _keep(name: str, content: bytes) -> str:
     """Save an upload under its own name or, if another file has that, with a number."""
     path = UPLOADS / name
-    numbered = (path.with_stem(f"{path.stem}-{k}") for k in itertools.count(2))
-    places = itertools.chain([path], numbered)
-    free = next(place for place in places if not place.exists() or place.read_bytes() == content)
+    number = 1
+    while path.exists() and path.read_bytes() != content:
+        number += 1
+        path = path.with_stem(f"{Path(name).stem}-{number}")
     UPLOADS.mkdir(exist_ok=True)
-    write_all({free: content})
-    return free
+    write_all({path: content})
+    return path.name

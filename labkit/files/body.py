@@ -1,7 +1,7 @@
 """Read the chosen columns from the first row of the table to its last."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import chain, compress
 from typing import Any
 
@@ -21,6 +21,8 @@ from .screen import SPREAD, SUMMARY
 from .source import limit
 
 MAX_LINES = 5_000_000
+BLOCK = r"((?s:.{0,65536}).*)\n"  # so many characters, and the rest of that line
+COMMENTED = r"#(?<![^\n]#)(?![\da-fA-F]{6}\b)(.*)"  # after a # that starts a line, but no colour
 TAIL_LINES = 1000  # searched for a trailer; more would slow a long file
 
 
@@ -42,12 +44,13 @@ def amend(text: str, drop: Collection[int], keep: Collection[int], notes: list[s
     return "\n".join(lines)
 
 
-def table_lines(text: str, layout: Layout, x: int, notes: list[str]) -> list[str]:
-    """Return the lines from the table's first row to its last. Words under the last x end it."""
-    lines = text.removesuffix("\n").split("\n", MAX_LINES)
-    limit(len(lines), MAX_LINES, _("lines"))
-    above = max(layout.start - 1, len(lines) - TAIL_LINES)
-    rows = list(split_rows(lines[above:], layout.separator, above + 1))
+def table_text(text: str, layout: Layout, x: int, notes: list[str]) -> str:
+    """Return the table from its first row to its last. Words under the last x are a trailer."""
+    body = text.split("\n", layout.start - 1)[-1].removesuffix("\n")
+    end = layout.start + body.count("\n")
+    limit(end, MAX_LINES, _("lines"))
+    tail = body.rsplit("\n", TAIL_LINES)[-TAIL_LINES:]
+    rows = list(split_rows(tail, layout.separator, end - len(tail) + 1))
     trailer = None
     for line, cells in reversed(rows):
         cell = plain("".join(cells[x : x + 1]))
@@ -63,13 +66,13 @@ def table_lines(text: str, layout: Layout, x: int, notes: list[str]) -> list[str
                 trailer=trailer,
             )
         )
-        del lines[trailer - 1 :]
-    return lines[layout.start - 1 :]
+        return body.rsplit("\n", end - trailer + 1)[0]
+    return body
 
 
 def note_comments(text: str, separator: str, notes: list[str]) -> None:
     """Name the first comment that would otherwise be a row of numbers."""
-    for match in re.finditer(r"#(?<![^\n]#)(?![\da-fA-F]{6}\b)(.*)", text) if "#" in text else []:
+    for match in re.finditer(COMMENTED, text):
         if any(len(value_places(cells)) > 1 for _line, cells in split_rows([match[1]], separator)):
             line = text.count("\n", 0, match.start()) + 1
             notes.append(
@@ -78,14 +81,14 @@ def note_comments(text: str, separator: str, notes: list[str]) -> None:
             return
 
 
-def find_labels(body: list[str], layout: Layout, keep: Collection[int]) -> dict[int, str]:
+def find_labels(body: str, layout: Layout, keep: Collection[int]) -> dict[int, str]:
     """Find the cells such as 'Total', by line, except on the lines to `keep`."""
     # Most long files have no such word, and with the digits gone that is quick to see.
-    letters = " ".join(body).encode().translate(None, b"0123456789+-.,;")
+    letters = body.encode().translate(None, b"0123456789+-.,;")
     if not SUMMARY.search(b" ".join(set(letters.split())).decode()):
         return {}
     labels: dict[int, str] = {}
-    for line, cells in split_rows(body, layout.separator, layout.start):
+    for line, cells in split_rows(_lines(body), layout.separator, layout.start):
         for cell in [] if line in keep else cells:
             word = cell.strip(" *:：")
             if SUMMARY.fullmatch(word) or (line - 1 in labels and re.fullmatch(SPREAD, word)):
@@ -107,18 +110,24 @@ def _passes_999(column: list[str]) -> bool:
     return {"999", "9.999"} <= {re.sub(r"\d", "9", cell.lstrip("-")) for cell in column}
 
 
+def _lines(body: str) -> Iterator[str]:
+    """Split a block at a time, which saves room and stays in the processor's cache."""
+    blocks = re.finditer(BLOCK, body + "\n")
+    return chain.from_iterable(block[1].split("\n") for block in blocks)
+
+
 def load_plain(
-    body: list[str], layout: Layout, places: list[int], usual: set[str]
+    body: str, layout: Layout, places: list[int], usual: set[str]
 ) -> tuple[list[np.ndarray], np.ndarray]:
     """Let NumPy parse a table of plain numbers, gaps and empty rows, and give each row's line.
 
     An x of dates or times is left as text. For any other table there are no columns.
     """
-    numbers = layout.start + np.arange(len(body))
-    if "".join(body).count('"') % 2:  # NumPy would close the last quote without a word
+    numbers = layout.start + np.arange(body.count("\n") + 1)
+    if '"' in body and body.count('"') % 2:  # NumPy would close the last quote without a word
         return [], numbers
     if usual == {","} and layout.separator != ",":  # a point is then no part of a number
-        body = [line.replace(".", "?!").replace(",", ".") for line in body]
+        body = body.replace(".", "?!").replace(",", ".")
     elif usual != {"."}:
         return [], numbers
     as_text = places[:1] if any(map(is_time, layout.columns[places[0]][:1])) else []
@@ -128,22 +137,22 @@ def load_plain(
     ]
     delimiter = layout.separator.strip(" ") or None
 
-    def parse(lines: list[str], convert: Any = None) -> list[np.ndarray]:
+    def parse(lines: Iterator[str], count: int, convert: Any = None) -> list[np.ndarray]:
         try:
             table = np.loadtxt(lines, types, None, delimiter, convert, ndmin=1, quotechar='"')
         except ValueError:
             return []
         commented = table["0"].dtype != float and "#" in table["0"].astype("U1")
-        if commented or len(table) != len(lines):  # lines would be numbered wrongly
+        if commented or len(table) != count:  # lines would be numbered wrongly
             return []
         return [table[str(place)].copy() for place in places]
 
-    if values := parse(body):
+    if values := parse(_lines(body), len(numbers)):
         return values, numbers
     blank = layout.separator + ' \t"'
-    used = [bool(line.strip(blank)) for line in body]
+    used = [bool(line.strip(blank)) for line in _lines(body)]
     converters = dict.fromkeys(places[len(as_text) :], _number_or_gap)
-    return parse(list(compress(body, used)), converters), numbers[used]
+    return parse(compress(_lines(body), used), sum(used), converters), numbers[used]
 
 
 def _number_or_gap(cell: str) -> float:
@@ -155,12 +164,12 @@ def _number_or_gap(cell: str) -> float:
         return np.nan
 
 
-def collect(body: list[str], layout: Layout, places: list[int]) -> list[Cells]:
+def collect(body: str, layout: Layout, places: list[int]) -> list[Cells]:
     """Gather some columns as text, checking that each row lines up with the header."""
     columns: dict[int, list[str]] = {place: [] for place in places}
     width = len(layout.names)
     lines: list[int] = []
-    for line, row in split_rows(body, layout.separator, layout.start, strict=True):
+    for line, row in split_rows(_lines(body), layout.separator, layout.start, strict=True):
         if lines and filled(row) > 1 and all(map(is_word, filter(None, row))):
             raise two_tables(layout.start, line)
         # Between blanks, an empty cell leaves no trace of which column it was in.

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..language import _
-from .body import amend, collect, find_labels, load_plain, note_comments, table_lines, usual_marks
+from .body import amend, collect, find_labels, load_plain, note_comments, table_text, usual_marks
 from .dates import CLOCK, is_time, read_clock, read_dates, since
 from .layout import SAMPLE_CHARACTERS, SEPARATORS, Layout, key, split_top, upright
 from .numbers import Cells, Vector, is_word, plain, read_numbers
@@ -112,7 +112,7 @@ def read_columns(
         layout = split_top(text, separator).layout(wanted, notes)
         places = _choose(layout, asked, notes)
         names = [layout.names[place] for place in places]
-        body = table_lines(text, layout, places[0], notes)
+        body = table_text(text, layout, places[0], notes)
         note_comments(text, layout.separator, notes)
         values, lines, origin = _parse(body, layout, places, decimal, notes)
         if re.search(DATE_NAME, names[0]) and (values[0] > SERIAL_DATE).any():
@@ -120,10 +120,10 @@ def read_columns(
                 _("{name!r} is read as plain numbers; write dates as 2024-01-31", name=names[0])
             )
 
-        measured = slice(1 if origin else 0, None)  # a time is never a code
-        for name, column in zip(names[measured], values[measured]):
+        measured = 1 if origin else 0  # a time is never a code
+        for name, column in zip(names[measured:], values[measured:]):
             blank_codes(column, lines, name, missing, keep, notes)
-        rows = np.all([np.isfinite(column) for column in values], axis=0)
+        rows = np.isfinite(values).all(axis=0)
         if not rows.any():
             raise ValueError(
                 _(
@@ -210,8 +210,8 @@ def _data_places(layout: Layout) -> list[int]:
 
 def _counts_rows(layout: Layout, place: int) -> bool:
     """Whether a column is the row numbers that R and pandas write."""
-    unnamed = layout.header and key(layout.header[place]) in ROW_NUMBERS
-    return bool(unnamed) and layout.columns[place][:1] in (["0"], ["1"])
+    unnamed = key(layout.header[place]) in ROW_NUMBERS
+    return unnamed and layout.columns[place][:1] in (["0"], ["1"])
 
 
 def _choose(layout: Layout, asked: list[str | None], notes: list[str]) -> list[int]:
@@ -226,20 +226,11 @@ def _choose(layout: Layout, asked: list[str | None], notes: list[str]) -> list[i
             or [place for place, own in enumerate(names) if key(own) == key(name)]
             or [place for place in range(len(names)) if str(place + 1) == name]
         )
-        if len(found) == 1:
-            return found[0]
-        if listing.isascii():
+        if len(found) != 1:
             raise ValueError(
                 _("there is no column {name!r}; choose from {listing}", name=name, listing=listing)
             )
-        raise ValueError(
-            _(
-                "there is no column {name!r}; choose from {listing} (if these look garbled, "
-                "give the encoding)",
-                name=name,
-                listing=listing,
-            )
-        )
+        return found[0]
 
     chosen = [None if name is None else find(str(name).strip()) for name in asked]
     empty = [
@@ -247,7 +238,7 @@ def _choose(layout: Layout, asked: list[str | None], notes: list[str]) -> list[i
     ]
     spare = len({*places, *empty}) > len(asked)
     rest = [place for place in places if place not in chosen]
-    if spare and rest and _counts_rows(layout, rest[0]):
+    if spare and rest and layout.header and _counts_rows(layout, rest[0]):
         del rest[0]
     if None in chosen and len(rest) != chosen.count(None):
         raise ValueError(
@@ -268,7 +259,7 @@ def _choose(layout: Layout, asked: list[str | None], notes: list[str]) -> list[i
 
 
 def _parse(
-    body: list[str], layout: Layout, places: list[int], decimal: str | None, notes: list[str]
+    body: str, layout: Layout, places: list[int], decimal: str | None, notes: list[str]
 ) -> tuple[list[Vector], np.ndarray, str | None]:
     """Return some columns with NaN for gaps, their lines, and the origin if x is dates or times."""
     usual = {decimal} if decimal else usual_marks(layout)

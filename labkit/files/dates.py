@@ -102,7 +102,7 @@ def _moments(column: Cells) -> Moments:
     first_rows = np.fromiter(map(firsts.setdefault, column.text, count()), int)
     distinct = list(firsts.values())
     cells = Cells(column.name, list(firsts), np.take(column.lines, distinct))
-    matches = list(map(re.compile(DATE).fullmatch, cells.text))
+    matches = [*map(re.compile(DATE).fullmatch, cells.text)]
     not_a_date = _(
         "{cell} is not a date; write the dates as year-month-day, such as 2024-01-31 or "
         "2024-01-31 14:30"

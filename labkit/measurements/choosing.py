@@ -49,7 +49,8 @@ class Choice:
         self.R = R[:m, :m]
         self.z, rest = np.split(self.scale * data.z @ Q, [m])
         self.rss = self.scale**2 * data.rss + float(rest @ rest)
-        self.misfits = self.rss + np.append(np.cumsum(self.z[:0:-1] ** 2)[::-1], 0)  # by degree
+        higher_terms = np.cumsum(self.z[:0:-1] ** 2)[::-1]  # what each degree leaves out of z
+        self.misfits = self.rss + np.append(higher_terms, 0)
 
         self.evidence = math.nan  # if the data leave nothing to weigh; it then beats no rival
         self.curve = self._beyond_doubt() or self._by_evidence(points.y)
@@ -140,7 +141,8 @@ class Choice:
 
 def _likely_degree(chances: Array, n: int, most: int) -> int | None:
     """A line, if the data allow it. Scant data must work harder for a bend, and get a plain one."""
-    line, parabola = chances[:2].sum(), chances[2]
+    line = chances[:2].sum()
+    parabola = chances[2]
     if n < SCANT and most >= 3 and parabola > max(line, LIKELY):
         return 2
     return 1 if line > LINE * min(n / SCANT, 1) else None

@@ -105,7 +105,7 @@ def summarise(data: Columns, fit: Fit, at: Sequence[float] = (), *, chosen: bool
         dropped=data.dropped,
         outlier_lines=data.lines[fit.outliers].tolist(),
         without_outliers=_without_outliers(data, fit, chosen) if len(fit.outliers) else None,
-        method=METHODS.get(fit.method, fit.method),
+        method=METHODS[fit.method],
         degree=fit.degree,
         lam=fit.lam,
         weighted=weighted,
@@ -129,8 +129,8 @@ def summarise(data: Columns, fit: Fit, at: Sequence[float] = (), *, chosen: bool
 
 def _without_outliers(data: Columns, fit: Fit, chosen: bool) -> str:
     """The equation that the same command would give, if the suspects' lines were dropped."""
-    x, y, *_, sigma = checks.points(data.x, data.y, data.sigma).without(fit.outliers)
-    others = replace(data, x=x, y=y, sigma=sigma)
+    rest = checks.points(data.x, data.y, data.sigma).without(fit.outliers)
+    others = replace(data, x=rest.x, y=rest.y, sigma=rest.sigma)
     return fit_columns(others, None if chosen else fit.degree, fit.lam).equation()
 
 
@@ -138,10 +138,11 @@ def _without_outliers(data: Columns, fit: Fit, chosen: bool) -> str:
 def _predict(fit: Fit, x: float) -> Prediction:
     curve = new = None
     if fit.noise is not None:
-        curve, new = (tuple(map(float, fit.interval(x, new=flag))) for flag in (False, True))
+        curve = fit.interval(x)
+        new = fit.interval(x, new=True)
     if not np.isfinite([x, fit(x), *(new or ())]).all():
         raise ValueError(_("the curve has no finite value at x = {x:g}", x=x))
-    return Prediction(x, fit(x), curve, new, not fit.domain[0] <= x <= fit.domain[1])  # type: ignore
+    return Prediction(x, fit(x), curve, new, not fit.domain[0] <= x <= fit.domain[1])
 
 
 def _is_patterned(fit: Fit, data: Columns) -> bool:
