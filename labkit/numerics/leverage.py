@@ -93,7 +93,7 @@ def _by_leverage(
     doubtful: dict[int, Array] = {}
     for block in blocks(len(points.x), size):
         parts = [family.misses(points, block) for family in families]
-        errors, leverages = np.concatenate(parts, axis=1)
+        errors, leverages = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
         train += np.vecdot(errors, errors)
         spare = np.subtract(1, leverages, leverages)
         if spare.min() < least.max():
