@@ -33,7 +33,7 @@ EQUIVALENT = {
         "the noise is symmetric": ["clean - rng.normal(loc=0, scale=sigma, size=len(clean))"]
     },
     "rms": {"it is squared": ["-(predicted - y)"]},
-    "leave_one_out": {"it is squared": ["-(fit(at) - value)"]},
+    "leave_one_out": {"it is squared": ["-(fit(x[i]) - y[i])"]},
     "ridge_weights": {"the extra rows are squared": ["-(np.sqrt(lam) * np.eye(X.shape[1]))"]},
     "choose_lam": {
         "a shift keeps the order": ["np.argmin(validation + 1)", "np.argmin(validation - 1)"]
@@ -133,6 +133,7 @@ def finite_lstsq(monkeypatch):
 @pytest.mark.parametrize("name, solution", FUNCTIONS, ids=[name for name, _ in FUNCTIONS])
 def test_only_equivalent_mutants_pass(name, solution):
     assert "while" not in solution  # only a bounded loop keeps every mutant from hanging
+    solution = solution.replace(" or step >= 1000", "")  # `finished` may have any limit, or none
     changes = list(mutants(solution, CONDITIONS.get(name, [])))
     survivors = {change for change, function in changes if passes(EXERCISES[name], function)}
     equivalent = {change for group in EQUIVALENT.get(name, {}).values() for change in group}
