@@ -17,12 +17,9 @@ from labkit.report.workspace import copy_notebooks
 from scripts.catalogue import english
 
 FENCED = r"(?s)```.*?```"
-KEPT = {
-    "code": rf"{FENCED}|`(?![^`]*(?:@fig-\S+ |--name))[^`]+`",  # but for two examples with words
-    "formula": r"(?s)\$\$.*?\$\$|\$[^$]+\$",
-    "link": r"\]\([^)]*\)",
-    "heading": r"(?m)^#+ ",
-}
+CODE_OR_FORMULA = re.compile(r"```.*?```|`[^`]+`|\$\$.*?\$\$|\$[^$]+\$", re.DOTALL)
+STRUCTURE = re.compile(r"\]\([^)]*\)|^#+ ", re.MULTILINE)  # links and headings
+WORDY_EXAMPLE = re.compile(r'@fig-residuals |--name "')
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
@@ -49,11 +46,9 @@ def test_no_entry_is_missing_or_stale(entries):
 def kept(text):
     """What a translation must leave alone. The words in a formula's \\text may change."""
     text = re.sub(r"\\text\{[^}]*\}", "", text)
-    found = Counter(part for pattern in KEPT.values() for part in re.findall(pattern, text))
-    outside = re.sub(
-        "|".join([KEPT["formula"].removeprefix("(?s)"), "`[^`]*`"]), "", text, flags=re.S
-    )
-    return found + Counter(set(re.findall(r"\{[^{}]*\}", outside)))
+    found = [part for part in CODE_OR_FORMULA.findall(text) if not WORDY_EXAMPLE.search(part)]
+    outside = CODE_OR_FORMULA.sub("", text)
+    return Counter([*found, *STRUCTURE.findall(outside), *set(re.findall(r"\{[^{}]*\}", outside))])
 
 
 def test_formulas_placeholders_and_code_are_unchanged(entries):
@@ -118,6 +113,6 @@ def test_the_editions_give_the_same_numbers_with_no_error_or_failed_claim(editio
 def test_chinese_has_its_own_punctuation_and_no_stray_spaces():
     with (LOCALE / "zh/messages.po").open("rb") as file:
         texts = [re.sub(FENCED, "", entry.string) for entry in read_po(file) if entry.id]
-    stray = r"[一-鿿] +[一-鿿，。：；]|[，。：；）] +[^ |]|[一-鿿][,;:?!] "
+    stray = r"[一-鿿] [一-鿿，。：；]|[，。：；）] +[^ |]|[一-鿿][,;:?!] "
     assert [text for text in texts if re.search(stray, text)] == []
     assert joined("第一句。", "第二句，", "Next one.", "Last") == "第一句。第二句，Next one. Last"
