@@ -3,9 +3,10 @@ PYTHON ?= $(if $(filter Windows_NT,$(OS)),python,python3)
 VENV ?= .venv
 PY := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)/python
 INSTALL = "$(PY)" -m pip install --quiet --constraint requirements.txt --editable
+PYTEST = "$(PY)" -m pytest --numprocesses 2 --dist loadfile
 STAMP = "$(PY)" -c "open('$@', 'w').close()"
 
-.PHONY: lab lab-zh report pdf test lint wheels notebooks catalogue bench animation lock
+.PHONY: lab lab-zh report pdf test test-all lint wheels notebooks catalogue bench animation lock
 
 lab: $(VENV)/has-pdf
 	"$(PY)" -m labkit lab $(ARGS)
@@ -23,7 +24,11 @@ pdf: $(VENV)/has-pdf
 	"$(PY)" -m labkit report --html --pdf $(ARGS)
 
 test: $(VENV)/has-test
-	"$(PY)" -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-all: $(VENV)/has-test
+	$(PYTEST) -m slow $(ARGS)
+	"$(PY)" scripts/check_lowest.py
 
 lint: $(VENV)/has-test
 	"$(PY)" -m ruff check
