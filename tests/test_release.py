@@ -26,7 +26,7 @@ def run(*command, **options):
 
 @pytest.fixture(params=["0.1.0", "0.2.0"])
 def released(tmp_path, request):
-    with zipfile.ZipFile(ROOT / f"tests/released-{request.param}.zip") as archive:
+    with zipfile.ZipFile(ROOT / f"tests/support/released-{request.param}.zip") as archive:
         archive.extractall(tmp_path / request.param)
     return tmp_path / request.param
 

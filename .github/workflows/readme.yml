@@ -15,5 +15,5 @@ jobs:
         with:
           python-version: "3.12"
       - run: pip install -c requirements.txt -e ".[test]"
-      - run: pytest --ignore tests/test_browser.py
+      - run: pytest -m "not slow"
       - run: labkit report --html --pdf --docx --name "Your Name"

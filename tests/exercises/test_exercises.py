@@ -77,7 +77,7 @@ def test_the_solution_passes_and_the_starter_does_not(starter, solution):
 
 
 def test_the_released_solutions_are_still_correct():
-    with zipfile.ZipFile(Path(__file__).with_name("released-0.1.0.zip")) as archive:
+    with zipfile.ZipFile(Path(__file__).parents[1] / "support/released-0.1.0.zip") as archive:
         texts = [archive.read(name).decode() for name in archive.namelist() if ".ipynb" in name]
     released = pairs([nbformat.reads(text, 4) for text in texts])
     assert [verdict(solved(*pair)).outcome for pair in released] == ["Correct"] * 21

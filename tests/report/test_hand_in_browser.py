@@ -188,7 +188,7 @@ with open("builds.txt", "a") as log:
 
     def test_the_worked_report_reads_well_in_the_preview(self, lab):
         form, address = lab
-        shutil.copy(Path(__file__).parents[1] / "report.md", form.folder / "ours.md")
+        shutil.copy(Path(__file__).parents[2] / "report.md", form.folder / "ours.md")
         page = form.page.context.new_page()
         page.goto(address.replace("tree/notebooks/01_data.ipynb", "workspaces/w/tree/ours.md"))
         page.locator(".jp-FileEditor .cm-content").click(button="right", position=CORNER)

@@ -17,7 +17,7 @@ SEED = 20240017
 UNIT = UNIT.but(n=40, noise=0.2, f=np.exp)
 WIDE = WIDE.but(n=31, noise=0.5)
 """
-WORKED = read(Path(__file__).parents[1] / "report.md")
+WORKED = read(Path(__file__).parents[2] / "report.md")
 
 
 @pytest.fixture(scope="module")

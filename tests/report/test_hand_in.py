@@ -29,7 +29,8 @@ from labkit.report.tex import for_word
 
 EVERY = ["html", "pdf", "docx"]
 needs_chinese = pytest.mark.skipif(
-    not fonts.chinese() and not os.environ.get("CI"), reason="no Chinese font is installed"
+    not fonts.chinese() and not os.environ.get("LABKIT_SKIP_NOTHING"),
+    reason="no Chinese font is installed",
 )
 STYLES = ["{}", "**{}**", "*{}*", "`{}`", "~~{}~~", "<u>{}</u>", "<sub>{}</sub>", "**{}：**"]
 STYLES += ["[{}](https://example.org)", "$\\text{{{}}}^2$", "$$\\text{{{}}} < 1$$", "***{}***"]

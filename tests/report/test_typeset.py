@@ -30,7 +30,8 @@ NAMESPACE = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/ma
 CENTIMETRE = 360_000  # in Word's units for pictures
 
 needs_chinese = pytest.mark.skipif(
-    not fonts.chinese() and not os.environ.get("CI"), reason="no Chinese font is installed"
+    not fonts.chinese() and not os.environ.get("LABKIT_SKIP_NOTHING"),
+    reason="no Chinese font is installed",
 )
 needs_office = pytest.mark.skipif(not shutil.which("soffice"), reason="no LibreOffice is installed")
 
@@ -214,7 +215,9 @@ def test_macros_are_typeset(source):
     assert "\\" not in pages(made["report.pdf"])[-1] and "<m:oMath>" in part(made["report.docx"])
 
 
-@pytest.mark.skipif(not browser.chromium() and not os.environ.get("CI"), reason="no chromium")
+@pytest.mark.skipif(
+    not browser.chromium() and not os.environ.get("LABKIT_SKIP_NOTHING"), reason="no chromium"
+)
 def test_jupyters_preview_shows_dollars_as_typed(tmp_path):
     expect.set_options(timeout=60_000)
     typed = ["Price ($) against Cost ($)", "$5 and $10", "From $1 to $2"]

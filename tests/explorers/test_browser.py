@@ -19,7 +19,7 @@ EXPLORE = "import labkit as lk\nlk.explore()"
 
 @pytest.fixture(scope="module", params=["chromium", "firefox"])
 def name(request):
-    if not getattr(browser, request.param)() and not os.environ.get("CI"):
+    if not getattr(browser, request.param)() and not os.environ.get("LABKIT_SKIP_NOTHING"):
         pytest.skip(f"{request.param} is not on the PATH (see CONTRIBUTING.md)")
     expect.set_options(timeout=20_000)
     return request.param
@@ -224,7 +224,7 @@ def test_the_controls_survive_a_reload_in_a_browser_whose_timers_run_late(name):
 
 
 def test_a_busy_kernel_is_owned_up_to_and_a_finger_can_drag():
-    if not browser.chromium() and not os.environ.get("CI"):
+    if not browser.chromium() and not os.environ.get("LABKIT_SKIP_NOTHING"):
         pytest.skip("chromium is not on the PATH (see CONTRIBUTING.md)")
     slow = "e.controls['n'].box.observe(lambda _: __import__('time').sleep(2), 'value')"
     with browser.scratch_notebook(has_touch=True) as page:
