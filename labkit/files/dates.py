@@ -109,12 +109,12 @@ def _moments(column: Cells) -> Moments:
     )
     cells.check(matches, not_a_date)
     parts = [match.groups("") for match in matches if match]
-    ticks, zoned = _ticks([time or "0:00" for *day, time in parts], cells, not_a_date)
+    ticks, zoned = _ticks([part[-1] or "0:00" for part in parts], cells, not_a_date)
     cells.check((ticks <= DAY) | zoned, not_a_date)
     cells.check(
         zoned == zoned[0], _("{cell} mixes times with and without a zone; give all or none one")
     )
-    days = _days([" ".join(day).strip() for *day, time in parts], cells)
+    days = _days([" ".join(part[:3]).strip() for part in parts], cells)
     ticks += DAY * np.array([day.toordinal() - 1 for day in days])
     return ticks[np.searchsorted(distinct, first_rows)], zoned[0]
 

@@ -19,7 +19,7 @@ MAX_BYTES = 200_000_000
 MAX_CELLS = 20_000_000
 # Two column names are too little evidence to choose among a hundred code pages.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "gb18030", "cp1252"]
-SAMPLE_LINES = 1000  # enough to tell the encoding, or whether a sheet has a table
+LETTERED_LINES = 100  # enough to tell the encoding
 TABLE_ROWS = 3  # a cover sheet seldom has this many rows with two numbers
 
 
@@ -68,7 +68,7 @@ def _decode(data: bytes, encoding: str | None) -> str:
         # Rows of digits say nothing of the encoding, and drown the few letters that do.
         lines = [] if data.isascii() else data.splitlines()
         lettered = (line for line in lines if not line.isascii())
-        letters = b"\n".join(islice(lettered, SAMPLE_LINES))
+        letters = b"\n".join(islice(lettered, LETTERED_LINES))
         encoding = chardet.detect(letters, include_encodings=ENCODINGS)["encoding"]
     if not encoding:
         raise ValueError(
@@ -159,7 +159,7 @@ def _unpack(data: bytes) -> bytes:
 
 def _rows_of_numbers(sheet: Any) -> int:
     """Count the rows with digits in two cells, up to as many as make a table."""
-    rows = sheet.to_python(nrows=SAMPLE_LINES)
+    rows = sheet.to_python(nrows=1000)
     count = sum(sum(bool(re.search(r"\d", str(cell))) for cell in row) > 1 for row in rows)
     return min(count, TABLE_ROWS)
 
