@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
     folder = student_folder()
     language = arguments.lang or language_of(folder)
     if language != ENGLISH:
-        _check_font(language)
+        _check_font(language)  # first, so that in a new folder it speaks English, which is legible
     notebooks = copy_notebooks(folder, restore=arguments.restore, language=language)
     first = min(notebooks.glob(LAB_NOTEBOOKS))
     page = f"/lab/tree/notebooks/{quote(first.name)}"
@@ -107,9 +107,8 @@ def _settings_with_language(folder: Path) -> Path:
     """JupyterLab's language is a user's setting, so this lab keeps settings of its own."""
     settings = folder / ".jupyterlab-settings"
     menus = settings / MENUS
-    if not menus.exists():
-        menus.parent.mkdir(parents=True, exist_ok=True)
-        menus.write_text(json.dumps({"locale": _("en").replace("-", "_")}), encoding="utf-8")
+    menus.parent.mkdir(parents=True, exist_ok=True)
+    menus.write_text(json.dumps({"locale": _("en").replace("-", "_")}), encoding="utf-8")
     return settings
 
 

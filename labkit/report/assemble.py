@@ -63,7 +63,7 @@ class Plan:
         writer = Writer(for_pandoc)
         sections = Sections(writer, self.parts, self.hand_in)
         origin = Origin(_("the report's template"), self.folder, "template", 1)
-        template = writer.record(writer.markdown(self.template, origin), origin) + "\n"
+        template = writer.markdown(self.template, origin) + "\n"
         known = _slots(TEMPLATE.read_text(encoding="utf-8"))
         known |= {*BUILT_IN, *(part.slot for part in self.parts)}
 
@@ -72,12 +72,11 @@ class Plan:
             if match["slot"] not in known:  # a slip, or braces in a formula: leave it to be seen
                 return match[0]
             headings = re.findall(r"^(#+) ", template[: match.start("slot")], re.MULTILINE)
-            heading = match["heading"] or ""
             if text := self._fill(sections, match["slot"], match["words"], len(headings[-1]) + 1):
-                return heading + text + (match["after"] or "")
-            return "" if re.match(r"#|\Z", template[match.end() :]) else heading
+                return match["heading"] + text + match["after"]
+            return "" if re.match(r"#|\Z", template[match.end() :]) else match["heading"]
 
-        pattern = rf"(?P<heading>^##.*\n\n)?{SLOT.pattern}(?P<after>\n+)?"
+        pattern = rf"(?P<heading>^##.*\n\n|){SLOT.pattern}(?P<after>\n*)"
         return writer.finish(re.sub(pattern, place, template, flags=re.MULTILINE))
 
     def dropped(self) -> Iterator[str]:
@@ -96,7 +95,7 @@ class Plan:
     def _fill(self, sections: Sections, slot: str, words: str, level: int) -> str:
         notebooks = self.notebooks
         # Without this, the project's own report could not be built again on another machine.
-        is_personal = any(self.cover.values()) or any(notebook.work() for notebook in notebooks)
+        is_personal = any(self.cover.values()) or any(map(Notebook.work, notebooks))
         match slot:
             case "cover":
                 return _cover(self.cover, words)
@@ -137,7 +136,7 @@ def _seeds(notebooks: Sequence[Notebook]) -> str:
         if seed := notebook.seed():
             users[seed].append(notebook.path.stem)
     if len(users) < 2:
-        return plain(next(iter(users), _("none")))
+        return plain("".join(users) or _("none"))
     return plain(_(" and ").join(f"{seed} ({', '.join(names)})" for seed, names in users.items()))
 
 

@@ -1,15 +1,14 @@
 """Who wrote a cell. It is the lab's only if it is known to be, so no student's work is missed."""
 
 import hashlib
-import json
 import re
 from enum import Enum
-from functools import cache
 from pathlib import Path
 
 from nbformat import NotebookNode
 
 SHIPPED = Path(__file__).with_name("shipped.json")  # for each release, its cells' checksums
+RELEASED = SHIPPED.read_text(encoding="utf-8")
 OUR_ID = re.compile(r"0\d-\w+")  # as each shipped cell has; Jupyter gives a new cell a random one
 SEED = re.compile(r"^(SEED\s*(?::\s*int\s*)?=\s*)([^#;\n]*[^#;\s])", re.MULTILINE)
 
@@ -53,11 +52,6 @@ def checksum(cell: NotebookNode) -> str:
     return hashlib.sha256(" ".join(words).encode()).hexdigest()[:10]
 
 
-@cache
-def _released() -> set[str]:
-    return set(" ".join(json.loads(SHIPPED.read_bytes()).values()).split())
-
-
 def stamp(notebook: NotebookNode) -> None:
     """Record that every cell, as it stands, is the lab's."""
     notebook.metadata["labkit"] = {"checksums": " ".join(map(checksum, notebook.cells))}
@@ -69,7 +63,7 @@ def author(cell: NotebookNode, notebook: NotebookNode) -> Author:
     if starter(cell):
         return Author.LAB if starter(cell) == cell.source.strip() else Author.STUDENT
     stamped = notebook.metadata.get("labkit", {}).get("checksums", "")
-    is_known = checksum(cell) in _released() or checksum(cell) in stamped
+    is_known = checksum(cell) in RELEASED + stamped
     if "teacher" in tags(cell):  # the handouts of 0.2.0 have this tag, and no checksums
         return Author.LAB if is_known or not stamped else Author.BOTH
     if not cell.source.strip() or (is_known and "report" not in tags(cell)):

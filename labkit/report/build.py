@@ -1,7 +1,7 @@
 """The whole build: quick checks first, then the slow part, and the files last."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -13,7 +13,7 @@ from . import FORMATS, note, progress
 from .assemble import Plan, read_template
 from .execute import execute
 from .notebook import Notebook
-from .placing import Role, parts_of, read_notebooks
+from .placing import parts_of, read_notebooks
 from .publish import check_unedited, check_writable, publish, recall, seal
 from .workspace import copy_notebooks
 
@@ -26,7 +26,7 @@ def build(
     folder: Path,
     *,
     seed: int | str | None = None,
-    cover: Mapping[str, str] | None = None,
+    cover: dict[str, str] | None = None,
     formats: Sequence[str] = (),
     worked: bool = False,
     force: bool = False,
@@ -38,7 +38,7 @@ def build(
     """
     memory = recall(folder)
     names = [f"report.{kind}" for kind in ("md", *formats)]
-    cover = memory.get("cover", {}) | dict(cover or {})
+    cover = memory.get("cover", {}) | (cover or {})
     check_writable(folder, names)
     if not force:
         check_unedited(folder, names)
@@ -61,8 +61,10 @@ def build(
     plan = Plan(folder, template, notebooks, parts, cover, hand_in)
     if "pdf" in formats:
         texts = {_("the cover"): " ".join(cover.values()), _("the template"): template}
-        written = (part for part in parts if part.cell.cell_type == "markdown")
-        typeset.check_fonts(texts | {part.where: part.cell.source for part in written})
+        for part in parts:
+            if part.cell.cell_type == "markdown":
+                texts[part.where] = part.cell.source
+        typeset.check_fonts(texts)
     own_seeds = sorted({notebook.seed() or "" for notebook in notebooks})
     if seed is None and memory.get("seed") is not None and memory.get("instead_of") == own_seeds:
         seed = memory["seed"]
@@ -72,7 +74,15 @@ def build(
     if seed is not None:
         _set_seed(plan, seed)
 
-    _say_when_saved(notebooks)
+    # Only the browser knows of unsaved work, so say what is being built.
+    saved = max((notebook.path.stat().st_mtime for notebook in notebooks), default=None)
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(saved))
+    print(
+        _(
+            "Building from the notebooks as saved (last at {when}), without any unsaved changes",
+            when=when,
+        )
+    )
     explorer = _explorer_cell(notebooks if "html" in formats else [])
     execute(notebooks)
     report = plan.assemble(for_pandoc=False)
@@ -100,7 +110,7 @@ def build(
 
 
 def _set_seed(plan: Plan, seed: int | str) -> None:
-    analysed = [part.notebook for part in plan.parts if part.role == Role.PROMPT and part.is_work]
+    analysed = [part.notebook for part in progress.prompts(plan.parts) if part.is_work]
     for notebook in plan.notebooks:
         if notebook in analysed and notebook.seed() not in (None, str(seed)):
             note(
@@ -112,20 +122,6 @@ def _set_seed(plan: Plan, seed: int | str) -> None:
                 )
             )
         notebook.set_seed(seed)
-
-
-def _say_when_saved(notebooks: Sequence[Notebook]) -> None:
-    """Only the browser knows of unsaved work, so say what is being built."""
-    if notebooks:
-        latest = time.localtime(max(notebook.path.stat().st_mtime for notebook in notebooks))
-        when = time.strftime("%Y-%m-%d %H:%M", latest)
-        print(
-            _(
-                "Building from the notebooks as saved (last at {when}), "
-                "without any unsaved changes",
-                when=when,
-            )
-        )
 
 
 def _explorer_cell(notebooks: Sequence[Notebook]) -> NotebookNode:

@@ -15,12 +15,11 @@ from .markdown import HAN, WIDE, Picture, code_block, portable
 from .notebook import WIDGET, Notebook
 
 NAMES = {"fig": _("Figure {}"), "tbl": _("Table {}")}
-LEGENDS = {"fig": _("**Figure {}.**"), "tbl": _("**Table {}.**")}
 # Until the whole report is in order, these marks stand for the numbers.
 LEGEND = re.compile("\0#(?P<label>(?P<kind>fig|tbl)[^\0]*)\0")
 CITED = re.compile(
     f"(?P<before>(?<={WIDE}) )?"  # a space after Chinese
-    "\0@(?P<label>(?P<kind>fig|tbl)[^\0]*)\0"
+    "(?P<citation>\0@(?P<label>[^\0]*)\0)"
     f"(?P<after> ?(?={HAN}))?"  # a space, or none, before a Chinese word
 )
 # Each of these would differ from one run or machine to the next, or is a terminal's colour code.
@@ -63,7 +62,7 @@ class Origin:
         cls, notebook: Notebook, index: int, slot: str, level: int, credit: str = ""
     ) -> "Origin":
         cell = notebook.cells[index]
-        code = cell.source if cell.cell_type == "code" else ""
+        code = cell.source.rstrip() if cell.cell_type == "code" else ""
         pasted = cell.get("attachments", {})
         return cls(notebook.where(index), notebook.path.parent, slot, level, pasted, code, credit)
 
@@ -90,34 +89,32 @@ class Writer:
     def record(self, text: str, origin: Origin) -> str:
         """Remember where some of the report came from."""
         earlier = self.report.passages.get(origin.place, "")
-        self.report.passages[origin.place] = join([earlier, text])
+        self.report.passages[origin.place] = join([earlier, text.replace("\0", "")])
         return text
 
     def finish(self, text: str) -> Report:
         """Number the figures and the tables, now that they are in their order."""
         counts: Counter[str] = Counter()
-        numbers: dict[str, int] = {}
+        names: dict[str, str] = {}
 
         def legend(mark: re.Match[str]) -> str:
-            counts[mark["kind"]] += 1
-            numbers.setdefault(mark["label"], counts[mark["kind"]])
-            return LEGENDS[mark["kind"]].format(counts[mark["kind"]])
+            kind = mark["kind"]
+            counts[kind] += 1
+            name = NAMES[kind].format(counts[kind])
+            names.setdefault(mark["label"], name)
+            return f"**{name}.**"
 
         def citation(mark: re.Match[str]) -> str:
             label = mark["label"]
-            if label in numbers:
-                name = NAMES[mark["kind"]].format(numbers[label])
-            else:
-                name = plain(f"@{label}")
+            if label not in names:
                 unknown = _("no figure or table in the report has the label {label}", label=label)
-                self.note(unknown, self.report.where(f"\0@{label}\0"))
+                self.note(unknown, self.report.where(f"@{label}"))
+            name = names.get(label, plain(f"@{label}"))
             if re.match(HAN, name):  # 如图 3 所示
                 return name if mark["after"] is None else name + " "
-            return mark.expand(r"\g<before>{}\g<after>").format(name)
+            return mark[0].replace(mark["citation"], name)
 
         self.report.text = CITED.sub(citation, LEGEND.sub(legend, text)).strip() + "\n"
-        for place, passage in self.report.passages.items():
-            self.report.passages[place] = re.sub("\0.*?\0", "", passage)
         return self.report
 
     def outputs(self, outputs: Iterable[NotebookNode], origin: Origin) -> str:
@@ -129,14 +126,13 @@ class Writer:
         marks = output.get("metadata", {}).get("labkit", {})
         if WIDGET in data and data.get("text/plain"):  # labkit's widgets have a picture beside them
             self.note(_("paper cannot show its sliders; draw one picture instead"), origin.place)
-        is_captioned = "caption" in marks
-        if marks.get("role") or WIDGET in data or (origin.credit and not is_captioned):
+        caption = marks.get("caption", "")
+        if marks.get("role") or WIDGET in data or (origin.credit and "caption" not in marks):
             return ""
         if picture := pictures.readable(pictures.decoded(data)):
-            kept = Picture("", self._keep(picture, origin))
-            return self._figure(kept, marks.get("caption", ""), origin)
+            return self._figure(Picture(caption, self._keep(picture, origin)), origin)
         if rich := data.get("text/markdown") or data.get("text/latex"):
-            return self.markdown(rich, origin, marks.get("caption", ""))
+            return self.markdown(rich, origin, caption)
         text = NOISE.sub("", output.get("text") or data.get("text/plain", "")).rstrip()
         if output.get("name") == "stderr":  # warnings, each of which may quote its line, indented
             for line in (line for line in text.splitlines() if line[:1].strip()):
@@ -162,17 +158,15 @@ class Writer:
                 )
                 return ""
             is_file_name = re.search(r"\.[A-Za-z]{3,4}$", picture.label)  # as pasting leaves it
-            kept = picture._replace(target=self._keep(found, origin))
-            kept = kept._replace(label="") if is_file_name else kept
+            label = "" if is_file_name else picture.label
+            kept = picture._replace(label=label, target=self._keep(found, origin))
             is_figure = picture.alone and origin.slot != "template"
-            return self._figure(kept, kept.label, origin) if is_figure else kept.markdown()
+            return self._figure(kept, origin) if is_figure else kept.markdown()
 
         legend = self._legend("tbl", table_caption, origin)
         links = "" if origin.slot == "template" else "notebooks/"
-        cite = "\0@{}\0".format
-        return portable(
-            source, origin.level, image, legend, links, for_pandoc=self.for_pandoc, cite=cite
-        )
+        text = portable(source, origin.level, image, legend, links, for_pandoc=self.for_pandoc)
+        return self.record(text, origin)
 
     def _keep(self, picture: tuple[bytes, str], origin: Origin) -> str:
         """Store a picture, under a name that additions to other slots do not change."""
@@ -189,6 +183,6 @@ class Writer:
             words = self.markdown(typed, replace(origin, code=""))
         return joined(f"\0#{origin.label(kind) or kind}\0", words, origin.credit)
 
-    def _figure(self, picture: Picture, caption: str, origin: Origin) -> str:
-        shown = picture._replace(label=caption or _("Figure")).markdown()
-        return f"\n{shown}\n\n{self._legend('fig', caption, origin)}\n"
+    def _figure(self, picture: Picture, origin: Origin) -> str:
+        shown = picture._replace(label=picture.label or _("Figure")).markdown()
+        return f"\n{shown}\n\n{self._legend('fig', picture.label, origin)}\n"

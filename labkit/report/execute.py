@@ -12,7 +12,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
-from ..language import _
+from ..language import _, joined
 from .cancelling import cancelled
 from .kernel import ThisPython
 from .notebook import Notebook
@@ -70,8 +70,12 @@ class _Run:
         self.place = ""  # empty before the start and after the end
         self.failure = ""
         self.manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=ThisPython())
-        self.client = NotebookClient(notebook.node, self.manager, record_timing=False)
-        self.client.allow_error_names = ["DataError"]  # a refused upload costs only its section
+        self.client = NotebookClient(
+            notebook.node,
+            self.manager,
+            record_timing=False,
+            allow_error_names=["DataError"],  # a refused upload costs only its section
+        )
 
     async def cells(self) -> None:
         """Go cell by cell, since `NotebookClient.execute` takes over Ctrl+C for its one kernel."""
@@ -146,7 +150,7 @@ async def _run_all(runs: Sequence[_Run], stop: asyncio.Event) -> None:
 
 def _describe(error: Exception) -> str:
     if isinstance(error, CellExecutionError):
-        text = " ".join(f"{error.ename}: {error.evalue}".split()).rstrip(":")
+        text = joined(f"{error.ename}: {error.evalue}").rstrip(":")
         line = re.search(r"^-+> *\d+ +(.+)", re.sub(r"\x1b\[[\d;]*m", "", error.traceback), re.M)
         if error.ename == "AssertionError" and line:
             return _(

@@ -15,6 +15,7 @@ from .notebook import Notebook
 
 # A teacher's cell is a prompt if it is all in italics, as ours are, or ends with a question mark.
 QUESTION = re.compile(r"\*[^*]+\*|[^#].*[?？]", re.DOTALL)
+HIDDEN = re.compile(r"(^|/)(\.|__)")  # .ipynb_checkpoints, __pycache__
 
 
 def hand_out(folder: Path, target: Path, *, solutions: bool) -> None:
@@ -33,7 +34,7 @@ def hand_out(folder: Path, target: Path, *, solutions: bool) -> None:
     files = {}
     for path in found:
         name = path.relative_to(folder)
-        if not any(part.startswith((".", "__")) for part in name.parts):
+        if not HIDDEN.search(name.as_posix()):
             is_notebook = path.suffix == ".ipynb"
             files[target / name] = _reset(path, solutions) if is_notebook else path.read_bytes()
     for path in files:

@@ -141,12 +141,11 @@ def portable(
     folder: str = "notebooks/",
     *,
     for_pandoc: bool = False,
-    cite: Callable[[str], str] = "@{}".format,
 ) -> str:
     """Rewrite a cell's Markdown so that it cannot vanish or affect the text after it.
 
     Its largest heading gets `level`, and its links were relative to `folder`. `image` gives a
-    picture's Markdown, or nothing if it cannot be had; `cite` gives a cited label's.
+    picture's Markdown, or nothing if it cannot be had. A citation becomes a mark, for cells.py.
     """
     source = CONTROL.sub("", "\n".join(source.expandtabs(4).splitlines())).strip("\n")
     top = min(filter(None, map(_heading_level, TOKEN.finditer(source))), default=level)
@@ -165,7 +164,7 @@ def portable(
         if tex := match["display"] or match["environment"] or match["inline"]:
             return _maths(tex, not match["inline"], before, after, for_pandoc)
         if match["cited"]:
-            return cite(match["cited"])
+            return f"\0{match[0]}\0"
         if match["grid"] is not None:
             return f"\n\n{table_label}\n\n"
         if depth := _heading_level(match):
@@ -197,7 +196,7 @@ def portable(
 
     def in_table(match: re.Match[str]) -> str:
         if match["cited"]:
-            return cite(match["cited"])
+            return f"\0{match[0]}\0"
         if match["inline"]:
             tex = modern(html.unescape(match["inline"]))
             return f"${html.escape(tex if for_pandoc else unmarked(tex), quote=False)}$"

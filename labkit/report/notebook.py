@@ -104,6 +104,8 @@ class Notebook:
 
     def forgiven(self) -> set[int]:
         """The cells whose errors are the student's to mend, and so do not stop a report."""
-        experiments = {i for i, cell in enumerate(self.cells) if "experiment" in tags(cell)}
-        added = {index for index in self.work() if self.author(index) == Author.STUDENT}
-        return experiments.union(added, *self.exercises())
+        return {
+            index
+            for index, cell in enumerate(self.cells)
+            if "experiment" in tags(cell) or self.author(index) == Author.STUDENT
+        }.union(*self.exercises())

@@ -6,6 +6,7 @@ import io
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -17,11 +18,11 @@ LINKED_IMAGE = re.compile(rb"""<image\b[^>]*href=["'](?!data:)""")  # an SVG tha
 
 
 def decoded(bundle: Mapping[str, str]) -> bytes:
-    for content in (content for kind, content in bundle.items() if kind.startswith("image/")):
-        try:  # an SVG output is not base64
-            return content.encode() if content.lstrip()[:1] == "<" else base64.b64decode(content)
-        except binascii.Error:
-            continue
+    for kind, content in bundle.items():
+        if kind.startswith("image/"):
+            with suppress(binascii.Error):
+                is_svg = content.lstrip().startswith("<")  # which is not in base64
+                return content.encode() if is_svg else base64.b64decode(content)
     return b""
 
 

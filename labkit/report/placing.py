@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from itertools import pairwise
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -59,7 +60,7 @@ def read_notebooks(folder: Path) -> list[Notebook]:
     copies = defaultdict(list)
     for path in sorted(folder.glob("[!.]*.ipynb"), key=lambda path: len(path.name)):
         notebook = Notebook.read(path)
-        if any(place(notebook, hand_in=False, cited=())) or notebook.attempted():
+        if any(place(notebook, hand_in=False, cited=set())) or notebook.attempted():
             ids = (cell.get("id", "") for cell in notebook.cells)
             copies[next(filter(OUR_ID.fullmatch, ids), path.name)].append(notebook)
         elif notebook.work():
@@ -114,45 +115,45 @@ def _uses_own_file(notebook: Notebook) -> bool:
     return choice.exists() and b'"file"' in choice.read_bytes()
 
 
-def place(notebook: Notebook, hand_in: bool, cited: Collection[str]) -> Iterator[Part]:
+def place(notebook: Notebook, hand_in: bool, cited: set[str]) -> Iterator[Part]:
     """The parts of one notebook. A cell that names no slot joins the results above it."""
     if not any(_has_place(cell) or _labels(cell) for cell in notebook.cells):
         return
     results = [slot for slot in map(_named_slot, notebook.cells) if slot not in ("", DESIGN)]
     section = results[0] if results else ELSEWHERE
     in_exercises = {index for span in notebook.exercises() for index in span}
-    own_file = _uses_own_file(notebook)
     above: Part | None = None
     edited = False  # whether the student has changed the experiment above
     for index, cell in enumerate(notebook.cells):
         if index in in_exercises or not (cell.source.strip() or starter(cell)):
             continue
-        if _named_slot(cell) in results:
-            section = _named_slot(cell)
-        slot = _named_slot(cell) or section
+        named = _named_slot(cell)
+        if named in results:
+            section = named
+        slot = named or section
         author = notebook.author(index)
-        is_finding = bool(_labels(cell))
+        labels = _labels(cell)  # each finding has one
 
         if starter(cell):
             role: Role | None = Role.PROMPT
         elif above and above.role in (Role.PROMPT, Role.SEQUEL) and notebook.is_note(index):
             role = Role.SEQUEL
-            slot = _named_slot(cell) or above.slot
+            slot = named or above.slot
         elif author == Author.STUDENT:
-            is_wanted = notebook.is_note(index) or _has_place(cell) or _labels(cell)
+            is_wanted = notebook.is_note(index) or _has_place(cell) or labels
             role = Role.OWN if is_wanted else None
         elif author == Author.BOTH:
             role = Role.ADAPTED
-        elif "experiment" in tags(cell) or (_named_slot(cell) == OWN_DATA and own_file):
+        elif "experiment" in tags(cell) or (named == OWN_DATA and _uses_own_file(notebook)):
             role = Role.EXPERIMENT
         elif _has_place(cell) and not hand_in:
             role = Role.EXPLANATION
-        elif edited and is_finding:
+        elif edited and labels:
             role = Role.RESULT
         else:
-            role = Role.CITED if set(_labels(cell)) & set(cited) else None
+            role = Role.CITED if cited.intersection(labels) else None
 
-        if cell.cell_type == "code" and not is_finding and author != Author.STUDENT:
+        if cell.cell_type == "code" and not labels and author != Author.STUDENT:
             edited = author == Author.BOTH and "parameters" not in tags(cell)
         above = Part(notebook, index, slot, role) if role else None
         if above:
@@ -161,9 +162,11 @@ def place(notebook: Notebook, hand_in: bool, cited: Collection[str]) -> Iterator
 
 def is_answered(prompt: Part, parts: Sequence[Part]) -> bool:
     """Whether the student has answered a prompt, in its own cell or in the next."""
-    following = parts[parts.index(prompt) + 1 :][:1]
-    sequels = "".join(part.cell.source for part in following if part.role == Role.SEQUEL)
-    return any(map(str.isalnum, answer(prompt.cell) + sequels))
+    written = answer(prompt.cell)
+    for part, following in pairwise(parts):
+        if part is prompt and following.role == Role.SEQUEL:
+            written += following.cell.source
+    return any(map(str.isalnum, written))
 
 
 def is_asked(prompt: Part) -> bool:
@@ -171,13 +174,22 @@ def is_asked(prompt: Part) -> bool:
     return prompt.slot != OWN_DATA or _uses_own_file(prompt.notebook)
 
 
-def loose_cells(notebook: Notebook, parts: Sequence[Part]) -> tuple[list[int], list[int]]:
-    """The student's cells that have no place: those that define what they call, and the rest."""
-    placed = {part.index for part in parts if part.notebook is notebook}
-    placed.update(*notebook.exercises())
+def other_code(notebook: Notebook, parts: Sequence[Part]) -> tuple[list[int], list[int]]:
+    """The student's cells outside the exercises: the code for the appendix, and what is left out.
+
+    A cell with no place of its own is in the appendix if it defines a function that they call.
+    """
+    shown = {part.index for part in parts if part.notebook is notebook}
+    placed = shown.union(*notebook.exercises())
     code = " ".join(notebook.cells[index].source for index in placed.intersection(notebook.work()))
     called = set(re.findall(r"(\w+)\(", code))
-    loose = [index for index in notebook.work() if index not in placed]
-    defined = {i: re.findall(r"(?m)^def (\w+)", notebook.cells[i].source) for i in loose}
-    helpers = [index for index in loose if called.intersection(defined[index])]
-    return helpers, [index for index in loose if index not in helpers]
+    listed = []
+    left_out: list[int] = []
+    for index in notebook.work():
+        cell = notebook.cells[index]
+        if index in shown and cell.cell_type == "code":
+            listed.append(index)
+        elif index not in placed:
+            is_called = called.intersection(re.findall(r"(?m)^def (\w+)", cell.source))
+            (listed if is_called else left_out).append(index)
+    return listed, left_out

@@ -10,13 +10,13 @@ from ..language import _
 from ..text import markdown_table, plain
 from .authorship import starter
 from .notebook import Notebook
-from .placing import DESIGN, Part, Role, is_answered, is_asked, loose_cells
+from .placing import DESIGN, Part, Role, is_answered, is_asked, other_code
 
 
-def checked_name(cells: Sequence[NotebookNode]) -> str:
+def checked_name(notebook: Notebook, span: range) -> str:
     """The name that an exercise was shipped to pass to `check`."""
-    names = re.findall(r'check\("(\w+)"', "\n".join(map(starter, cells)))
-    return names[0] if names else ""
+    shipped = "\n".join(starter(notebook.cells[index]) for index in span)
+    return next(iter(re.findall(r'check\("(\w+)"', shipped)), "")
 
 
 def verdict(output: NotebookNode) -> dict[str, str]:
@@ -24,18 +24,24 @@ def verdict(output: NotebookNode) -> dict[str, str]:
     return output.get("metadata", {}).get("labkit-verdict", {})
 
 
+def outcomes(cell: NotebookNode, name: str) -> list[str]:
+    """What the checker said in a cell, of the exercise with this name."""
+    marks = map(verdict, cell.get("outputs", []))
+    return [mark["outcome"] for mark in marks if mark.get("exercise") == name]
+
+
 def _exercises(notebook: Notebook) -> Iterator[tuple[str, str, str]]:
     """Each exercise's name for `check`, its number, and its state."""
+    own_code = {index for index in notebook.work() if notebook.cells[index].cell_type == "code"}
     for span in notebook.exercises():
-        cells = [notebook.cells[index] for index in span]
-        number = re.search(r"\d+\.\d+", cells[0].source)
-        name = checked_name(cells)
-        marks = [verdict(output) for cell in cells for output in cell.get("outputs", [])]
-        outcomes = [mark["outcome"] for mark in marks if mark.get("exercise") == name]
-        if not any(notebook.cells[i].cell_type == "code" for i in set(span) & set(notebook.work())):
+        number = re.search(r"\d+\.\d+", notebook.cells[span.start].source)
+        name = checked_name(notebook, span)
+        state = _("not checked")
+        for index in span:
+            for outcome in outcomes(notebook.cells[index], name):
+                state = outcome.lower()
+        if own_code.isdisjoint(span):
             state = _("not done")
-        else:
-            state = outcomes[-1].lower() if outcomes else _("not checked")
         yield name, number[0] if number else name, state
 
 
@@ -43,7 +49,7 @@ def _written(prompt: Part, parts: Sequence[Part]) -> str:
     return _("written") if is_answered(prompt, parts) else _("not written")
 
 
-def _prompts(parts: Sequence[Part]) -> list[Part]:
+def prompts(parts: Sequence[Part]) -> list[Part]:
     return [part for part in parts if part.role == Role.PROMPT]
 
 
@@ -58,7 +64,7 @@ def overview(notebooks: Sequence[Notebook], parts: Sequence[Part]) -> str:
             _("{numbers}: {state}", numbers=_(", ").join(numbers), state=state)
             for state, numbers in by_state.items()
         ]
-        asked = [p for p in _prompts(parts) if p.notebook is notebook and is_asked(p)]
+        asked = [p for p in prompts(parts) if p.notebook is notebook and is_asked(p)]
         derivations = [_written(prompt, parts) for prompt in asked if prompt.slot == DESIGN]
         analyses = [_written(prompt, parts) for prompt in asked if prompt.slot != DESIGN]
         if exercises or asked:
@@ -74,7 +80,7 @@ def states(notebooks: Sequence[Notebook], parts: Sequence[Part], names: Sequence
     for notebook in notebooks:
         for name, number, state in _exercises(notebook):
             found.setdefault(name, _("My exercise {number}: {state}", number=number, state=state))
-    for prompt in _prompts(parts):
+    for prompt in prompts(parts):
         found[f"analysis:{prompt.slot}"] = _(
             "My analysis ({slot}): {state}", slot=prompt.slot, state=_written(prompt, parts)
         )
@@ -89,7 +95,7 @@ def oversights(notebooks: Sequence[Notebook], parts: Sequence[Part]) -> Iterator
                 if output.output_type == "error":
                     place = notebook.where(index)
                     yield _("{place} raised {ename}: {evalue}", place=place, **output)
-        for index in loose_cells(notebook, parts)[1]:
+        for index in other_code(notebook, parts)[1]:
             yield _(
                 "{place} is left out; to include it, start it with `#| label: fig-NAME`",
                 place=notebook.where(index),
@@ -98,7 +104,7 @@ def oversights(notebooks: Sequence[Notebook], parts: Sequence[Part]) -> Iterator
 
 def count(notebooks: Sequence[Notebook], parts: Sequence[Part]) -> str:
     """How much of the report is the student's own."""
-    answered = [is_answered(prompt, parts) for prompt in _prompts(parts)]
+    answered = [is_answered(prompt, parts) for prompt in prompts(parts)]
     return _(
         "It holds your work on {attempted} of {exercises} exercises, "
         "and your answers to {answered} of {questions} questions",

@@ -52,7 +52,7 @@ def check_writable(folder: Path, names: Sequence[str]) -> None:
         raise cannot_write(path, error) from error
 
 
-def check_unedited(folder: Path, names: Sequence[str] = ("report.md",)) -> None:
+def check_unedited(folder: Path, names: Sequence[str]) -> None:
     """Refuse if replacing one of these documents is known to lose someone's changes."""
     known = ["report.md", *recall(folder).get("checksums", {})]
     for name in names:
@@ -82,8 +82,8 @@ def publish(folder: Path, files: Mapping[str, bytes], **options: Any) -> None:
     checksums = recall(folder).get("checksums", {})
     checksums |= {name: _checksum(content) for name, content in files.items()}
     memory = json.dumps(dict(options, checksums=checksums), indent=1).encode()
-    if any(name.startswith("figures/") for name in files):
-        (folder / "figures").mkdir(exist_ok=True)
+    for name in files:
+        (folder / name).parent.mkdir(exist_ok=True)
     write_all(
         backups | {folder / name: content for name, content in {**files, MEMORY: memory}.items()}
     )

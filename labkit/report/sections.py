@@ -1,6 +1,7 @@
 """Write the slots: each part under a lead that says whose it is, and the student's code."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from nbformat import NotebookNode
 
@@ -10,8 +11,8 @@ from .authorship import Author, answer, split_prompt, starter, tags
 from .cells import Origin, Writer, join
 from .markdown import code_block
 from .notebook import Notebook
-from .placing import DESIGN, Part, Role, is_answered, is_asked, loose_cells
-from .progress import checked_name, verdict
+from .placing import DESIGN, Part, Role, is_answered, is_asked, other_code
+from .progress import checked_name, outcomes, verdict
 
 ANSWERS = {
     DESIGN: _("My derivation"),
@@ -22,14 +23,15 @@ CREDITS = {Role.CITED: _("(From labkit.)"), Role.RESULT: _("(Adapted from labkit
 
 
 def _lead(slot: str, remark: str) -> str:
-    return _("**{title}** *({remark})*", title=ANSWERS.get(slot, _("My analysis")), remark=remark)
+    title = ANSWERS.get(slot, _("My analysis"))
+    return _("**{title}** *({remark})*", title=title, remark=remark)
 
 
+@dataclass(frozen=True)
 class Sections:
-    def __init__(self, writer: Writer, parts: Sequence[Part], hand_in: bool) -> None:
-        self.writer = writer
-        self.parts = parts
-        self.hand_in = hand_in
+    writer: Writer
+    parts: Sequence[Part]
+    hand_in: bool
 
     def slot(self, name: str, level: int) -> str:
         return join(self._part(part, level) for part in self.parts if part.slot == name)
@@ -39,8 +41,7 @@ class Sections:
         if part.role == Role.PROMPT:
             if is_answered(part, self.parts):
                 return self._answer(part.cell, origin)
-            missing = _lead(part.slot, _("not written"))
-            return missing if self.hand_in and is_asked(part) else ""
+            return _lead(part.slot, _("not written")) if self.hand_in and is_asked(part) else ""
         text = self._content(part.cell, origin)
         if not text:
             is_undone = self.hand_in and part.role == Role.EXPERIMENT
@@ -56,38 +57,31 @@ class Sections:
         if cell.cell_type == "code":
             return self.writer.outputs(cell.outputs, origin)
         if cell.cell_type == "markdown":
-            return self.writer.record(self.writer.markdown(cell.source, origin), origin)
+            return self.writer.markdown(cell.source, origin)
         return self.writer.record(code_block(cell.source), origin)
 
     def _answer(self, cell: NotebookNode, origin: Origin) -> str:
         _instruction, question = split_prompt(starter(cell))
         lead = _lead(origin.slot, question)
-        text = self.writer.markdown(join([lead, answer(cell)]), origin)
-        return self.writer.record(text, origin)
+        return self.writer.markdown(join([lead, answer(cell)]), origin)
 
     def code(self, notebook: Notebook, level: int) -> Iterator[str]:
         """For the appendix: each attempted exercise, and all other code that the student wrote."""
+        work = notebook.work()
         for span in notebook.attempted():
-            name = checked_name([notebook.cells[index] for index in span])
+            name = checked_name(notebook, span)
             for index in span:
                 yield from self._in_exercise(notebook, index, level)
-                for mark in map(verdict, notebook.cells[index].get("outputs", [])):
-                    if mark.get("exercise") == name and index in notebook.work():
-                        yield _("**The checker's verdict:** {outcome}", **mark)
-        helpers, _left_out = loose_cells(notebook, self.parts)
-        shown = [
-            p.index for p in self.parts if p.notebook is notebook and p.cell.cell_type == "code"
-        ]
-        others = sorted(set(helpers + shown) & set(notebook.work()))
+                for outcome in outcomes(notebook.cells[index], name) if index in work else []:
+                    yield _("**The checker's verdict:** {outcome}", outcome=outcome)
+        others, _left_out = other_code(notebook, self.parts)
         if others:
             yield "#" * level + " " + _("My other code in {name}", name=plain(notebook.path.stem))
         for index in others:
             if notebook.author(index) == Author.BOTH:
                 yield _("**Adapted from labkit**")
-            yield self._source(Origin.of(notebook, index, "exercises", level))
-
-    def _source(self, origin: Origin) -> str:
-        return self.writer.record(code_block(origin.code, "python"), origin)
+            origin = Origin.of(notebook, index, "exercises", level)
+            yield self.writer.record(code_block(origin.code, "python"), origin)
 
     def _in_exercise(self, notebook: Notebook, index: int, level: int) -> Iterator[str]:
         cell = notebook.cells[index]
@@ -96,10 +90,10 @@ class Sections:
         if "exercise-task" in tags(cell):
             task = cell.source.partition("\n")[0] if self.hand_in and is_ours else cell.source
             yield self.writer.markdown(task, Origin.of(notebook, index, "exercises", level))
-        elif origin.code.strip() and is_ours:
+        elif origin.code and is_ours:
             yield _("*The starter code is unchanged.*")
-        elif origin.code.strip():
-            yield self._source(origin)
+        elif origin.code:
+            yield self.writer.record(code_block(origin.code, "python"), origin)
             if printed := self.writer.outputs((o for o in cell.outputs if not verdict(o)), origin):
                 yield from [_("**Output**"), printed]
         elif starter(cell):

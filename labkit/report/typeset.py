@@ -29,7 +29,7 @@ READER = "gfm+east_asian_line_breaks-yaml_metadata_block-emoji-alerts"
 # The report's language, and all that the formats say for themselves, by their templates' names.
 WORDS = {
     "lang": _("en"),  # the language's tag, with its region if it needs one
-    "serif": _("Libertinus Serif"),  # the PDF's fonts for what that lacks, with commas between
+    "serif": _("Libertinus Serif"),  # a translation lists the serif fonts of its script
     "kind": _("Lab report"),
     "contents": _("Contents"),
     "explorer-title": _("Try it"),
@@ -74,7 +74,7 @@ def typeset(
         if "pdf" in formats:
             check_fonts(report.passages)
             try:
-                documents["report.pdf"] = _pdf(tree, folder, _families(report.text))
+                documents["report.pdf"] = _pdf(tree, folder)
             except typst.TypstError as error:
                 place = next(
                     (p for p, text in report.passages.items() if _fails(text, folder)), _("the PDF")
@@ -87,9 +87,8 @@ def typeset(
 
 def _fails(passage: str, folder: Path) -> bool:
     """Whether Typst rejects one cell's Markdown, when it stands alone."""
-    text = f"# Title\n\n## Section\n\n{passage}"
     try:
-        _pdf(_read(Report(text)), folder, _families(text))
+        _pdf(_read(Report(f"# Title\n\n## Section\n\n{passage}")), folder)
     except typst.TypstError:
         return True
     return False
@@ -130,8 +129,6 @@ def _pandoc(text: str, to: str, *options: str, reader: str = "json") -> bytes:
         "--quiet",
         *options,
     ]
-    if to == "typst":
-        command.append("--lua-filter=maths.lua")
     done = subprocess.run(command, input=text.encode(), capture_output=True, cwd=HERE)
     if done.returncode:
         problem = joined(done.stderr.decode(errors="replace"))
@@ -140,9 +137,16 @@ def _pandoc(text: str, to: str, *options: str, reader: str = "json") -> bytes:
 
 
 def _render(tree: str, to: str, folder: Path, *options: str) -> bytes:
-    options += "--lua-filter=layout.lua", "--shift-heading-level-by=-1"
     words = (f"--metadata={name}:{text}" for name, text in WORDS.items())
-    return _pandoc(tree, to, f"--resource-path={folder}", *words, *options)
+    return _pandoc(
+        tree,
+        to,
+        "--lua-filter=layout.lua",
+        "--shift-heading-level-by=-1",
+        f"--resource-path={folder}",
+        *words,
+        *options,
+    )
 
 
 def _html(tree: str, folder: Path, explorer: str) -> bytes:
@@ -171,9 +175,9 @@ def _docx(tree: str, folder: Path, reference: Path | None) -> bytes:
     return _render(json.dumps(document), "docx", folder, "--output=-", f"--reference-doc={styled}")
 
 
-def _pdf(tree: str, folder: Path, families: list[str]) -> bytes:
-    source = _render(tree, "typst", folder, "--template=page.typ")
-    inputs = {"fallbacks": json.dumps(families)}
+def _pdf(tree: str, folder: Path) -> bytes:
+    source = _render(tree, "typst", folder, "--template=page.typ", "--lua-filter=maths.lua")
+    inputs = {"fallbacks": json.dumps(_families(tree))}
     # Typst's annotations want the source and the root to be of one type.
     return typst.compile(source, root=folder, font_paths=_font_book(), sys_inputs=inputs)  # type: ignore[type-var]
 
@@ -196,7 +200,8 @@ def _read(report: Report) -> str:
     document, formulas = _with_formulas(tree)
     divider = {"t": "RawBlock", "c": ["typst", "\f"]}
     blocks = [block for node in formulas for block in ({"t": "Para", "c": [node]}, divider)]
-    translations = _pandoc(json.dumps(document | {"blocks": blocks}), "typst").decode().split("\f")
+    apart = json.dumps(document | {"blocks": blocks})
+    translations = _pandoc(apart, "typst", "--lua-filter=maths.lua").decode().split("\f")
     compiler = typst.Compiler(font_paths=_font_book())
 
     def compiles(source: str) -> bool:
@@ -213,4 +218,4 @@ def _read(report: Report) -> str:
                 _("cannot typeset {tex}, so it is shown as typed", tex=tex), report.where(tex)
             )
             node.update(t="Code", c=[["", [], []], tex])
-    return json.dumps(document)
+    return json.dumps(document, ensure_ascii=False)

@@ -11,6 +11,7 @@ HERE = Path(__file__).parent / "docx"
 STYLES = "word/styles.xml"
 DOCUMENT = "word/document.xml"
 LINKS = "word/_rels/document.xml.rels"
+NEEDED = (STYLES, DOCUMENT, LINKS)
 
 STYLE = r'(?s)(<w:style [^>]*styleId="([^"]*)"[^>]*>\s*<w:name w:val="([^"]*)".*?</w:style>)'
 PAGE_FIELD = rb'(instrText[^>]*>|instr=")\s*PAGE\b'
@@ -25,7 +26,8 @@ FOOTER_USE = rb'\g<0><w:footerReference w:type="default" r:id="labkit"/>'
 
 def write_styles(reference: Path | None, target: Path) -> None:
     """Copy the `reference` or a blank page, with page numbers and the styles that it lacks."""
-    parts = read_parts(reference)
+    # With no reference, pandoc supplies the other parts.
+    parts = _read(reference) if reference else {name: (HERE / name).read_bytes() for name in NEEDED}
     parts[STYLES] = _with_our_styles(parts[STYLES].decode()).encode()
     if not re.search(PAGE_FIELD, b"".join(parts.values())):
         _number_pages(parts)
@@ -34,13 +36,11 @@ def write_styles(reference: Path | None, target: Path) -> None:
             archive.writestr(name, content)
 
 
-def read_parts(reference: Path | None) -> dict[str, bytes]:
+def _read(reference: Path) -> dict[str, bytes]:
     """The files inside a Word document, by name. Refuse one that is damaged."""
-    if not reference:  # pandoc supplies the other parts
-        return {name: (HERE / name).read_bytes() for name in (STYLES, DOCUMENT, LINKS)}
     try:
         with ZipFile(reference) as archive:
-            for name in (STYLES, DOCUMENT, LINKS):
+            for name in NEEDED:
                 ElementTree.fromstring(archive.read(name).decode())
             return {name: archive.read(name) for name in archive.namelist()}
     except Exception as error:  # a zip file and its XML have a dozen ways to fail

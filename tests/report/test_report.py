@@ -182,14 +182,14 @@ def test_hand_edits_are_refused_then_backed_up(home, no_kernel):
     report = home / "report.md"
     build.build(home)
     report.write_bytes(report.read_bytes().replace(b"\n", b"\r\n"))
-    check_unedited(home)
+    check_unedited(home, ["report.md"])
     for number, edited in enumerate([report.read_bytes() + b"mine", b"\xff not labkit's"], 1):
         report.write_bytes(edited)
         with pytest.raises(ValueError, match="--force"):
             build.build(home)
         build.build(home, force=True)
         assert (home / f"report.backup-{number}.md").read_bytes() == edited
-        check_unedited(home)
+        check_unedited(home, ["report.md"])
 
 
 def test_only_labkits_stale_figures_are_removed(home):

@@ -77,10 +77,10 @@ def test_code_cannot_close_its_own_fence():
     ],
 )
 def test_a_label_is_cited_from_any_text(form):
-    cited = portable(form.format("@fig-a_1"), 3, None, cite={"fig-a_1": "Figure 2"}.get)
+    cited = portable(form.format("@fig-a_1"), 3, None).replace("\0@fig-a_1\0", "Figure 2")
     assert cited == form.format("Figure 2")
 
 
 def test_code_and_addresses_cite_nothing():
     source = "`@fig-a` me@fig-a.org"
-    assert portable(source, 3, None, cite=str.upper) == source
+    assert portable(source, 3, None) == source
