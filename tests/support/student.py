@@ -9,6 +9,7 @@ from labkit.report.workspace import copy_notebooks
 ANALYSIS = "This is what I found: @fig-my-overfitting and @tbl-my-steps show it."
 DERIVATION = r"I set $\nabla L(w) = X^\top (Xw - y) + \lambda w$ to zero."
 EXPLANATION = "Because I worked it out."
+NOTE = "Compare @fig-ten with @fig-runge, not @fig-nil."
 MY_CELL = """#| label: fig-ten
 #| fig-cap: My ten points, with $\\sigma$ as set
 import matplotlib.pyplot as plt
@@ -27,7 +28,7 @@ def do_the_lab(folder, skip=()):
             elif cell.cell_type == "markdown":
                 cell.source = DERIVATION if "report:methods" in tags(cell) else ANALYSIS
         if path.name.startswith("03"):
-            note = nbformat.v4.new_markdown_cell("Compare @fig-ten with @fig-runge, not @fig-nil.")
+            note = nbformat.v4.new_markdown_cell(NOTE)
             notebook.cells += [nbformat.v4.new_code_cell(MY_CELL), note]
         for cell in notebook.cells:
             if cell.id == "04-three":
