@@ -73,7 +73,8 @@ def spread_over(x: Array, count: int, weights: Array | float = 1.0) -> Basis:
         values *= x - nodes[-1]
         peak = int(abs(values).argmax())
         scales.append(rescaling(values[peak]))
-        values *= scales[-1]
+        if scales[-1] != 1:
+            values *= scales[-1]
     return Basis(nodes, scales)
 
 
@@ -97,8 +98,9 @@ def spread_with_penalty(x: Array, weights: Array, roots: Array) -> Basis:
         charge = abs(roots * w).max()
         scale = rescaling(max(sizes.max(), charge))
         scales.append(scale)
-        values *= scale
-        w *= scale
+        if scale != 1:
+            values *= scale
+            w *= scale
     return Basis(nodes, scales)
 
 

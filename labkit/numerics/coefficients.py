@@ -18,7 +18,7 @@ from .precision import precision
 from .solution import Solution
 
 HEAD_BITS = 21
-MOST_ERROR = 1e-15  # that a refined coefficient may have, relative to itself
+OLS_ERROR, RIDGE_ERROR = 1e-15, 1e-8  # the most that a coefficient may be off, relative to itself
 RAW_BITS = 200  # more than cancellation takes from weights that float64 can vouch for
 UNDERFLOW_DIGITS = 150  # past this size of x^degree, a top weight of zero has underflowed
 SPLITTER = 2.0**27 + 1  # Dekker's constant, for cutting a float into halves
@@ -45,18 +45,26 @@ def _refined(solution: Solution) -> Array | None:
     """The raw weights, or None if float64 cannot vouch for their digits."""
     problem = solution.problem
     basis, c = solution.basis, solution.c
+    error = solution.error
     data = problem.data
     if data.n > FEW and not problem.lam:
         return raw_weights(basis, c)
-    if data.points is None or data.has_bars or problem.lam:
-        return None  # the refinement knows nothing of error bars or penalties
+    if data.has_bars and not problem.lam:
+        return None  # the refinement knows nothing of error bars
     V = problem.whitened.V
-    step = V @ (_downhill(basis, c, *data.points) @ V)  # Newton's, on an accurate gradient
-    w = raw_weights(basis, c, step)
-    before = solution.error + EPS * data.y_size * math.sqrt(data.n)  # the level is rounded too
-    after = before * (2.0**-HEAD_BITS + problem.whitened.drift)
-    errors = after * lengths(basis.to_raw() @ V)
-    return w if np.isfinite(w).all() and (errors <= MOST_ERROR * abs(w)).all() else None
+    C = basis.to_raw()
+    if problem.lam:
+        w = raw_weights(basis, c)
+        allowed = RIDGE_ERROR
+        errors = error * lengths(C @ V) + EPS * abs(C) @ abs(c)
+    else:  # one Newton step, on an accurate gradient
+        assert data.points is not None
+        step = V @ (_downhill(basis, c, *data.points) @ V)
+        w = raw_weights(basis, c, step)
+        allowed = OLS_ERROR
+        error += EPS * data.y_size * math.sqrt(data.n)  # the level is rounded too
+        errors = error * (2.0**-HEAD_BITS + problem.whitened.drift) * lengths(C @ V)
+    return w if np.isfinite(w).all() and (errors <= allowed * abs(w)).all() else None
 
 
 def raw_weights(basis: Basis, c: Array, extra: Array | None = None) -> Array:

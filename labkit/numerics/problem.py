@@ -114,17 +114,17 @@ def pose(
     sigma: ArrayLike | None = None,
 ) -> Problem:
     """Check the input, and reduce it to one row for each term."""
-    given = checks.points(x, y, sigma)
-    xs, ys, low, high, errors = given
+    xs, ys, low, high, errors = given = checks.points(x, y, sigma)
     degree = checks.whole(degree, "degree", most=MAX_DEGREE)
     lam = checks.amount(lam, "lam")
     n = len(xs)
     level = float(ys[len(ys) // 2])
     points = None
     if n <= MOST_KEPT:
-        points = np.array([xs, ys] if errors is None else [xs, ys, errors], float)
+        points = np.empty((2 if errors is None else 3, n))
+        points[:] = (xs, ys, errors)[: len(points)]
     if points is not None and n <= FEW:
-        weights = given.weights(...)
+        weights = 1.0 if errors is None else 1 / points[2]
         basis = spread_over(points[0], degree + 1, weights)
         growth = 1.0
         A = basis.at(points[0])
