@@ -3,7 +3,7 @@ PYTHON ?= $(if $(filter Windows_NT,$(OS)),python,python3)
 VENV ?= .venv
 PY := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)/python
 INSTALL = "$(PY)" -m pip install --quiet --constraint requirements.txt --editable
-PYTEST = "$(PY)" -m pytest --numprocesses 2 --dist loadfile
+PYTEST = "$(PY)" -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 STAMP = "$(PY)" -c "open('$@', 'w').close()"
 
 .PHONY: lab lab-zh report pdf test test-all lint wheels notebooks catalogue bench animation lock

@@ -66,6 +66,8 @@ Extra memory is the peak that `tracemalloc` sees beyond the input.
 
 ## Waiting
 
+million.csv and dated.csv have a million rows. The hand-in has no work in it.
+
 {waiting}
 """
 

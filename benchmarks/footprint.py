@@ -109,12 +109,16 @@ def waiting() -> Table:
                 header="x,y",
                 comments="",
             )
+        moments = np.datetime64("2024-01-01T00:00:00") + 60 * np.arange(10**6)
+        rows = (f"{when},{y:.5f}\n" for when, y in zip(moments, lk.make_data(10**6)[1]))
+        Path(folder, "dated.csv").write_text("time,y\n" + "".join(rows), encoding="utf-8")
         commands = [
             "fit small.csv",
             "fit small.csv --plot fit.png",
             "fit million.csv --plot fit.png",
+            "fit dated.csv",
         ]
-        for command in [*commands, "report --html --pdf"]:
+        for command in [*commands, "report --html --pdf", "report --pdf --name Ada"]:
             start = time.perf_counter()
             subprocess.check_output([sys.executable, "-m", "labkit", *command.split()], cwd=folder)
             yield [f"`labkit {command}`", f"{time.perf_counter() - start:.1f} s"]

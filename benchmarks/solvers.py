@@ -28,6 +28,7 @@ def sample(n: int, spread: str = "even", noise: float = 0.1) -> tuple[Array, Arr
         "log-normal": rng.lognormal(size=n),
         "12 levels": np.arange(n) % 12 + 1.0,
         "one stray": np.append(np.linspace(0, 10, n - 1), 9999),
+        "unsorted": np.random.default_rng(0).uniform(size=n),
     }[spread]
     return x, np.sin(6 * (x - x.min()) / np.ptp(x)) + noise * rng.normal(size=n)
 
@@ -137,6 +138,7 @@ def descent(n: int, degree: int) -> Row:
 def rows() -> Iterator[Row]:
     for n, degree in ((10**6, 3), (10**6, 9), (10**6, 25), (10**7, 3)):
         yield large_ols(n, degree)
+    yield from (large_ols(1_500_000, degree, "unsorted") for degree in (3, 7, 20))
     yield large_ols(10**6, 9, "even", 0)
     yield large_ols(10**6, 9, "log-normal")
     yield from (against_numpy(10**6, 3), against_numpy(10**6, 25))

@@ -7,6 +7,12 @@ from folders import TEMPLATE
 from labkit.report import assemble, build, workspace
 
 
+def pytest_collection_modifyitems(items):
+    """Start with the files that take longest, so that both workers finish together."""
+    longest = ("browser", "release", "assignment", "typeset")
+    items.sort(key=lambda item: not any(word in item.path.name for word in longest))
+
+
 @pytest.fixture(scope="session")
 def reference():
     """The folder of public data sets, which the project does not ship."""

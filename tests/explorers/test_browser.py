@@ -17,7 +17,9 @@ from scripts import browser
 EXPLORE = "import labkit as lk\nlk.explore()"
 
 
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
+@pytest.fixture(
+    scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.slow)]
+)
 def name(request):
     if not getattr(browser, request.param)() and not os.environ.get("LABKIT_SKIP_NOTHING"):
         pytest.skip(f"{request.param} is not on the PATH (see CONTRIBUTING.md)")
@@ -56,8 +58,21 @@ def text_height(page):
     return page.locator(".labkit-panels text").first.bounding_box()["height"]
 
 
-def test_typing_sliding_dragging_and_a_narrow_window(name):
-    with browser.scratch_notebook(name) as page:
+class TestOnOnePage:
+    """Each runs its own code in the same cell, since a lab takes seconds to open."""
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def shared(cls, name):
+        with browser.scratch_notebook(name) as page:
+            yield page
+
+    @pytest.fixture
+    def page(self, shared):
+        shared.set_viewport_size({"width": 1500, "height": 1000})
+        return shared
+
+    def test_typing_sliding_dragging_and_a_narrow_window(self, page):
         browser.run(page, EXPLORE)
         enter(page, "N", "37")
         enter(page, "λ", "2e-5")
@@ -89,9 +104,7 @@ def test_typing_sliding_dragging_and_a_narrow_window(name):
         page.wait_for_timeout(500)
         assert right.bounding_box()["y"] > left.bounding_box()["y"] and text_height(page) > 12
 
-
-def test_a_typed_value_counts_when_the_box_is_left_by_a_drag(name):
-    with browser.scratch_notebook(name) as page:
+    def test_a_typed_value_counts_when_the_box_is_left_by_a_drag(self, page):
         browser.run(page, "import labkit as lk\nlk.explore(lam=1e-5)")
         slider = page.get_by_role("slider", name="degree").bounding_box()
         handle = slider["x"] + 8, slider["y"] + 8
@@ -105,9 +118,7 @@ def test_a_typed_value_counts_when_the_box_is_left_by_a_drag(name):
             page.mouse.up()
             expect(page.locator(".labkit-legend").first).to_contain_text(curve)
 
-
-def test_a_number_is_taken_as_written_or_refused_with_the_reason(name):
-    with browser.scratch_notebook(name) as page:
+    def test_a_number_is_taken_as_written_or_refused_with_the_reason(self, page):
         browser.run(page, "from labkit import explorers; explorers.descent()")
         status = page.locator(".labkit-view [role=status]")
         enter(page, "steps", "400,000")
@@ -118,23 +129,23 @@ def test_a_number_is_taken_as_written_or_refused_with_the_reason(name):
         expect(status).to_contain_text("degree must be a whole number from 0 to 25; got 30.")
         expect(box(page, "degree")).to_have_value("5")
 
-
-def test_controls_and_plots_fit_together_at_a_projector(name):
-    wordiest = [
-        "data()",
-        "least_squares()",
-        "overfitting(degree=14)",
-        "ridge(degree=14, lam=0)",
-        "descent_path(lr=1.7)",
-        "descent(lr=1.2)",
-        "conjugate()",
-        "everything(degree=25, lam=0, method='conjugate gradients')",
-        "own_data(range(1990, 2000), [1000 * k**1.5 for k in range(10)])",
-        *(f"your_{kind}(lambda X, *_: X[0])" for kind in ("ols", "ridge", "descent", "cg")),
-    ]
-    zoomed = {"width": 853, "height": 533}  # 1280 × 800 at 150%
-    right_edge = "all => Math.max(...all.map(text => text.getBoundingClientRect().right))"
-    with browser.scratch_notebook(name, viewport=zoomed) as page:
+    def test_controls_and_plots_fit_together_at_a_projector(self, page):
+        wordiest = [
+            "data()",
+            "least_squares()",
+            "overfitting(degree=14)",
+            "ridge(degree=14, lam=0)",
+            "descent_path(lr=1.7)",
+            "descent(lr=1.2)",
+            "conjugate()",
+            "everything(degree=25, lam=0, method='conjugate gradients')",
+            "own_data(range(1990, 2000), [1000 * k**1.5 for k in range(10)])",
+            *(f"your_{kind}(lambda X, *_: X[0])" for kind in ("ols", "ridge", "descent", "cg")),
+        ]
+        zoomed = {"width": 853, "height": 533}  # 1280 × 800 at 150%
+        right_edge = "all => Math.max(...all.map(text => text.getBoundingClientRect().right))"
+        page.set_viewport_size(zoomed)
+        page.wait_for_timeout(500)  # JupyterLab lays itself out after the event
         room = page.locator(".jp-WindowedPanel-outer").bounding_box()
         for call in wordiest:
             browser.run(page, f"from labkit import explorers; explorers.{call}")
@@ -211,6 +222,7 @@ def test_a_partly_run_notebook_keeps_its_sliders_after_a_reload(name, tmp_path):
         expect(was_not).to_be_visible()
 
 
+@pytest.mark.slow
 def test_the_controls_survive_a_reload_in_a_browser_whose_timers_run_late(name):
     late = """const onTime = setTimeout;
         setTimeout = (call, ms, ...rest) => onTime(call, ms > 50 ? ms + 3000 : ms, ...rest)"""

@@ -20,6 +20,7 @@ EXPLORE = "import labkit as lk\nlk.explore()"
 FIGURE = """from labkit import plots
 panels = [lambda ax: ax.plot([0, 1]), lambda ax: ax.plot([1, 0])]
 plots.figure(*panels, caption=" ".join(["Up,", "then", "down."]))"""
+pytestmark = pytest.mark.slow
 READY = {
     "notebook": ".jp-Notebook-ExecutionIndicator[data-status=idle]",
     "nbclassic": "#kernel_indicator_icon.kernel_idle_icon",

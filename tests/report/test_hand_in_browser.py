@@ -244,7 +244,9 @@ def test_the_form_under_a_base_url_and_below_the_root(tmp_path, module):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="these are POSIX shells")
-@pytest.mark.parametrize("shell", ["/bin/bash", "", None])
+@pytest.mark.parametrize(
+    "shell", ["/bin/bash", *(pytest.param(s, marks=pytest.mark.slow) for s in ("", None))]
+)
 def test_labkit_works_in_the_terminal_whatever_the_shell(tmp_path, monkeypatch, shell):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("SHELL", shell or "")
