@@ -166,20 +166,26 @@ def _cautions(fit: Fit, data: Columns, loo: float) -> Iterator[str]:
     elif is_perfect and data.sigma is None:
         if (fit.noise or 0) > ROUNDED * fit.rms:
             yield _(
-                "the points lie exactly on the curve, so its errors come from the last digit of y"
+                "the points lie exactly on the curve, so its standard errors come from the last "
+                "digit of y"
             )
         else:
-            yield _("the points lie exactly on the curve, so its errors ignore any rounding in y")
+            yield _(
+                "the points lie exactly on the curve, so its standard errors ignore any "
+                "rounding in y"
+            )
     elif not is_perfect and _is_patterned(fit, data):
         yield (
             _(
                 "neighbouring residuals are alike, so the curve misses part of the shape or the "
-                "noise is not independent; either way, its errors and intervals are too small"
+                "noise is not independent; either way, its standard errors and intervals are "
+                "too small"
             )
         )
     if data.sigma is not None:
         yield _(
-            "the SD and both RMS are in units of the error bars; an SD over 1 widens the errors"
+            "the SD and both RMS are in units of the error bars; an SD over 1 widens the "
+            "standard errors"
         )
     grid = np.linspace(*fit.domain, 200)
     typical = _bars(fit, grid, None) if data.sigma is None else data.sigma.max()
