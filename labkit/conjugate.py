@@ -72,8 +72,8 @@ def conjugate_gradient(
     >>> conjugate_gradient([2, 3, 4, 5, 6], [13, 26, 45, 70, 101], degree=2).equation()
     'y = 5 - 2*x + 3*x**2'
     """
-    if tol := checks.rate(tol, "tol"):
-        tol = min(tol, 2)  # any above 1 stops it at once, and a huge one could not be squared
+    # Any tol above 1 stops it at once, and a huge one could not be squared.
+    tol = min(checks.rate(tol, "tol") or 0, 2)
     steps = checks.count(steps, "steps")
     problem = pose(x, y, degree, lam, penalize_intercept)
     system = problem.system() if precondition else problem.raw_system()
@@ -81,10 +81,10 @@ def conjugate_gradient(
     A = system.X.T @ system.X + np.diag(system.lam)
     b = system.X.T @ system.y
     if precondition:
-        iterates = careful_steps(A, b, judge.start, tol or 0)
-        advice = "" if tol is None and steps is None else "lower tol or allow more steps"
+        iterates = careful_steps(A, b, judge.start, tol)
+        advice = "lower tol or allow more steps" if tol or steps is not None else ""
     else:
         iterates = conjugate_steps(A, b, judge.start, tol or TEXTBOOK_TOL)
         advice = "lower tol, allow more steps, or use precondition=True"
     run = judge.verdict(numbered(iterates, MOST_STEPS if steps is None else steps), advice)
-    return Fit.of_run("conjugate_gradient", run)
+    return Fit("conjugate_gradient", *run)

@@ -141,7 +141,7 @@ def gradient_descent(
         iterates = descent_leaps(*as_rows(system), judge.start, lr / len(system.y), steps)
     advice, most_rise = _advice(lr, limit)
     run = judge.verdict(iterates, advice, until_converged=until_converged, most_rise=most_rise)
-    return Fit.of_run("gradient_descent", run)
+    return Fit("gradient_descent", *run)
 
 
 def _all_the_way(problem: Problem, start: ArrayLike | None) -> Fit:
@@ -153,7 +153,7 @@ def _all_the_way(problem: Problem, start: ArrayLike | None) -> Fit:
     rate = 1 / (h[0] * len(system.y))
     steps = math.ceil(E_FOLDS * h[0] / h[-1])
     leaps = descent_leaps(*as_rows(system), judge.start, rate, steps)
-    return Fit.of_run("gradient_descent", judge.verdict(leaps))
+    return Fit("gradient_descent", *judge.verdict(leaps))
 
 
 def _advice(lr: float, limit: float) -> tuple[str, float]:
@@ -211,4 +211,4 @@ def sgd(
     shuffled = batches.shuffled(np.random.default_rng(seeds(seed)))
     iterates = sgd_steps(shuffled, system.lam / len(system.y), judge.start, rates)
     run = judge.verdict(numbered(iterates, steps), advice, most_rise=ERRATIC if lr else math.inf)
-    return Fit.of_run("sgd", run)
+    return Fit("sgd", *run)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import numerics
-from .numerics import Array, Equation, History, Run, Solution, Status, checks, frozen
+from .numerics import Array, Equation, History, Solution, Status, checks, frozen
 from .text import counted
 
 
@@ -44,11 +44,6 @@ class Fit:
     note: str = ""
     arrival: tuple[int, int] | None = None  # it converged at a step in this range
     outliers: Array = field(default_factory=lambda: np.empty(0, int))  # indexes of suspect points
-
-    @classmethod
-    def of_run(cls, method: str, run: Run) -> "Fit":
-        """The result of an iterative solver."""
-        return cls(method, *run)
 
     def __call__(self, x: ArrayLike) -> Any:
         """The curve at x: a float for a number, or an array of x's shape."""

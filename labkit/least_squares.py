@@ -77,4 +77,4 @@ def fit_with(
     then stopped after `steps`. The weights of the Fit are yours; the closed form only judges them.
     """
     best = numerics.solve(pose(x, y, degree, lam), normal_equations)
-    return Fit.of_run("yours", run_foreign(solve, x, y, best, steps))
+    return Fit("yours", *run_foreign(solve, x, y, best, steps))

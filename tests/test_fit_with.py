@@ -71,7 +71,7 @@ def test_an_endless_or_an_exploding_generator_is_stopped():
     assert lk.fit_with(lambda *_: itertools.repeat([0, 1]), x, y, 1).steps == 10**6
     wild = lk.fit_with(partial(descend, lr=3), x, y, 3)
     assert wild.status == "diverged" and np.isfinite(wild.coef).all()
-    assert lk.fit_with(lambda *_: [1e200, 1], x, y, 1).coef.tolist() == [1e200, 1]
+    assert lk.fit_with(lambda *_: [1e100, 1], x, y, 1).coef.tolist() == [1e100, 1]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,8 @@ def test_an_endless_or_an_exploding_generator_is_stopped():
         (lambda X, y, lam: (y[:4], 7), "only the weights"),
         (lambda X, y, lam: y[:4] * 1j, "only the weights"),
         (lambda X, y, lam: y[:4] * np.nan, "gave nan"),
-        (lambda X, y, lam: iter([y[:4] * 1e200]), "too large"),
+        (lambda X, y, lam: [1, 1e200, 1, 1], r"gave 1e\+200"),
+        (lambda X, y, lam: iter([[1, 1e200, 1, 1]]), r"gave 1e\+200"),
         (y, "solver itself"),
     ],
 )

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import labkit as lk
-from labkit import conjugate, descent, least_squares, numerics
+from labkit import conjugate, descent, least_squares
 
 PACKAGE = Path(lk.__file__).parent
 
@@ -28,7 +28,8 @@ def test_nothing_outside_reaches_into_the_machinery():
     folders = (PACKAGE, *(PACKAGE.parent / name for name in ("tests", "benchmarks", "scripts")))
     files = [p for folder in folders for p in folder.rglob("*.py") if p.parent.name != "numerics"]
     names = {name.partition("numerics.")[2] for path in files for name in imported(path)}
-    assert "pose" in names and names <= {"", "__all__", *numerics.__all__}
+    offered = {name.rpartition(".")[2] for name in imported(PACKAGE / "numerics" / "__init__.py")}
+    assert "pose" in names and names <= {"", *offered}
 
 
 def test_the_front_is_small():

@@ -2,5 +2,3 @@
 
 from .columns import Columns, column_names, read_columns, read_xy
 from .source import MAX_BYTES
-
-__all__ = ["MAX_BYTES", "Columns", "column_names", "read_columns", "read_xy"]

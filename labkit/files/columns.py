@@ -6,7 +6,6 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
@@ -67,18 +66,35 @@ class Columns:
 
 
 def read_xy(
-    path: Source, x: str | None = None, y: str | None = None, **options: Any
+    path: Source,
+    x: str | None = None,
+    y: str | None = None,
+    *,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    missing: Collection[float] | None = None,
+    drop: Collection[int] = (),
+    keep: Collection[int] = (),
 ) -> tuple[Vector, Vector]:
     r"""Return x and y as `read_columns` reads them, with a warning for each of its notes.
-
-    The options are `encoding`, `decimal`, `sheet`, `missing`, `drop` and `keep`.
 
     Examples
     --------
     >>> read_xy(b"Free fall\n\ntime;depth\n0,5;1,2\n1;4,9\n")
     (array([0.5, 1. ]), array([1.2, 4.9]))
     """
-    columns = read_columns(path, x, y, sigma=None, **options)
+    columns = read_columns(
+        path,
+        x,
+        y,
+        encoding=encoding,
+        decimal=decimal,
+        sheet=sheet,
+        missing=missing,
+        drop=drop,
+        keep=keep,
+    )
     for note in columns.notes:
         warnings.warn(note, stacklevel=2)
     return columns.x, columns.y

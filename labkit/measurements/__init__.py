@@ -2,5 +2,3 @@
 
 from .auto import AutoFit, auto_fit
 from .rescaled import Rescaled
-
-__all__ = ["AutoFit", "Rescaled", "auto_fit"]

@@ -47,23 +47,23 @@ def _refined(solution: Solution) -> Array | None:
     basis, c = solution.basis, solution.c
     error = solution.error
     data = problem.data
-    if data.n > FEW and not problem.lam:
-        return raw_weights(basis, c)
-    if data.has_bars and not problem.lam:
-        return None  # the refinement knows nothing of error bars
-    V = problem.whitened.V
-    C = basis.to_raw()
     if problem.lam:
         w = raw_weights(basis, c)
+        C = basis.to_raw()
         allowed = RIDGE_ERROR
-        errors = error * lengths(C @ V) + EPS * abs(C) @ abs(c)
+        errors = error * lengths(C @ problem.whitened.V) + EPS * abs(C) @ abs(c)
+    elif data.points is None or data.n > FEW:
+        return raw_weights(basis, c)
+    elif data.has_bars:
+        return None  # the refinement knows nothing of error bars
     else:  # one Newton step, on an accurate gradient
-        assert data.points is not None
+        V = problem.whitened.V
         step = V @ (_downhill(basis, c, *data.points) @ V)
         w = raw_weights(basis, c, step)
         allowed = OLS_ERROR
         error += EPS * data.y_size * math.sqrt(data.n)  # the level is rounded too
-        errors = error * (2.0**-HEAD_BITS + problem.whitened.drift) * lengths(C @ V)
+        left = error * (2.0**-HEAD_BITS + problem.whitened.drift)  # after the step
+        errors = left * lengths(basis.to_raw() @ V)
     return w if np.isfinite(w).all() and (errors <= allowed * abs(w)).all() else None
 
 
@@ -98,9 +98,11 @@ def _downhill(basis: Basis, c: Array, x: Array, y: Array) -> Array:
     tail = N - head
     tail[1:] += N[1:] * slips
     r, r_tail = _difference(y, c_head @ head)
-    r, r_tail = _difference(r, (c - c_head) @ head + c @ tail - r_tail)
+    curve_tail = (c - c_head) @ head + c @ tail
+    r, r_tail = _difference(r, curve_tail - r_tail)
     r_head = _head(r, abs(r).max())
-    return sizes * (head @ r_head + (head @ (r - r_head + r_tail) + tail @ r))
+    from_tails = head @ (r - r_head + r_tail) + tail @ r
+    return sizes * (head @ r_head + from_tails)
 
 
 def _head(a: Array, largest: float) -> Array:

@@ -33,7 +33,6 @@ TO_TEX = {
     r"\*cos\((\d+)\*acos\(u\)\)": r" T_{\1}(u)",
     r"\*\*(\d+)": r"^{\1}",
     r"\*": " ",
-    r", where u = \((.*)\)/(.*)": r"$, where $u = \\frac{\1}{\2}",
 }
 
 
@@ -55,17 +54,17 @@ class Equation(NamedTuple):
 
     def text(self) -> str:
         """In Python's notation."""
-        text = self._written(self.floats)
+        text = self._written(self.floats, _("{sum}, where u = (x + {shift})/{unit}"))
         return text if self.faithful else f"{text}  # {WILD}"
 
     def latex(self) -> str:
         """As Markdown with TeX."""
-        text = self._written(floats=False)
+        text = self._written(False, _(r"{sum}$, where $u = \frac{{x + {shift}}}{{{unit}}}"))
         for pattern, tex in TO_TEX.items():
             text = re.sub(pattern, tex, text)
         return f"${text}$" if self.faithful else f"${text}$ ({WILD})"
 
-    def _written(self, floats: bool) -> str:
+    def _written(self, floats: bool, with_u: str) -> str:
         variable = "x" if self.origin is None else "u"
         point = ".0" if floats else ""
         terms = []
@@ -79,7 +78,7 @@ class Equation(NamedTuple):
         text = "y = " + (" + ".join(terms) or "0")
         if self.origin is not None:
             shift, unit = (repr(v).removesuffix(".0") for v in (-self.origin, self.unit))
-            text += f", where u = (x + {shift})/{unit}"
+            text = with_u.format(sum=text, shift=shift, unit=unit)
         return text.replace("+ -", "- ")
 
 

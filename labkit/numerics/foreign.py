@@ -37,41 +37,37 @@ def run_foreign(
     """Call `solve(X, y, lam)` on the real design matrix. It may return weights, or yield them."""
     if not callable(solve):
         raise ValueError(_("pass your solver itself, with no brackets after its name"))
-    problem, points = best.problem, checks.points(x, y)
-    judge, m = Judge(problem.raw_system(), best), problem.degree + 1
-    X = np.vander(points.x.astype(float), m, increasing=True)
+    problem = best.problem
+    points = checks.points(x, y)
+    judge = Judge(problem.raw_system(), best)
+    X = np.vander(points.x.astype(float), problem.terms, increasing=True)
     most = min(checks.whole(steps, "steps", 1), MOST_WORK // X.size + 1)
     results = _results(lambda: solve(X, points.y.astype(float), problem.lam))
     with np.errstate(all="ignore"):
-        iterates, first = next(results), _weights(next(results, None), m)
-        if not np.isfinite(first).all():
-            raise Overflowed(
-                _(
-                    "your solver gave {value} for a weight; "
-                    "look for a division by zero, or for steps that grow without bound",
-                    value=first[~np.isfinite(first)][0],
-                )
-            )
-        if iterates:
-            weights = chain([first], (_weights(result, m) for result in results))
-            run = judge.verdict(numbered(weights, most), _("its weights grew huge, or became NaN"))
-        else:
-            run = judge.verdict_on(first)
+        is_iteration = next(results)
+        first = _weights(next(results, None), problem.terms)
+        later = (_weights(result, problem.terms) for result in results)
+        iterates = numbered(chain([first], later), most)
+        run = judge.verdict(iterates, _("its weights grew huge, or became NaN"))
         digits = correct_digits(judge.distances(run.last.c))
+    history = History(*(column[1:] for column in run.history or ()))  # its start is not known
+    if not len(history.step):  # not even its first weights have a loss
+        raise Overflowed(
+            _(
+                "your solver gave {value} for a weight; "
+                "look for a division by zero, or for steps that grow without bound",
+                value=first[abs(first).argmax()],
+            )
+        )
     note = _("{digits} of the curve's digits are right", digits=digits)
     if digits == 1:
         note = _("1 of the curve's digits is right")
-    if not run.history:
-        return run._replace(note=note)
+    if not is_iteration:
+        return run._replace(history=None, note=note, arrival=None)
     if run.status == "diverged":
         note = run.note
-    elif run.history.step[-1] == most:
+    elif history.step[-1] == most:
         note = _("{note}; it was stopped at the limit of {most:,} steps", note=note, most=most)
-    if len(run.history.step) == 1:
-        raise Overflowed(
-            _("your solver's first weights are too large to square; shorten its steps")
-        )
-    history = History(*(column[1:] for column in run.history))  # its start is not known
     return run._replace(history=history, note=note)
 
 

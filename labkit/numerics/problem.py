@@ -57,7 +57,8 @@ class Problem(Objective):
         it or, with `even`, an equal share.
         """
         data = self.data
-        shares = np.full(len(data.z), data.n / len(data.z)) ** 0.5 if even else lengths(data.B.T)
+        count = len(data.nodes)
+        shares = np.full(count, data.n / count) ** 0.5 if even else lengths(data.B.T)
         basis, M, ideal, _ = self._whiten(np.diag(shares))
         X = (data.B / shares) @ ideal
         lam = np.zeros(M.shape[1])
@@ -118,13 +119,11 @@ def pose(
     degree = checks.whole(degree, "degree", most=MAX_DEGREE)
     lam = checks.amount(lam, "lam")
     n = len(xs)
-    level = float(ys[len(ys) // 2])
-    points = None
-    if n <= MOST_KEPT:
-        points = np.empty((2 if errors is None else 3, n))
-        points[:] = (xs, ys, errors)[: len(points)]
+    level = float(ys[n // 2])
+    columns = [xs, ys] if errors is None else [xs, ys, errors]
+    points = np.array(columns, float) if n <= MOST_KEPT else None
     if points is not None and n <= FEW:
-        weights = 1.0 if errors is None else 1 / points[2]
+        weights = given.weights(...)
         basis = spread_over(points[0], degree + 1, weights)
         growth = 1.0
         A = basis.at(points[0])

@@ -14,7 +14,7 @@ from .problem import System
 from .solution import Solution
 
 Status = Literal["converged", "stopped", "diverged"]
-Steps = list[tuple[int, Array]]
+Iterate = tuple[int, Array]  # a step, and the weights after it
 
 DENSE = 256  # every step up to this one is recorded
 SPACING = 32  # and after it, steps that are this fraction of the count apart
@@ -33,7 +33,7 @@ class History(NamedTuple):
 
 
 class Run(NamedTuple):
-    """The last iterate, the minimiser if it got there, and the verdict."""
+    """A Fit's fields, in order: the last iterate, the minimiser if reached, and the verdict."""
 
     last: Solution
     reached: Solution | None
@@ -43,7 +43,7 @@ class Run(NamedTuple):
     arrival: tuple[int, int] | None = None  # it converged at a step in this range
 
 
-def numbered(iterates: Iterable[Array], steps: int) -> Iterator[tuple[int, Array]]:
+def numbered(iterates: Iterable[Array], steps: int) -> Iterator[Iterate]:
     """Run up to `steps` steps. Keep the first few and the last, and log-spaced ones between."""
     wanted = kept = step = 0
     for step, w in zip(range(1, steps + 1), iterates):
@@ -62,31 +62,28 @@ class Judge:
         self.system = system
         self.best = best
         self.problem = problem = best.problem
-        self.start = np.zeros(len(system.lam)) if start is None else self._from_raw(start)
         # If there are many minimisers, they agree at the data, and only there.
         data = problem.data
         at = problem.grid if problem.unique else data.nodes
         self._target = best(at)
         self._curves = system.to_basis.T @ system.basis.at(at)
+        self.start = np.zeros(len(system.lam)) if start is None else self._from_raw(start, at)
         # A minimiser that is zero has no size, so measure against what might have pulled on it.
         pull = data.y_size * data.n / (data.n + problem.penalty[0])
         pull = pull or abs(self.start @ self._curves).max() or 1
         self._size = max(abs(self._target).max(), TOLERANCE * pull)
 
-    def _from_raw(self, start: ArrayLike) -> Array:
+    def _from_raw(self, start: ArrayLike, at: Array) -> Array:
+        """The system's weights for the curve that these raw weights draw `at` some x."""
         w = checks.column(start, "start")[0].astype(float)
         if len(w) != (terms := self.problem.terms):
             raise ValueError(f"start has {len(w)} weights, but degree {terms - 1} needs {terms}")
         if abs(w).max() > checks.LARGEST_FACTOR:
             raise ValueError("start has a weight above 1e60, whose loss would overflow")
-        system = self.system
-        raw = self.problem.raw_system()
-        if system.basis == raw.basis and np.array_equal(system.to_basis, raw.to_basis):
+        powers = self.problem.raw_system().basis.at(at)
+        if np.array_equal(powers, self._curves):
             return w
-        pull = system.X.T @ (raw.X @ w)  # the two systems describe one bowl, so solve Hu = Hw
-        if raw.lam.any():
-            pull += (raw.lam * w) @ system.basis.to_raw() @ system.to_basis
-        return np.linalg.solve(system.X.T @ system.X + np.diag(system.lam), pull)
+        return np.linalg.lstsq(self._curves.T, w @ powers)[0]
 
     def _losses(self, U: Array) -> tuple[Array, Array]:
         """The loss of each row of weights, and its sum of squared residuals."""
@@ -99,7 +96,7 @@ class Judge:
         """How far each row's curve is from the minimiser, relative to the minimiser's size."""
         return BETWEEN * abs(U @ self._curves - self._target).max(axis=-1) / self._size
 
-    def _record(self, iterates: Iterator[tuple[int, Array]], goal: float) -> tuple[Steps, bool]:
+    def _record(self, iterates: Iterator[Iterate], goal: float) -> tuple[list[Iterate], bool]:
         """The iterates, up to one that is within `goal` or explodes; and whether it did explode."""
         kept = [(0, self.start)]
         ceiling = EXPLODED * self._losses(np.array([self.start, 0 * self.start]))[0].max()
@@ -108,22 +105,15 @@ class Judge:
             for iterate, loss, distance in zip(batch, self._losses(U)[0], self.distances(U)):
                 if loss < LARGEST_LOSS:
                     kept.append(iterate)
-                if not loss <= ceiling or distance <= goal:
-                    return kept, not loss <= ceiling
+                if not loss <= ceiling:
+                    return kept, True
+                if distance <= goal:
+                    return kept, False
         return kept, False
-
-    def verdict_on(self, w: Array) -> Run:
-        """Judge raw weights that were reached in one go."""
-        loss, rss = self._losses(w)
-        last = Solution(self.problem, self.system.basis, w, float(rss), w)
-        if self.distances(w) <= TOLERANCE:
-            return Run(last, self.best, None, "converged", "")
-        exploded = not loss <= EXPLODED * self._losses(self.start)[0]
-        return Run(last, None, None, "diverged" if exploded else "stopped", "")
 
     def verdict(
         self,
-        iterates: Iterator[tuple[int, Array]],
+        iterates: Iterator[Iterate],
         advice: str = "",
         *,
         until_converged: bool = False,
@@ -149,8 +139,9 @@ class Judge:
         history = History(frozen(steps), frozen(losses), frozen(weights))
         last = Solution(problem, system.basis, C[-1], float(rss[-1]), weights[-1])
         if distances[-1] <= TOLERANCE and not exploded:
-            first = np.flatnonzero(np.append(True, distances > TOLERANCE))[-1]
-            arrival = int(steps[first - 1]) + 1 if first else 0, int(steps[first])
+            first = np.flatnonzero(np.append(True, distances > TOLERANCE))[-1]  # to stay within
+            earliest = int(steps[first - 1]) + 1 if first else 0
+            arrival = (earliest, int(steps[first]))
             return Run(last, self.best, history, "converged", "", arrival)
         if not advice:
             raise crowded(problem.data.nodes, problem.degree, "use ols or ridge")

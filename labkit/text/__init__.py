@@ -5,14 +5,13 @@ import inspect
 import math
 import re
 import textwrap
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
-from .language import _, joined
+from ..language import _, joined
+from .cells import cell_options, citation
 
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 # Jupyter pairs even escaped dollar signs into a formula, unless a tag comes between them.
@@ -101,30 +100,6 @@ def say(*sentences: str, **marks: str) -> None:
     if len(sentences) > 1:  # on one line, since a line that starts with "1." would be a list
         text = joined(*sentences)
     publish_display_data({"text/markdown": text, "text/plain": text}, {"labkit": marks})
-
-
-def cell_options(source: str) -> defaultdict[str, list[str]]:
-    """The values of a cell's `#| name: value` lines, which are among its opening comments.
-
-    Examples
-    --------
-    >>> cell_options("# Mine\\n#| label: fig-a\\nplot()\\n#| label: fig-b")["label"]
-    ['fig-a']
-    """
-    options = defaultdict(list)
-    for line in takewhile(lambda line: line.startswith("#"), source.lstrip().splitlines()):
-        if option := re.fullmatch(r"# ?\| *([\w-]+) *[:：](.*)", line):
-            options[option[1]].append(option[2].strip().strip('"'))
-    return options
-
-
-def citation(kind: str) -> str:
-    """How to cite the "fig" or the "tbl" of the cell that is running, if it has a label."""
-    from IPython import get_ipython
-
-    request = getattr(get_ipython(), "parent_header", {})
-    labels = cell_options(request.get("content", {}).get("code", ""))["label"]
-    return next((f"@{label}" for label in labels if label.startswith(kind)), "")
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> str:
