@@ -1,13 +1,11 @@
 """Noisy samples of a known curve."""
 
 import zlib
-from collections.abc import Callable
 
 import numpy as np
 
-from .numerics import Array, checks
+from .numerics import Array, Function, checks
 
-Function = Callable[[Array], Array]
 Seed = int | str | tuple[int | str, ...]
 
 

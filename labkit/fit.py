@@ -1,7 +1,6 @@
 """What a solver returns."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import numerics
-from .numerics import Array, Equation, History, Solution, Status, checks, frozen
+from .numerics import Array, Equation, Function, History, Solution, Status, checks, frozen
 from .text import counted
 
 
-def _at(x: ArrayLike, f: Callable[[Array], Array]) -> Any:
+def _at(x: ArrayLike, f: Function) -> Any:
     """Apply a function of a flat array to x of any shape."""
     array = checks.numbers(x, "x")
     values = f(array.reshape(-1))

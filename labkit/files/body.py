@@ -18,7 +18,7 @@ from .layout import (
 )
 from .numbers import Cells, is_word, marks, plain
 from .screen import SPREAD, SUMMARY
-from .source import limit
+from .source import Notes, limit
 
 MAX_LINES = 5_000_000
 BLOCK = r"((?s:.{0,65536}).*)\n"  # so many characters, and the rest of that line
@@ -26,7 +26,7 @@ COMMENTED = r"#(?<![^\n]#)(?![\da-fA-F]{6}\b)(.*)"  # after a # that starts a li
 TAIL_LINES = 1000  # searched for a trailer; more would slow a long file
 
 
-def amend(text: str, drop: Collection[int], keep: Collection[int], notes: list[str]) -> str:
+def amend(text: str, drop: Collection[int], keep: Collection[int], notes: Notes) -> str:
     """Empty the lines to `drop`, and take the comment sign off those to `keep`."""
     lines = text.removesuffix("\n").split("\n")
     for line in [*drop, *keep]:
@@ -44,7 +44,7 @@ def amend(text: str, drop: Collection[int], keep: Collection[int], notes: list[s
     return "\n".join(lines)
 
 
-def table_text(text: str, layout: Layout, x: int, notes: list[str]) -> str:
+def table_text(text: str, layout: Layout, x: int, notes: Notes) -> str:
     """Return the table from its first row to its last. Words under the last x are a trailer."""
     body = text.split("\n", layout.start - 1)[-1].removesuffix("\n")
     end = layout.start + body.count("\n")
@@ -70,7 +70,7 @@ def table_text(text: str, layout: Layout, x: int, notes: list[str]) -> str:
     return body
 
 
-def note_comments(text: str, separator: str, notes: list[str]) -> None:
+def note_comments(text: str, separator: str, notes: Notes) -> None:
     """Name the first comment that would otherwise be a row of numbers."""
     for match in re.finditer(COMMENTED, text):
         if any(len(value_places(cells)) > 1 for _line, cells in split_rows([match[1]], separator)):

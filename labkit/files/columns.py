@@ -12,10 +12,13 @@ import numpy as np
 from ..language import _
 from .body import amend, collect, find_labels, load_plain, note_comments, table_text, usual_marks
 from .dates import CLOCK, is_time, read_clock, read_dates, since
-from .layout import SAMPLE_CHARACTERS, SEPARATORS, Layout, key, split_top, upright
+from .layout import SAMPLE_CHARACTERS, Layout, key, split_top, upright
 from .numbers import Cells, Vector, is_word, plain, read_numbers
 from .screen import blank_codes, find_summary
-from .source import Source, load
+from .source import Notes, Source, load
+
+# Columns with NaN for gaps, their lines, and the origin if x is dates or times.
+Parsed = tuple[list[Vector], np.ndarray, str | None]
 
 DATE_NAME = r"(?i)\b(date|day)\b|日期"
 SERIAL_DATE = 40_000  # a spreadsheet's number for a day in 2009
@@ -116,8 +119,8 @@ def read_columns(
     """Read two columns of a text file or a workbook; docs/files.md has the options."""
     if decimal not in (None, ".", ","):
         raise ValueError(_("the decimal mark must be '.' or ',', not {decimal!r}", decimal=decimal))
-    notes: list[str] = []
-    text, separator = _open(source, encoding, decimal, sheet, notes)
+    notes: Notes = []
+    text, separators = _open(source, encoding, decimal, sheet, notes)
     preface = notes.copy()  # which sheet or table the lines of a refusal are counted in
     try:
         if len(drop) or len(keep):
@@ -125,7 +128,7 @@ def read_columns(
         text = _settle_stamps(text, decimal)
         asked = [x, y] if sigma is None else [x, y, sigma]
         wanted = {key(str(name)) for name in asked if name}
-        layout = split_top(text, separator).layout(wanted, notes)
+        layout = split_top(text, separators).layout(wanted, notes)
         places = _choose(layout, asked, notes)
         names = [layout.names[place] for place in places]
         body = table_text(text, layout, places[0], notes)
@@ -189,17 +192,17 @@ def column_names(
 
 
 def _open(
-    source: Source, encoding: str | None, decimal: str | None, sheet: str | None, notes: list[str]
-) -> tuple[str, str | None]:
+    source: Source, encoding: str | None, decimal: str | None, sheet: str | None, notes: Notes
+) -> tuple[str, str]:
     """Return text in which the table runs down the page, and the separators that it may have."""
-    text, separator = load(source, encoding, sheet, notes)
-    if decimal == "," and not separator:
-        separator = SEPARATORS.replace(",", "") + ","  # the comma comes last
+    text, separators = load(source, encoding, sheet, notes)
+    if decimal == ",":
+        separators = separators.replace(",", "") + ","  # the comma comes last
     if heading := re.search(DATA_HEADING, text[:SAMPLE_CHARACTERS]):
         above = text.count("\n", 0, heading.start())
         text = "\n" * above + text[heading.end() :]
         notes.append(_("read the table under 'Data:', on line {line}", line=above + 1))
-    return upright(text, separator, notes), separator
+    return upright(text, separators, notes), separators
 
 
 def _settle_stamps(text: str, decimal: str | None) -> str:
@@ -230,7 +233,7 @@ def _counts_rows(layout: Layout, place: int) -> bool:
     return unnamed and layout.columns[place][:1] in (["0"], ["1"])
 
 
-def _choose(layout: Layout, asked: list[str | None], notes: list[str]) -> list[int]:
+def _choose(layout: Layout, asked: list[str | None], notes: Notes) -> list[int]:
     """Return the places of the asked columns, filling in x and y if there is no choice."""
     names = layout.names
     places = _data_places(layout)
@@ -275,9 +278,9 @@ def _choose(layout: Layout, asked: list[str | None], notes: list[str]) -> list[i
 
 
 def _parse(
-    body: str, layout: Layout, places: list[int], decimal: str | None, notes: list[str]
-) -> tuple[list[Vector], np.ndarray, str | None]:
-    """Return some columns with NaN for gaps, their lines, and the origin if x is dates or times."""
+    body: str, layout: Layout, places: list[int], decimal: str | None, notes: Notes
+) -> Parsed:
+    """Read the columns at these places: by NumPy if it can, or else cell by cell."""
     usual = {decimal} if decimal else usual_marks(layout)
     values, lines = load_plain(body, layout, places, usual)
     if values and values[0].dtype == float:
@@ -299,9 +302,7 @@ def _parse(
     return [read_numbers(x, decimal, usual, notes), *values], x.lines, None
 
 
-def _timed(
-    x: Cells, values: list[Vector], notes: list[str]
-) -> tuple[list[Vector], np.ndarray, str | None]:
+def _timed(x: Cells, values: list[Vector], notes: Notes) -> Parsed:
     """The same for an x of dates or times, which counts from the earliest complete row."""
     complete = np.isfinite(values).all(axis=0) & np.fromiter(map(bool, x.text), bool)
     times = np.full(len(complete), np.nan)

@@ -90,9 +90,8 @@ def _iso_moments(text: list[str]) -> Moments | None:
     shape = text[0].translate(NINES)
     if re.fullmatch(ISO_SHAPE, shape) and "".join(text).translate(NINES) == shape * len(text):
         with suppress(ValueError):
-            return (np.array(text, "datetime64[us]") - np.datetime64(datetime.min)).astype(
-                int
-            ), False
+            ticks = np.array(text, "datetime64[us]") - np.datetime64(datetime.min)
+            return ticks.astype(int), False
     return None
 
 

@@ -10,12 +10,13 @@ from typing import NamedTuple
 from ..language import _
 from .dates import is_time
 from .numbers import is_word, marks, plain
-from .source import as_csv
+from .source import Notes, as_csv
+
+Row = list[str]  # its cells
 
 # A spreadsheet error such as #N/A or #DIV/0!, or a colour such as #ff0000, is not a comment.
 COMMENT = r"""\s*"?(?:#(?![nN]/[aA]|[A-Z/0]{3,6}[!?]|##+[,;\t] ?[-\d]|[\da-fA-F]{6}\b)|```)"""
 RULE = r"(?=[\W_]*$).*([-=+*_~─═]{3}|:-|-:|\|-+\|)"  # Markdown's may be as short as |:-|-:|
-SEPARATORS = "\t;,|，； "  # in order of preference; the space stands for any run of blanks
 SAMPLE_ROWS = 1000
 SAMPLE_CHARACTERS = 250_000
 ACROSS_ROWS = 3  # x, y, and error bars or the number of the trial
@@ -26,15 +27,15 @@ class Layout(NamedTuple):
     """Where the data are."""
 
     separator: str
-    header: list[str]  # as typed; empty if there is none
-    names: list[str]  # a distinct one for each column
+    header: Row  # as typed; empty if there is none
+    names: Row  # a distinct one for each column
     start: int
     columns: list[list[str]]  # their first cells, as `plain` spells them, without the gaps
 
 
 def split_rows(
     lines: Iterable[str], separator: str, start: int = 1, *, strict: bool = False
-) -> Iterator[tuple[int, list[str]]]:
+) -> Iterator[tuple[int, Row]]:
     """Yield each row with its line, counted from `start`, except empty rows, rules and comments."""
     is_decoration = re.compile(f"{COMMENT}|{RULE}").match
     lines = ("" if is_decoration(line) else line + "\n" for line in lines)
@@ -62,11 +63,11 @@ def key(name: str) -> str:
     return " ".join(name.split()).casefold()
 
 
-def upright(text: str, separator: str | None, notes: list[str]) -> str:
+def upright(text: str, separators: str, notes: Notes) -> str:
     """Turn a table that runs across the page, so that each point has a line. Leave any other."""
     if len(text) > SAMPLE_CHARACTERS:
         return text
-    top = split_top(text, separator)
+    top = split_top(text, separators)
     if not 1 < len(top.data) <= ACROSS_ROWS:
         return text
     first = top.data[0]
@@ -91,17 +92,17 @@ def upright(text: str, separator: str | None, notes: list[str]) -> str:
     return as_csv(zip(*rows), top.separator)
 
 
-def _labelled(cells: list[str]) -> list[str]:
+def _labelled(cells: Row) -> Row:
     """Join the words that start a row, such as 't' and '(s)', into one cell."""
     label = list(takewhile(lambda cell: is_word(cell) or not cell.strip(), cells))
     return [" ".join(label).strip(), *cells[len(label) :]]
 
 
-def split_top(text: str, separators: str | None) -> "Top":
+def split_top(text: str, separators: str) -> "Top":
     """Split the top of the file at the separator that gives the tidiest table."""
     if len(text) > SAMPLE_CHARACTERS:
         text = text[:SAMPLE_CHARACTERS].rpartition("\n")[0]
-    trials = [Top(text, s) for s in separators or SEPARATORS if s in text or s == " "]
+    trials = [Top(text, s) for s in separators if s in text or s == " "]
     most = max((len(trial.data) for trial in trials), default=0)
     if not most:
         raise ValueError(
@@ -117,17 +118,17 @@ def _is_value(cell: str) -> bool:
     return bool(marks(plain(cell))) or is_time(plain(cell))
 
 
-def is_words(cells: list[str]) -> bool:
+def is_words(cells: Row) -> bool:
     """Whether a row may be names. One that has only cells like 'NA' or '5 kg' is data."""
     return any(map(is_word, cells)) and not any(map(_is_value, cells))
 
 
-def filled(cells: list[str]) -> int:
+def filled(cells: Row) -> int:
     """Count the cells up to the last that is not empty."""
     return max((place for place, cell in enumerate(cells, 1) if cell.strip()), default=0)
 
 
-def value_places(cells: list[str]) -> tuple[int, ...]:
+def value_places(cells: Row) -> tuple[int, ...]:
     """List the places that hold values."""
     return tuple(place for place, cell in enumerate(cells) if _is_value(cell))
 
@@ -156,19 +157,16 @@ class Top:
         words = sum(bool(plain(cell)) and not _is_value(cell) for cell in self.rows[self.usual])
         return widths.total() - max(widths.values()) + (not headed), words
 
-    def is_data(self, cells: list[str]) -> bool:
+    def is_data(self, cells: Row) -> bool:
         """Tell a row of data, even one with a gap or a bad cell, from a title or a setting."""
         return not is_words(cells) and (filled(cells) == self.width or not is_words(cells[:1]))
 
-    def names(self, cells: list[str]) -> list[str]:
+    def names(self, cells: Row) -> Row:
         """Return a row as column names, or nothing if it does not fit the data."""
         names = [" ".join(cell.split()) for cell in cells]
         if self.separator == " " and len(names) > self.width:
             names = re.findall(r"\S+(?: [(\[][^()\[\]]*[)\]])?", " ".join(names))  # "time (s)"
             return names if len(names) == self.width else []
-        counted = [self.rows[i][0].strip() for i in self.data[:2]] in (["0", "1"], ["1", "2"])
-        if counted and self.separator in " \t;" and len(names) == self.width - 1 > 1:
-            return ["", *names]  # R's write.table gives its row numbers no header cell
         return names if filled(names) > 1 else []
 
     def header(self, wanted: set[str]) -> int | None:
@@ -189,7 +187,7 @@ class Top:
                 return i
         return None
 
-    def layout(self, wanted: set[str], notes: list[str]) -> Layout:
+    def layout(self, wanted: set[str], notes: Notes) -> Layout:
         """Find the header and the data. The keys of the `wanted` names help to tell the header."""
         rows = self.rows
         at = self.header(wanted)
@@ -225,7 +223,7 @@ class Top:
             self.separator, header, _distinct(header or blank), self.lines[first], columns
         )
 
-    def commented_header(self, start: int) -> list[str]:
+    def commented_header(self, start: int) -> Row:
         """Read names from a comment just above the data, as `numpy.savetxt` writes them."""
         above = self.text[start - 2].strip() if start > 1 else ""
         below = self.text[start - 1 :]
@@ -244,7 +242,7 @@ class Top:
         return []
 
 
-def _distinct(header: list[str]) -> list[str]:
+def _distinct(header: Row) -> Row:
     """Give each column a distinct name: its own, or else its position."""
     names = [name or str(number) for number, name in enumerate(header, 1)]
     uses = Counter(names)

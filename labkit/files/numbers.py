@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..language import _
+from .source import Notes
 
 Vector = NDArray[np.float64]
 
@@ -76,7 +77,7 @@ def is_word(cell: str) -> bool:
     return bool(re.match(r"(?![-+$€£¥<>≤≥~. ]*\d).", plain(cell)))
 
 
-def read_numbers(cells: Cells, decimal: str | None, usual: set[str], notes: list[str]) -> Vector:
+def read_numbers(cells: Cells, decimal: str | None, usual: set[str], notes: Notes) -> Vector:
     """Convert a column, with NaN for gaps. The table's `usual` mark settles one like 1,234."""
     text = cells.text
     marked = [cell for cell in text if "." in cell or "," in cell]

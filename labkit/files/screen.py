@@ -7,6 +7,7 @@ import numpy as np
 
 from ..language import _
 from .numbers import Vector
+from .source import Notes
 
 # Nothing is measured as one of these by chance, while a price may well be 9999.
 CERTAIN = r"-(99\.9+|9{3,}(\.9+)?|999\.25|[67]999|3276[78])|-?(1e\+(3[08]|99)|9\.91?e\+37)"
@@ -29,7 +30,7 @@ def blank_codes(
     name: str,
     missing: Collection[float] | None,
     keep: Collection[int],
-    notes: list[str],
+    notes: Notes,
 ) -> None:
     """Turn the `missing` codes, or else the usual ones, into NaN, except on the lines to `keep`."""
     screened = np.where(np.isin(lines, list(keep)), np.nan, values) if len(keep) else values
@@ -77,7 +78,7 @@ def _is_code(value: float) -> bool:
     return bool(re.fullmatch(f"{CERTAIN}|{DOUBTFUL}", f"{value:.12g}"))
 
 
-def find_summary(lines: np.ndarray, labels: dict[int, str], notes: list[str]) -> np.ndarray:
+def find_summary(lines: np.ndarray, labels: dict[int, str], notes: Notes) -> np.ndarray:
     """Return the last `lines`, if they have `labels` such as 'Total'."""
     measured = np.setdiff1d(lines, list(labels), assume_unique=True)
     if not len(measured):  # a label that every row has is a category

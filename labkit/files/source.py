@@ -14,7 +14,9 @@ from typing import Any
 from ..language import _
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview
+Notes = list[str]  # each step of the reading adds what it left out or converted
 
+SEPARATORS = "\t;,|，； "  # in order of preference; the space stands for any run of blanks
 MAX_BYTES = 200_000_000
 MAX_CELLS = 20_000_000
 # Two column names are too little evidence to choose among a hundred code pages.
@@ -23,10 +25,8 @@ LETTERED_LINES = 100  # enough to tell the encoding
 TABLE_ROWS = 3  # a cover sheet seldom has this many rows with two numbers
 
 
-def load(
-    source: Source, encoding: str | None, sheet: str | None, notes: list[str]
-) -> tuple[str, str | None]:
-    """Return the text of `source`, and its separator if that is known."""
+def load(source: Source, encoding: str | None, sheet: str | None, notes: Notes) -> tuple[str, str]:
+    """Return the text of `source`, and the separators that it may have."""
     if isinstance(source, bytes | bytearray | memoryview):
         data = bytes(source)
     else:
@@ -47,7 +47,7 @@ def load(
                 "as CSV UTF-8 or as .xlsx without a password"
             )
         )
-    return text.lstrip("\ufeff"), None
+    return text.lstrip("\ufeff"), SEPARATORS
 
 
 def limit(size: int, most: int, unit: str) -> None:
@@ -102,7 +102,7 @@ def as_csv(rows: Any, separator: str) -> str:
     return text.getvalue()
 
 
-def _sheet_cells(data: bytes, asked: str | None, notes: list[str]) -> list[Any]:
+def _sheet_cells(data: bytes, asked: str | None, notes: Notes) -> list[Any]:
     """Return the rows of the sheet that is asked for, or else of the first with a table."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 

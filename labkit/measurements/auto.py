@@ -1,6 +1,5 @@
 """`auto_fit`, and what it says of its own answer."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike
 from ..fit import Fit
 from ..language import _
 from ..least_squares import ols
-from ..numerics import Array, Data, Solution, checks, coefficients, frozen, pose
+from ..numerics import Data, Function, Solution, checks, coefficients, frozen, pose
 from .choosing import SCANT
 from .curves import Adjusted
 from .noise import choose
@@ -24,7 +23,7 @@ class AutoFit(Fit):
     """A Fit that says whether the data left its degree open, and which noise it assumed."""
 
     undecided: bool = False
-    proportional_to: Callable[[Array], Array] | None = None  # if the noise is a fraction of this
+    proportional_to: Function | None = None  # if the noise is a fraction of this
 
     def __repr__(self) -> str:
         named = f"; suspect points, at index {self.outliers.tolist()}" if self.outliers.size else ""

@@ -1,9 +1,8 @@
 """Curves whose errors are not those of plain least squares."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..numerics import Array, Solution, Whitened
+from ..numerics import Array, Function, Solution, Whitened
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,7 +12,7 @@ class Adjusted(Solution):
     smoothing: Whitened | None = None  # for a fit that has a penalty of its own, in place of λ
     widening: float = 1.0  # of its intervals, for the doubt about which penalty is right
     least_noise: float = 0.0  # that y is known to have, whatever the residuals say
-    sizes: Callable[[Array], Array] | None = None  # if the noise is a fraction of these
+    sizes: Function | None = None  # if the noise is a fraction of these
 
     @property
     def whitened(self) -> Whitened:

@@ -12,7 +12,7 @@ from .checks import Data
 from .coefficients import coefficients, raw_weights
 from .equation import Equation, describe
 from .exact import solve_precisely
-from .floats import EPS, FEW, Array, blocks, frozen, triangle
+from .floats import EPS, FEW, Array, Function, blocks, frozen, triangle
 from .foreign import NotWritten, Overflowed, correct_digits, failure, run_foreign
 from .leverage import leave_one_out
 from .objective import Whitened

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,15 +25,12 @@ class Batches:
         count = math.ceil(len(points.x) / max(SHUFFLED, LEAST_BATCHES * size))
         self.parts = [(points.x[k::count], points.y[k::count]) for k in range(count)]
         self.per_epoch = sum(math.ceil(len(y) / size) for _, y in self.parts)
+        X = self._rows(points.x[::count])
+        steepest = np.vecdot(X, X).max() + system.lam.max() / len(system.y)
+        self.safe_rate = 1 / steepest  # so that a step on any one point does not overshoot it
 
     def _rows(self, x: Array) -> Array:
         return self.system.basis.at(x).T @ self.system.to_basis
-
-    @cached_property
-    def safe_rate(self) -> float:
-        """A rate at which a step on any one point does not overshoot it."""
-        X = self._rows(self.parts[0][0])
-        return float(1 / (np.vecdot(X, X).max() + self.system.lam.max() / len(self.system.y)))
 
     def shuffled(self, rng: "np.random.Generator") -> Iterator[tuple[Array, Array]]:
         """Yield X and y for each batch, epoch after epoch."""

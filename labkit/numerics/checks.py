@@ -43,7 +43,7 @@ def _separable(low: float, high: float, name: str) -> None:
 def numbers(values: ArrayLike, name: str) -> Array:
     """Return `values` as an array of real numbers, with no copy if it is one already."""
     if hasattr(values, "filled") and np.ma.is_masked(values):
-        values = np.ma.filled(np.ma.asarray(values, float), np.nan)
+        values = np.ma.asarray(values, float).filled(np.nan)
     try:
         array = np.asarray(values)
     except ValueError:
@@ -108,7 +108,8 @@ def points(x: ArrayLike, y: ArrayLike, sigma: ArrayLike | None = None) -> Data:
     for name, size in (("x", high - low or abs(high)), ("y", y_size)):
         if size and not SMALLEST < size < LARGEST:
             raise ValueError(f"{name} is of size {size:.0e}, too extreme to square; rescale it")
-    if xs.itemsize > 8 or xs.dtype.kind in "iu" and max(-low, high) > 2**53:
+    has_huge_integers = xs.dtype.kind in "iu" and max(-low, high) > 2**53
+    if has_huge_integers or xs.itemsize > 8:
         _separable(low, high, "x")
     if sigma is None:
         return Data(xs, ys, low, high)

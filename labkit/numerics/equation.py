@@ -94,14 +94,14 @@ def describe(solution: Solution) -> Equation:
 
     def shortest(weights: Array, variable: Array, most: int) -> Equation | None:
         columns = np.vander(variable, len(weights), increasing=True)
-        seen = np.where(abs(weights) * abs(columns).max(axis=0) > UNSEEN * tolerance, weights, 0)
+        sizes = abs(columns).max(axis=0)
+        seen = np.where(abs(weights) * sizes > UNSEEN * tolerance, weights, 0)
         for digits in range(PLAIN_DIGITS, most + 1):
             typed = np.array([f"{w:.{digits}g}" for w in seen], float)
             rounding = 4 * EPS * abs(columns) @ abs(typed)  # in whatever order it is summed
             if (abs(columns @ typed - y) + rounding <= tolerance).all():
                 factors = np.maximum(abs(typed), 1) * (typed != 0)
-                largest = (abs(columns[:, 1:]) @ factors[1:]).max()
-                return Equation(typed, digits, floats=largest > LARGEST_INTEGER)
+                return Equation(typed, digits, floats=sizes[1:] @ factors[1:] > LARGEST_INTEGER)
         return None
 
     with np.errstate(all="ignore"):

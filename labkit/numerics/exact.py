@@ -60,10 +60,12 @@ def whiten(problem: Objective, B: Array) -> Whitened:
     def attempt() -> Whitened | None:
         X = arb_mat(B.tolist()) * _powers(data.nodes, m)
         W = arb_mat(m, m)
-        for k, row in enumerate(_penalised(X.transpose() * X, problem).tolist()):
-            overlaps = arb_mat([row]) * W
-            length = (row[k] - (overlaps * overlaps.transpose())[0, 0]).sqrt()
-            for j, weight in enumerate((W * overlaps.transpose()).entries()[: k + 1]):
+        hessian = _penalised(X.transpose() * X, problem)
+        for k, row in enumerate(hessian.tolist()):
+            overlaps = (arb_mat([row]) * W).transpose()  # of x^k with the polynomials so far
+            length = (row[k] - _squares(overlaps)).sqrt()
+            projection = (W * overlaps).entries()
+            for j, weight in enumerate(projection[: k + 1]):
                 W[j, k] = (1 if j == k else -weight) / length
         if not _settled(W, data, 1):
             return None
@@ -98,10 +100,10 @@ def left_out(problem: Objective, points: Array, others: Reduced | None) -> list[
             rows = arb_mat(p.tolist())
             A = A + rows * rows.transpose()
             b = b + rows * _column(y)
-        sides = np.hstack([p, b.tolist(), roots * np.eye(m, m if problem.lam else 0)])
+        charges = roots * np.eye(m, m if problem.lam else 0)
+        sides = np.hstack([p, b.tolist(), charges])
         solved = _solved(_penalised(A, problem), arb_mat(sides.tolist()))
-        found = np.array(solved.tolist())
-        a, w, G = np.split(found, [len(x), len(x) + 1], axis=1)
+        a, w, G = np.hsplit(np.array(solved.tolist()), [len(x), len(x) + 1])
         spare = 1 - np.sum(a * p, axis=0)
         misses = (w[:, 0] @ p - y) / spare
         reach = 1 / np.sqrt(spare)
@@ -165,6 +167,10 @@ def _column(values: Array) -> Any:
     return arb_mat(len(values), 1, values.tolist())
 
 
+def _squares(column: Any) -> Any:
+    return (column.transpose() * column)[0, 0]
+
+
 def _balls(values: Array) -> Array:
     return np.array([arb(value) for value in values.tolist()])
 
@@ -212,7 +218,7 @@ def _equations(data: Reduced, m: int, from_points: bool) -> tuple[Any, Any, Any]
         return A, arb_mat(m, 1, with_y[:m]), squares
     X = arb_mat(data.B.tolist()) * _powers(data.nodes, m)
     y = _column(data.z) + X * _column(data.level * np.eye(m)[0])
-    return X.transpose() * X, X.transpose() * y, (y.transpose() * y)[0, 0] + data.rss
+    return X.transpose() * X, X.transpose() * y, _squares(y) + data.rss
 
 
 def _means(data: Reduced) -> Array:

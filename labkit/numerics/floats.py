@@ -1,11 +1,12 @@
 """What float64 can hold and the cache can take, and the refusal when the digits run out."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
 Array = np.ndarray[Any, Any]
+Function = Callable[[Array], Array]
 
 IN_CACHE = 100_000  # floats that the processor's cache holds
 BLOCK = 12_288  # points handled at a time

@@ -70,7 +70,8 @@ def _families(problem: Problem, over: str, values: Array) -> Iterator[Family]:
         # At the largest λ, one SVD makes both the data's part and the penalty's part diagonal.
         _, singular, turn = np.linalg.svd(whitened.X, full_matrices=False)
         fitted = np.minimum(singular**2, 1)
-        gains = 1 / (fitted + (values / values[-1])[:, None] * (1 - fitted))
+        charged = np.outer(values / values[-1], 1 - fitted)
+        gains = 1 / (fitted + charged)
         yield Family(whitened._replace(V=whitened.V @ turn.T), gains, turn @ q, level)
     else:
         for part in np.split(values, [len(values) // 2 if values[0] else 1]):
@@ -110,7 +111,7 @@ def _exactly(
 ) -> Array:
     """The length of each fit's misses at its doubtful points."""
     where = list(doubtful)
-    lost = np.array([*doubtful.values()]).T
+    lost = np.transpose([*doubtful.values()])
     sigma = np.ones(len(where)) if points.sigma is None else points.sigma[where]
     some = np.array([points.x[where], points.y[where], sigma], float)
     counts = np.unique(points.x, return_counts=True)[1]
@@ -145,8 +146,9 @@ def _along_path(problem: Problem, lams: Array, some: Array, others: Reduced | No
             spare = 1 + more * np.sum(a * Ma, axis=1)
             misses = (first - more * reach * (Mw @ a)) / spare
             # The same sums over the terms' sizes say what rounding may have done to the misses.
-            sizes = abs(M) @ (reach * abs(Mw[..., None]) + abs(misses[:, None] * Ma))
-            summed = abs(first) + more * np.sum(abs(Ma) * sizes, axis=1)
+            sizes = reach * abs(Mw[..., None]) + abs(misses[:, None] * Ma)
+            through_solve = np.sum(abs(Ma) * (abs(M) @ sizes), axis=1)
+            summed = abs(first) + more * through_solve
             doubt = EPS * len(G) * summed / spare
         allowed = TOLERANCE * lengths(misses) + problem.data.y_rounding
         if np.isfinite(allowed).all() and (lengths(doubt) <= allowed).all():

@@ -87,7 +87,8 @@ class Problem(Objective):
         U = triangle(np.vstack([charges, X]))
         with np.errstate(all="ignore"):  # an overflow fails the test of drift
             V = np.linalg.inv(U)
-            drift = EPS * float(lengths(lengths(U.T) @ abs(V)))
+            condition = lengths(lengths(U.T) @ abs(V))  # of U, with columns of length 1
+        drift = EPS * float(condition)
         if not drift < MOST_DRIFT:
             return exact.whiten(self, B)
         return Whitened(basis, V, X @ V, self.data.rounding + drift)

@@ -96,7 +96,8 @@ def _sums(
     """AAᵀ, or that for `mix`·A. A has a row for each polynomial, and one for y − level − guess."""
     x = points.x
     rows = len(basis.nodes) + 1
-    width = TILE * math.ceil(min(len(x), max(BLOCK, IN_CACHE / rows)) / TILE)
+    at_once = min(len(x), max(BLOCK, IN_CACHE / rows))
+    width = TILE * math.ceil(at_once / TILE)
     memory = np.ones(rows * (width + CACHE_LINE) + CACHE_LINE)
     start = -(memory.ctypes.data // memory.itemsize) % CACHE_LINE
     A = memory[start : start - CACHE_LINE].reshape(rows, -1)[:, :width]

@@ -90,7 +90,8 @@ class Judge:
         X, y, lam, *_ = self.system
         data = self.problem.data
         rss = data.n * np.mean((U @ X.T - y) ** 2, axis=-1) + data.rss
-        return (rss + data.n / len(y) * U**2 @ lam) / 2, rss
+        penalty = data.n / len(y) * U**2 @ lam
+        return (rss + penalty) / 2, rss
 
     def distances(self, U: Array) -> Array:
         """How far each row's curve is from the minimiser, relative to the minimiser's size."""

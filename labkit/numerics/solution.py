@@ -108,7 +108,8 @@ def solve(problem: Problem, solver: Callable[[Array, Array, Array], Array]) -> S
         c = M @ u
         c[0] += level
         gaps = X @ u / data.root - target
-        rss = data.rss + float(gaps @ gaps) if problem.lam or len(gaps) > len(u) else data.rss
+        meets_nodes = not problem.lam and len(gaps) == len(u)  # so any gaps are rounding
+        rss = data.rss if meets_nodes else data.rss + float(gaps @ gaps)
         error = problem.whitened.drift * math.sqrt(target @ target + data.rss)
         N = basis.at(problem.grid).T
         doubt = error * lengths(N @ M).max()

@@ -1,7 +1,7 @@
 """What to report about a fit to a user's own columns."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from ..files import Columns
 from ..fit import Fit
 from ..language import _
 from ..measurements import Rescaled, auto_fit
-from ..numerics import Array, checks
+from ..numerics import Array, Function, checks
 from ..selection import degree_sweep, ridge_path
 from .record import FEW_DIGITS, NO_ERRORS, Prediction, Summary
 
@@ -35,7 +35,7 @@ def fit_columns(data: Columns, degree: int | None = None, lam: float = 0) -> Fit
     return replace(fit, outliers=automatic.outliers)
 
 
-def _sizes(fit: Fit) -> Callable[[Array], Array] | None:
+def _sizes(fit: Fit) -> Function | None:
     """What the noise is a fraction of, if it is proportional."""
     return getattr(fit, "proportional_to", None)
 
