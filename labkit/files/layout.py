@@ -167,6 +167,9 @@ class Top:
         if self.separator == " " and len(names) > self.width:
             names = re.findall(r"\S+(?: [(\[][^()\[\]]*[)\]])?", " ".join(names))  # "time (s)"
             return names if len(names) == self.width else []
+        counted = [self.rows[i][0].strip() for i in self.data[:2]] in (["0", "1"], ["1", "2"])
+        if counted and self.separator in " \t;" and len(names) == self.width - 1 > 1:
+            return ["", *names]  # R's write.table gives its row numbers no header cell
         return names if filled(names) > 1 else []
 
     def header(self, wanted: set[str]) -> int | None:

@@ -65,6 +65,7 @@ SAVED = {
     "fortran": "t v\n5.0D-01 2.25d0\n2.0D+00 -3.5D+00\n3 1.4D+03\n",
     "numpy": "# " + CLEAN.replace(",", " "),
     "pandas": ",t,v\n0,0.5,2.25\n1,2,-3.5\n2,3,1400\n",
+    "R table": '"t" "v"\n"1" 0.5 2.25\n"2" 2 -3.5\n"3" 3 1400\n',
     "R": '"","t","v"\n"1",0.5,2.25\n"2",2,-3.5\n"3",3,1400\n',
     "workbook": workbook([["Run 3"], [], [None, "t", "v"], *([None, *p] for p in zip(X, Y))]),
     "second sheet": workbook([["Notes"], ["By", "me"]], [["t", "v"], *zip(X, Y)]),
@@ -216,10 +217,6 @@ def test_months_times_and_zones(cells, days, origin):
         ("d,y\n2024-01-01 25:00,1\n", {}, "line 2.*not a date"),
         ("x;y\n1;1,5\n2;2.5\n", {}, "line 3.*decimal mark"),
         ("x,y\n1,2,5\n2,3,5\n", {}, "line 2 has 3 cells"),
-        *(
-            ('"t" "v"\n"1" 0.5 2\n"2" 2 3\n', names, "line 2 has 3 cells.*name every column")
-            for names in ({}, {"x": "t", "y": "v"})
-        ),
         ("y\n1,5\n2,5\n", {}, "line 1.*decimal marks"),
         ("a b c\n1 2 3\n4 6\n", {"x": "a", "y": "b"}, "line 3 has 2 cells"),
         ('a,b,c\n1,2,"u\n3,4,v\n', {"x": "a", "y": "b"}, "line 2.*quote"),
