@@ -8,13 +8,22 @@ from contextlib import contextmanager
 from types import CodeType, FrameType
 from typing import Any
 
-from .. import conjugate, descent, least_squares
+from ..conjugate import careful_steps, conjugate_gradient, conjugate_steps
+from ..descent import descent_leaps, descent_steps, gradient_descent, sgd_steps
 from ..language import _
+from ..least_squares import normal_equations, ols, ridge
 
 SOLVERS = (
-    *(least_squares.ols, least_squares.ridge, least_squares.normal_equations),
-    *(descent.gradient_descent, descent.descent_steps, descent.descent_leaps, descent.sgd_steps),
-    *(conjugate.conjugate_gradient, conjugate.conjugate_steps, conjugate.careful_steps),
+    ols,
+    ridge,
+    normal_equations,
+    gradient_descent,
+    descent_steps,
+    descent_leaps,
+    sgd_steps,
+    conjugate_gradient,
+    conjugate_steps,
+    careful_steps,
 )
 
 # A student's function may have the same name and the same code as a worked example. So each

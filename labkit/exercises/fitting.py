@@ -48,7 +48,7 @@ def penalty_slips(solve: Function, place: int = 2) -> dict[str, Function]:
 
 
 def _loo(x: Array, y: Array, degree: int, lam: float) -> float:
-    return float(ridge_path(x, y, degree, [lam]).loo_rms[0])
+    return ridge_path(x, y, degree, [lam]).loo_rms[0]
 
 
 def _ols(x: Array, y: Array, degree: int) -> Array:
@@ -114,9 +114,6 @@ EXERCISES = {
             _("Your noise has the size of the variance. What does NumPy's `scale` stand for?"): (
                 lambda clean, sigma, rng: _noisy(clean, sigma**2)
             ),
-            _("Your noise has variance σ, but σ is meant to be its standard deviation."): (
-                lambda clean, sigma, rng: _noisy(clean, sigma**0.5)
-            ),
         },
         tolerance=0.05,
         observe=_spread,
@@ -127,14 +124,8 @@ EXERCISES = {
         [(X, y, 0) for X, y, lam in SYSTEMS],
         {
             DESCENDING: lambda *case: normal_equations(*case)[::-1],
-            _("Those are the fitted values, Xw. Return the weights."): (
-                lambda X, y, lam: X @ normal_equations(X, y, lam)
-            ),
             _("`** -1` inverts each entry, not the matrix. Look at `np.linalg.solve`."): (
                 lambda X, y, lam: (X.T @ X) ** -1 @ X.T @ y
-            ),
-            _("That is Xᵀy, the right-hand side. The equations are still to be solved."): (
-                lambda X, y, lam: X.T @ y
             ),
         },
         parts=("w",),

@@ -20,9 +20,16 @@ class TooSlow(BaseException):
         return _("Your function was stopped because it ran too long: does its loop ever end?")
 
 
+class Printed(io.StringIO):
+    """The start of what was printed."""
+
+    def write(self, text: str) -> int:
+        return super().write(text) if self.tell() < MOST_PRINTED else len(text)
+
+
 @contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    """Raise TooSlow in the block once it has run for `seconds`.
+def guarded(seconds: float = SECONDS) -> Iterator[Printed]:
+    """Collect what the block prints, and raise TooSlow in it once it has run for `seconds`.
 
     Windows has no alarm signal, and tracing would slow every loop, so a second thread keeps the
     time. Python raises between two instructions: a single call into C is left to finish.
@@ -38,24 +45,10 @@ def time_limit(seconds: float) -> Iterator[None]:
 
     watcher = threading.Thread(target=watch, daemon=True)
     running.acquire()
-    try:
-        watcher.start()
-        yield
-    finally:
-        running.release()
-        watcher.join()  # so that nothing is raised after the block
-
-
-class Printed(io.StringIO):
-    """The start of what was printed."""
-
-    def write(self, text: str) -> int:
-        return super().write(text) if self.tell() < MOST_PRINTED else len(text)
-
-
-@contextmanager
-def guarded(seconds: float = SECONDS) -> Iterator[Printed]:
-    """Limit the block's time, and collect what it prints."""
-    printed = Printed()
-    with redirect_stdout(printed), redirect_stderr(printed), time_limit(seconds):
-        yield printed
+    with redirect_stdout(Printed()) as printed, redirect_stderr(printed):
+        try:
+            watcher.start()
+            yield printed
+        finally:
+            running.release()
+            watcher.join()  # so that nothing is raised after the block

@@ -1,6 +1,5 @@
 """Exercises on gradient descent and conjugate gradients. Reading on gives the answers away."""
 
-from collections.abc import Iterator
 from functools import partial
 from itertools import product
 from typing import Any
@@ -21,8 +20,6 @@ CONJUGATE = _(
     "p (`p = r.copy()`)."
 )
 DIRECT = (*SOLVERS, solve, inv, pinv, lstsq)
-CG_STEPS = 1000  # the limit that the task sets
-SAME_PATH = 1e-4  # rounding parts two runs of steepest descent by less than this
 
 
 def _gradient(X: Array, y: Array, w: Array, lam: Any) -> Array:
@@ -94,14 +91,11 @@ def _cg_step(A: Array, w: Array, r: Array, p: Array, slip: str = "") -> Case:
     return w + alpha * p, new, (r if slip == "stale" else new) + beta * p
 
 
-def _states(X: Array, y: Array, lam: float, slip: str = "") -> Iterator[Case]:
-    """A, w, r and p after each step of CG."""
+def _first_step(X: Array, y: Array, lam: float) -> Case:
+    """A, w, r and p after one step of CG."""
     A = X.T @ X + lam * np.eye(X.shape[1])
-    r = p = X.T @ y
-    w = 0 * r
-    for _count in range(CG_STEPS):
-        w, r, p = _cg_step(A, w, r, p, slip)
-        yield A, w, r, p
+    b = X.T @ y
+    return A, *_cg_step(A, 0 * b, b, b)
 
 
 def _narrow_bowl(n: int, degree: int, lam: float) -> Case:
@@ -143,26 +137,10 @@ def _cg_hint(results: list[Array], wrong: set[int], calls: Calls) -> str:
         return _(
             "It fails only with few points. Do you stop after N steps? Rounding may need more."
         )
-    crawled = results[crawl]
-    if crawled.shape == (3,) and crawl in wrong:
-        gaps = [norm(w - crawled) for A, w, r, p in _states(*_CRAWL, "steepest")]
-        if min(gaps) < SAME_PATH * norm(crawled):
-            return joined(_("It ends on the path of steepest descent."), CONJUGATE)
     if wrong <= {few, many}:
         return _("It falls short where rounding slows CG down. Step until ‖r‖ ≤ 10⁻¹²‖b‖.")
     if wrong <= {crawl, few, many}:
         return joined(_("It works in a round bowl, but not in a narrow one."), CONJUGATE)
-    return ""
-
-
-def _finished(r: Array, r0: Array, step: int, n: int, tol: float) -> bool:
-    return bool(norm(r) / norm(r0) < tol)
-
-
-def _finished_hint(results: list[Array], wrong: set[int], calls: Calls) -> str:
-    failed = (_STOPS[i] for i in wrong)
-    if all(step >= n and not _finished(r, r0, step, n, tol) for r, r0, step, n, tol in failed):
-        return _("You stop after N steps. The number of points says nothing about convergence.")
     return ""
 
 
@@ -212,12 +190,6 @@ EXERCISES = {
             _(
                 "Only one step counts. Is `return` inside your loop, or the change to w outside it?"
             ): (lambda X, y, lam, lr, steps: _descend(X, y, lam, lr, 1)),
-            _("You take one step too many."): (
-                lambda X, y, lam, lr, steps: _descend(X, y, lam, lr, steps + 1)
-            ),
-            _("That is the closed form, borrowed in place of the steps. Take them one by one."): (
-                lambda X, y, lam, lr, steps: normal_equations(X, y, lam)
-            ),
         },
         parts=("w",),
         lenders=DIRECT,
@@ -225,7 +197,7 @@ EXERCISES = {
     ),
     "cg_step": Exercise(
         _cg_step,
-        [_TINY_STEP, *(next(_states(*system)) for system in SYSTEMS if system[0].shape[1] > 2)],
+        [_TINY_STEP, *(_first_step(*system) for system in SYSTEMS if system[0].shape[1] > 2)],
         {
             advice: partial(_cg_step, slip=slip)
             for slip, advice in {
@@ -244,7 +216,7 @@ EXERCISES = {
         {
             **penalty_slips(normal_equations),
             _("You stop after one step. Is `return` inside your loop?"): (
-                lambda *case: next(_states(*case))[1]
+                lambda *case: _first_step(*case)[1]
             ),
         },
         parts=("w",),
@@ -254,7 +226,7 @@ EXERCISES = {
         pace=(_CRAWL, 6, joined(_("It gets there, but slowly."), CONJUGATE)),
     ),
     "finished": Exercise(
-        _finished,
+        lambda r, r0, step, n, tol: norm(r) / norm(r0) < tol,
         _STOPS,
         {
             _("Your test is on the absolute residual, so it depends on the units of y."): (
@@ -264,7 +236,9 @@ EXERCISES = {
                 "Neither of your two conditions is sound. Try y in smaller units; then fewer "
                 "points."
             ): (lambda r, r0, step, n, tol: norm(r) < tol or step >= n),
+            _("You stop after N steps. The number of points says nothing about convergence."): (
+                lambda r, r0, step, n, tol: norm(r) / norm(r0) < tol or step >= n
+            ),
         },
-        diagnose=_finished_hint,
     ),
 }

@@ -12,7 +12,7 @@ from .checker import Prediction
 
 def _floor() -> float:
     x, y = UNIT.but(n=100_000, noise=0.3).draw(0)
-    return float(rms(y - UNIT.f(x)))
+    return rms(y - UNIT.f(x))
 
 
 def _interpolating_degree() -> float:
@@ -44,7 +44,7 @@ EXERCISES = {
         lambda: max_stable_lr([-10, 0, 10], 1),
         0.05,
         {
-            _("That rate removes the steepest error at once. A larger one is still stable."): 0.015,
+            _("That rate removes the steepest offset at once. A larger one is stable too."): 0.015,
             _("Remember that a step divides the gradient by N."): 0.01,
         },
     ),

@@ -18,19 +18,20 @@ from ..language import _
 from ..least_squares import fit_with, ridge
 from ..numerics import Array, NotWritten, Overflowed
 from ..plots.picture import Panel
-from ..plots.style import ROLES
 from ..text import number, plain, say, table
 from .checker import Function
 from .guard import SECONDS, TooSlow, guarded
 
 NAMES = {"degree": _("degree"), "lam": "λ", "lr": _("rate"), "steps": _("steps")}
+LEGENDS = {"degree": _("degree {0}"), "lam": "λ {0}", "lr": _("rate {0}"), "steps": _("steps {0}")}
 LABELS = {"OLS": _("OLS"), "ridge": _("ridge"), "GD": _("GD"), "CG": _("CG")}
+COLOURS = {"OLS": plots.OLS, "ridge": plots.RIDGE, "GD": plots.GD, "CG": plots.CG}
 RESULTS = [_("test RMS"), _("digits that agree with labkit")]
 LONGER = 10  # a long run of descent is timed on one that is this many times shorter
 PATIENCE = 5 * LONGER  # it may then take this many times as long, since a machine may be busy
 MESSAGE_WIDTH = 300  # an error's message may quote a whole array
 ARRIVED = 1e-3  # the weights' distance from the closed form's, relative to their size
-MOST_STEPS = 2**16  # of descent, which a person can wait for
+DOUBLINGS = [2**k for k in range(17)]  # counts of steps that a person can wait for
 DRAWS = 25  # for a median
 FAILURES = ValueError, TooSlow
 Solvers = Mapping[str, Function]
@@ -82,7 +83,7 @@ def try_out(solve: Function, setting: Setting, seed: Seed, n: Sequence[int], **g
         for values in product(*grid.values()):
             case = dict(zip(grid, values))
             label = _(", ").join(
-                f"{NAMES[k]} {number(v)}" for k, v in case.items() if len(grid[k]) > 1
+                LEGENDS[k].format(number(v)) for k, v in case.items() if len(grid[k]) > 1
             )
             fit, results = _trial(solve, setting, x, y, **case)
             if isinstance(fit, NotWritten):
@@ -126,7 +127,7 @@ def side_by_side(
         rows.append([LABELS[name], penalty, steps, *results])
         if isinstance(fit, Fit):
             fits[LABELS[name]] = fit
-            colours.append(ROLES[name.lower()])
+            colours.append(COLOURS[name])
     if len(rows) < 4:
         _quietly(
             _("Your solvers from notebooks 2, 4, 5 and 6 appear here, once written and saved.")
@@ -138,36 +139,37 @@ def side_by_side(
         display(plots.figure(panel, caption=_("My solvers, on the same data.")))
 
 
-@np.errstate(all="ignore")
 def overfit(solvers: Solvers, setting: Setting, seed: Seed, top: int) -> None:
     """Show overfitting with the least-squares one of `my_solvers()`, at each degree up to `top`."""
     if "OLS" not in solvers:
         return _quietly(_("This experiment will run once you have written and saved exercise 2.1."))
     draws = [setting.draw(seed), *setting.draws(DRAWS - 1, seed)]
     fits = []
-    for degree in range(top + 1):
+    degrees = range(top + 1)
+    for degree in degrees:
         try:
             fits.append([_attempt(solvers["OLS"], x, y, degree, 0) for x, y in draws])
         except FAILURES as error:
             return say(_("At degree {degree}: {error}", degree=degree, error=_brief(error)))
-    training = [[fit.rms for fit in row] for row in fits]
-    test = [[setting.score(fit) for fit in row] for row in fits]
-    errors = {_("training"): training, _("test"): test}
-    rows = [[name, *map("{:.3f}".format, np.median(rms, axis=1))] for name, rms in errors.items()]
+    errors = {
+        _("training"): [[fit.rms for fit in row] for row in fits],
+        _("test"): [[setting.score(fit) for fit in row] for row in fits],
+    }
+    training, test = np.median([*errors.values()], axis=2)
+    rows = [[name, *map("{:.3f}".format, rms)] for name, rms in zip(errors, (training, test))]
     caption = _("My solver's median RMS, over {count} draws.", count=DRAWS)
-    table([_("degree"), *range(top + 1)], rows, caption=caption)
+    table([_("degree"), *degrees], rows, caption=caption)
 
-    typical = np.median(test, axis=1)
-    shown = {_degree_label(m): fits[m][0] for m in sorted({1, int(typical.argmin()), top})}
+    shown = {_("degree {0}").format(m): fits[m][0] for m in sorted({1, test.argmin(), top})}
     against = plots.lines(
-        range(top + 1),
+        degrees,
         errors,
         _("degree"),
         "RMS",
         yscale="linear",
         colours=[plots.TRAINING, plots.TEST],
         levels={_("noise floor σ"): setting.noise},
-        ylim=(0, 1.2 * typical.max()),
+        ylim=(0, 1.2 * test.max()),
     )
     caption = _(
         "My least-squares solver on {setting}: one draw's curves, and the errors of all.",
@@ -176,43 +178,28 @@ def overfit(solvers: Solvers, setting: Setting, seed: Seed, top: int) -> None:
     display(plots.figure(plots.curves(*draws[0], shown, setting), against, caption=caption))
 
 
-def _degree_label(degree: int) -> str:
-    return _("degree {degree}", degree=degree)
+def _count(name: str, solve: Function, x: Array, y: Array, degree: int, lam: float) -> str:
+    """The steps that "GD" or "CG" needs to reach the closed form."""
+    best = ridge(x, y, degree, lam).coef
+
+    def has_arrived(weights: Array) -> Any:
+        return np.linalg.norm(weights - best, axis=-1) < ARRIVED * np.linalg.norm(best)
+
+    with suppress(*FAILURES):
+        if name == "GD":  # it only returns its last weights, so double the steps until they arrive
+            rate = max_stable_lr(x, degree, lam) / 2
+            for steps in DOUBLINGS:
+                if has_arrived(_attempt(solve, x, y, degree, lam, lr=rate, steps=steps).coef):
+                    return number(steps)
+            return _("over {most:,}", most=steps)
+        fit = _attempt(solve, x, y, degree, lam)
+        if has_arrived(fit.coef):
+            if not fit.history:
+                return _("not counted")
+            return number(fit.history.step[has_arrived(fit.history.w).argmax()])
+    return _("failed")
 
 
-def _has_arrived(weights: Array, best: Fit) -> Any:
-    return np.linalg.norm(weights - best.coef, axis=-1) < ARRIVED * np.linalg.norm(best.coef)
-
-
-def _descent_count(solve: Function, x: Array, y: Array, best: Fit) -> str:
-    """Descent only returns its last weights, so double the steps until they arrive."""
-    rate = max_stable_lr(x, best.degree, best.lam) / 2
-    steps = 1
-    while steps <= MOST_STEPS:
-        fit = _attempt(solve, x, y, best.degree, best.lam, lr=rate, steps=steps)
-        if _has_arrived(fit.coef, best):
-            return number(steps)
-        steps *= 2
-    return _("over {most:,}", most=MOST_STEPS)
-
-
-def _cg_count(solve: Function, x: Array, y: Array, best: Fit) -> str:
-    fit = _attempt(solve, x, y, best.degree, best.lam)
-    if not _has_arrived(fit.coef, best):
-        return _("failed")
-    if not fit.history:
-        return _("not counted")
-    return number(fit.history.step[_has_arrived(fit.history.w, best).argmax()])
-
-
-def _count(counter: Function, solve: Any, *problem: Any) -> str:
-    try:
-        return counter(solve, *problem) if solve else _("not done")
-    except FAILURES:
-        return _("failed")
-
-
-@np.errstate(all="ignore")
 def count_steps(
     solvers: Solvers,
     setting: Setting,
@@ -222,13 +209,13 @@ def count_steps(
     lam: float,
 ) -> None:
     """Tabulate the steps that the descent and the CG of `my_solvers()` need, by N and degree."""
-    counters = {"GD": _descent_count, "CG": _cg_count}
-    if not counters.keys() & solvers.keys():
+    if "GD" not in solvers and "CG" not in solvers:
         return _quietly(_("This experiment will run once you have written and saved 5.2 or 6.2."))
     rows = []
-    for (name, counter), size in product(counters.items(), n):
+    for name, size in product(("GD", "CG"), n):
         x, y = setting.but(n=size).draw(seed)
-        counts = [_count(counter, solvers.get(name), x, y, ridge(x, y, m, lam)) for m in degree]
+        solve = solvers.get(name)
+        counts = [_count(name, solve, x, y, m, lam) if solve else _("not done") for m in degree]
         rows.append([LABELS[name], size, *counts])
     caption = _(
         "Steps until my weights are within {gap:.1%} of the closed form's, at λ = {lam}. "
@@ -236,4 +223,4 @@ def count_steps(
         gap=ARRIVED,
         lam=number(lam),
     )
-    table([_("my solver"), "N", *map(_degree_label, degree)], rows, caption=caption)
+    table([_("my solver"), "N", *map(_("degree {0}").format, degree)], rows, caption=caption)

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from labkit.exercises.guard import TooSlow, time_limit
+from labkit.exercises.guard import TooSlow, guarded
 
 
 def idle():
@@ -31,7 +31,7 @@ def catching_everything_once():
 
 
 def stopped(loop):
-    with pytest.raises(TooSlow, match="does its loop ever end"), time_limit(0.1):
+    with pytest.raises(TooSlow, match="does its loop ever end"), guarded(0.1):
         loop()
 
 
@@ -45,7 +45,7 @@ def test_an_endless_loop_is_stopped_on_any_thread(loop):
 def test_nothing_outlives_the_block():
     threads = threading.active_count()
     stopped(idle)
-    with time_limit(0.2):
+    with guarded(0.2):
         pass
     time.sleep(0.4)
     assert threading.active_count() == threads
