@@ -1,4 +1,7 @@
-"""Live sliders for each lesson, all on one mechanism, `Explorer`."""
+"""Live sliders for each lesson, all on one mechanism, `Explorer`.
+
+Keywords set where the controls start, as in `ridge(degree=25, n=20)`.
+"""
 
 from .fitting import data, everything, least_squares, overfitting, ridge
 from .live import Explorer

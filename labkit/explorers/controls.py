@@ -3,22 +3,31 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 import ipywidgets
 from traitlets import Any as AnyTrait
 from traitlets import validate
 
-from ..experiments import Setting
 from ..language import _
 
 LAMS = [0.0, *(float(f"{m}e{e}") for e in range(-12, 2) for m in (1, 3)), 100.0]
 SIZES = [*range(5, 21), 25, 30, 40, 50, 60, 80, 100, 150, 200, 300]
+NOISES = [k / 50 for k in range(26)]
+RATES = [float(f"{m}e{e}") for e in range(-7, 0) for m in (1, 2, 5)] + [1.0, 1.2, 1.5, 2.0]
+STEPS = [0, 1, 2, 3, *(m * 10**e for e in range(5) for m in (5, 10, 20)), 400_000]
 MOST_DEGREE = 25
-MOST_POINTS = 1000
-MOST_STEPS = 10**15
 LARGEST = 1e100
+# Each slider's description, its notches, and the least and the most that may be typed.
+SLIDERS: dict[str, Any] = {
+    "degree": (_("degree"), range(MOST_DEGREE + 1), 0, MOST_DEGREE),
+    "n": ("N", SIZES, 2, 1000),
+    "noise": ("σ", NOISES, 0, LARGEST),
+    "lam": ("λ", LAMS, 0, LARGEST),
+    "lr": (_("rate"), RATES, math.ulp(0), LARGEST),
+    "steps": (_("steps"), STEPS, 0, 10**15),
+}
 SHARE_OF_ROW = {"flex": "1 1 200px", "max_width": "270px"}  # two to a row at a projector
 
 RAISED = re.compile("[⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
@@ -28,25 +37,25 @@ POWER = re.compile(FACTOR + r"10(?:\^|\*\*)\(?([-+]?\d+)\)?")  # 10^-3, or 10**(
 
 
 class Number(ipywidgets.HBox):
-    """A slider over handy `notches`, and a box that takes any number from `least` to `most`.
+    """A slider over handy `notches`, and a box that takes any number up to `most`.
 
-    The box always shows `value`, and the slider stands at the nearest notch. What is typed
-    and cannot be used is taken back, and `refused` is called with the reason.
+    Both come from SLIDERS, unless they are given. The box always shows `value`, and the slider
+    stands at the nearest notch. What is typed and cannot be used is taken back, and `refused` is
+    called with the reason.
     """
 
     value = AnyTrait()
 
-    def __init__(
-        self, description: str, value: float, notches: Iterable[float], least: float, most: float
-    ) -> None:
-        self.description = description
-        self.notches = list(notches)
+    def __init__(self, name: str, value: float, notches: Sequence = (), most: float = 0) -> None:
+        self.description, usual, least, largest = SLIDERS[name]
+        most = most or largest
+        self.notches = [notch for notch in notches or usual if notch <= most]
         self.limits = least, most
         self.slider = ipywidgets.IntSlider(
             max=len(self.notches) - 1, readout=False, layout={"flex": "1", "width": "0"}
         )
         self.box = ipywidgets.Text(
-            description=description,
+            description=self.description,
             continuous_update=False,
             style={"description_width": "48px"},
             layout={"flex": "none", "width": "124px"},
@@ -113,39 +122,3 @@ def written(value: Any) -> str:
     if not isinstance(value, float):
         return str(value)
     return repr(value).removesuffix(".0").replace("e-0", "e-").replace("e+", "e")
-
-
-def menu(description: str, value: str, options: Iterable) -> Any:
-    """Each option is a label and its value."""
-    return ipywidgets.Dropdown(
-        options=options,
-        value=value,
-        description=description,
-        style={"description_width": "55px"},
-        layout=SHARE_OF_ROW,
-    )
-
-
-def degree(value: int, most: int = MOST_DEGREE) -> Number:
-    return Number(_("degree"), value, range(most + 1), 0, most)
-
-
-def n(value: int | None, setting: Setting) -> Number:
-    return Number("N", setting.n if value is None else value, SIZES, 2, MOST_POINTS)
-
-
-def noise(value: float | None, setting: Setting) -> Number:
-    value = setting.noise if value is None else value
-    return Number("σ", value, [k / 50 for k in range(26)], 0, LARGEST)
-
-
-def lam(value: float) -> Number:
-    return Number("λ", value, LAMS, 0, LARGEST)
-
-
-def rate(value: float, notches: Iterable[float]) -> Number:
-    return Number(_("rate"), value, notches, math.ulp(0), LARGEST)
-
-
-def steps(value: int, notches: Iterable[int], most: int = MOST_STEPS) -> Number:
-    return Number(_("steps"), value, notches, 0, most)

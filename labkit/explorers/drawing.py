@@ -95,20 +95,21 @@ def _axes(x: Axis, y: Axis) -> str:
     left = 1.5 + DIGIT * max([3, *map(len, up.values())])  # in em, for the name and the ticks
     x_name, y_name = (html.escape(_shortened(axis.label)) for axis in (x, y))
     name = _("{y} against {x}", y=y_name, x=x_name)
-    parts = [
+    svg = (
         f'<svg class="labkit-plot" style="--left:{left:.1f}em" role="img" '
         f'aria-label="{name}"><rect/>'
-    ]
+    )
     for at, text in across.items():
-        parts.append(f'<line x1="{at:.2%}" x2="{at:.2%}" y2="100%"/>')
-        parts.append(f'<text x="{at:.2%}" y="100%" dy="1.3em" class="labkit-below">{text}</text>')
+        svg += f'<line x1="{at:.2%}" x2="{at:.2%}" y2="100%"/>'
+        svg += f'<text x="{at:.2%}" y="100%" dy="1.3em" class="labkit-below">{text}</text>'
     for at, text in up.items():
         height = f"{1 - at:.2%}"
-        parts.append(f'<line x2="100%" y1="{height}" y2="{height}"/>')
-        parts.append(f'<text dx="-.4em" y="{height}" dy=".35em" class="labkit-left">{text}</text>')
-    parts.append(f'<text x="50%" y="100%" dy="2.6em">{x_name}</text>')
-    parts.append(f'<text class="labkit-turned" y="{0.9 - left:.1f}em">{y_name}</text>')
-    return "".join(parts)
+        svg += f'<line x2="100%" y1="{height}" y2="{height}"/>'
+        svg += f'<text dx="-.4em" y="{height}" dy=".35em" class="labkit-left">{text}</text>'
+    return (
+        f'{svg}<text x="50%" y="100%" dy="2.6em">{x_name}</text>'
+        f'<text class="labkit-turned" y="{0.9 - left:.1f}em">{y_name}</text>'
+    )
 
 
 def _shortened(name: str) -> str:

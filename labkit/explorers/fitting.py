@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
+from typing import Any
 
+import ipywidgets
 import numpy as np
 
 from ..conjugate import conjugate_gradient
@@ -14,24 +16,14 @@ from ..fit import Fit
 from ..language import _
 from ..least_squares import ridge as ridge_fit
 from ..numerics import Array
-from ..plots import OLS, TEST
-from ..plots.style import DATA, FAINT, ROLES, TRUTH
+from ..plots.style import DATA, FAINT, OLS, ROLES, TEST, TRUTH
 from ..selection import ridge_path
-from . import controls
-from .controls import MOST_DEGREE
+from .controls import MOST_DEGREE, SHARE_OF_ROW
 from .live import Explorer
-from .panels import (
-    GAP,
-    curve,
-    error_axis,
-    error_panel,
-    fit_panel,
-    rms_text,
-    target,
-    verdict,
-)
+from .panels import GAP, curve, error_panel, fit_panel, rms_text, target, verdict
 from .scene import Axis, Draw, Frame, Line, Plot
 
+LEAST_ERROR, MOST_ERROR = 0.004, 20  # in units of the true curve's half height
 DEGREES = Axis(_("degree"), -0.5, MOST_DEGREE + 0.5)
 
 
@@ -48,13 +40,9 @@ def _noise(draw: Draw) -> Frame:
     return Frame([left, right], _("RMS of this draw's noise {rms:.3f}", rms=rms(noise)))
 
 
-def data(
-    seed: Seed = 0, setting: Setting = UNIT, *, n: int | None = None, noise: float | None = None
-) -> Explorer:
+def data(seed: Seed = 0, setting: Setting = UNIT, **start: Any) -> Explorer:
     """N and σ: the points, beside the noise that was added to them."""
-    return Explorer(
-        _noise, seed, setting, n=controls.n(n, setting), noise=controls.noise(noise, setting)
-    )
+    return Explorer(_noise, seed, setting, start, n=setting.n, noise=setting.noise)
 
 
 def _closed_form(draw: Draw, degree: int, lam: float) -> tuple[Fit, Plot]:
@@ -77,52 +65,50 @@ def _residuals(draw: Draw, degree: int) -> Frame:
     return Frame([left, right], *verdict(draw, fit))
 
 
-def least_squares(seed: Seed = 0, setting: Setting = WIDE, *, degree: int = 1) -> Explorer:
+def least_squares(seed: Seed = 0, setting: Setting = WIDE, **start: Any) -> Explorer:
     """The degree, in the Wide setting: the fit, beside its residuals."""
-    return Explorer(_residuals, seed, setting, degree=controls.degree(degree))
+    return Explorer(_residuals, seed, setting, start, degree=1)
 
 
 @lru_cache(maxsize=4)
 def _errors_by_degree(draw: Draw, lam: float) -> dict[str, Array]:
     # Each degree adds one whitened polynomial to the fit below it, so one solve gives them all.
     x, y = draw.points
-    setting = draw.setting
+    grid = draw.setting.grid
     top = MOST_DEGREE if lam else min(MOST_DEGREE, len(set(x)) - 1)
     weights, phi = whitened_fit(x, y, top, lam)
     weights = np.tril(weights)  # a row for each degree
-    error = rms(weights @ phi(setting.grid) - setting.f(setting.grid))
-    return {"training": rms(weights @ phi(x) - y), "test": setting.test_rms(error)}
+    error = rms(weights @ phi(grid) - draw.setting.f(grid))
+    return {"training": rms(weights @ phi(x) - y), "test": draw.setting.test_rms(error)}
+
+
+def _beside_errors(
+    draw: Draw, degree: int, lam: float, axis: Axis, across: Array, errors: dict, here: float
+) -> Frame:
+    """The fit, beside the errors `across` the values of one setting, which now stands `here`."""
+    fit, left = _closed_form(draw, degree, lam)
+    size = np.ptp(draw.base.f(draw.base.grid)) / 2 or 1
+    scale = Axis(_("RMS error"), size * LEAST_ERROR, size * MOST_ERROR, log=True)
+    right = error_panel(axis, scale, across, errors, here, [fit.rms, draw.setting.score(fit)])
+    return Frame([left, right], *verdict(draw, fit))
 
 
 def against_degree(draw: Draw, degree: int, lam: float = 0) -> Frame:
     """The fit, beside both errors at every degree."""
-    fit, left = _closed_form(draw, degree, lam)
     errors = _errors_by_degree(draw, lam)
-    scale = error_axis(draw.base)
     degrees = np.arange(len(errors["test"]))
-    right = error_panel(DEGREES, scale, degrees, errors, degree, [fit.rms, draw.setting.score(fit)])
+    frame = _beside_errors(draw, degree, lam, DEGREES, degrees, errors, degree)
     if degrees[-1] < MOST_DEGREE:
-        edge = [degrees[-1]] * 2, [scale.low, scale.high]
+        right = frame.panels[1]
+        edge = [degrees[-1]] * 2, [right.y.low, right.y.high]
         right.lines.insert(2, Line(*edge, TRUTH, _("last unique fit"), width=1, dashed=True))
-    return Frame([left, right], *verdict(draw, fit))
+    return frame
 
 
-def overfitting(
-    seed: Seed = 0,
-    setting: Setting = UNIT,
-    *,
-    degree: int = 9,
-    n: int | None = None,
-    noise: float | None = None,
-) -> Explorer:
+def overfitting(seed: Seed = 0, setting: Setting = UNIT, **start: Any) -> Explorer:
     """The degree, N and σ: the fit, beside both errors at every degree."""
     return Explorer(
-        against_degree,
-        seed,
-        setting,
-        degree=controls.degree(degree),
-        n=controls.n(n, setting),
-        noise=controls.noise(noise, setting),
+        against_degree, seed, setting, start, degree=9, n=setting.n, noise=setting.noise
     )
 
 
@@ -131,38 +117,19 @@ LAMS = Axis(_("λ (0 is at the left edge)"), PATH[0] / 10, 200, log=True)
 
 
 @lru_cache(maxsize=4)
-def _errors_by_lam(draw: Draw, degree: int) -> dict[str, Array]:
+def _errors_by_lam(draw: Draw, degree: int) -> dict:
     path = ridge_path(*draw.points, degree, PATH)
-    test = np.array([draw.setting.score(fit) for fit in path.fits])
+    test = [draw.setting.score(fit) for fit in path.fits]
     return {"training": path.train_rms, "test": test, "leave-one-out": path.loo_rms}
 
 
 def _against_lam(draw: Draw, degree: int, lam: float) -> Frame:
-    fit, left = _closed_form(draw, degree, lam)
-    errors = _errors_by_lam(draw, degree)
-    right = error_panel(
-        LAMS, error_axis(draw.base), PATH, errors, lam, [fit.rms, draw.setting.score(fit)]
-    )
-    return Frame([left, right], *verdict(draw, fit))
+    return _beside_errors(draw, degree, lam, LAMS, PATH, _errors_by_lam(draw, degree), lam)
 
 
-def ridge(
-    seed: Seed = 0,
-    setting: Setting = UNIT,
-    *,
-    degree: int = 9,
-    n: int | None = None,
-    lam: float = 1e-5,
-) -> Explorer:
+def ridge(seed: Seed = 0, setting: Setting = UNIT, **start: Any) -> Explorer:
     """The degree, N and λ: the fit, beside the errors at every λ."""
-    return Explorer(
-        _against_lam,
-        seed,
-        setting,
-        degree=controls.degree(degree),
-        n=controls.n(n, setting),
-        lam=controls.lam(lam),
-    )
+    return Explorer(_against_lam, seed, setting, start, degree=9, n=setting.n, lam=1e-5)
 
 
 def _safe_sgd(x: Array, y: Array, degree: int, lam: float) -> Fit:
@@ -186,24 +153,9 @@ METHOD_LABELS = [
     _("GD, 400,000 steps"),
     _("SGD, 30 epochs"),
 ]
+ROUNDING = _("Only rounding keeps it from the closed form, whose test RMS is {test}.")
+STOPPED = _("Descent has stopped on its way to the closed form, whose test RMS is {test}.")
 LOOK_ALIKE = 2  # shared digits, from which two curves cannot be told apart on a plot
-
-
-def _shortfall(draw: Draw, fit: Fit, best: Fit) -> str:
-    """Why an iteration's curve is not the closed form's, lest it seem to resist overfitting."""
-    test = rms_text(draw.setting.score(best))
-    if fit.converged:
-        return _(
-            "Between the points, rounding keeps it from the closed form (test RMS {test}).",
-            test=test,
-        )
-    if fit.method == "conjugate_gradient":
-        return _(
-            "Only rounding keeps CG from the closed form, whose test RMS is {test}.", test=test
-        )
-    return _(
-        "Descent has stopped on its way to the closed form, whose test RMS is {test}.", test=test
-    )
 
 
 def _weights(draw: Draw, degree: int, lam: float, method: str) -> Frame:
@@ -220,31 +172,31 @@ def _weights(draw: Draw, degree: int, lam: float, method: str) -> Frame:
     left = fit_panel(draw, curve(draw, fit, colour, _("this method")), target(draw, best))
     status, alarm = verdict(draw, fit)
     digits = draw.setting.shared_digits(fit, best)
-    if digits < LOOK_ALIKE:
-        alarm = _shortfall(draw, fit, best)
+    if digits < LOOK_ALIKE:  # say why, lest an iteration seem to resist overfitting
+        only_rounding = fit.converged or fit.method == "conjugate_gradient"
+        reason = ROUNDING if only_rounding else STOPPED
+        alarm = reason.format(test=rms_text(draw.setting.score(best)))
     elif not fit.converged:
         status += GAP + _("digits that agree with the closed form: {digits}", digits=digits)
     return Frame([left, right], status, alarm)
 
 
-def everything(
-    seed: Seed = 0,
-    setting: Setting = UNIT,
-    *,
-    degree: int = 9,
-    n: int | None = None,
-    lam: float = 1e-5,
-    noise: float | None = None,
-    method: str = "closed form",
-) -> Explorer:
+def everything(seed: Seed = 0, setting: Setting = UNIT, **start: Any) -> Explorer:
     """The degree, N, λ, σ and the method: the fit, beside the size of its weights."""
+    menu = ipywidgets.Dropdown(
+        options=zip(METHOD_LABELS, METHODS),
+        description=_("method"),
+        style={"description_width": "55px"},
+        layout=SHARE_OF_ROW,
+    )
     return Explorer(
         _weights,
         seed,
         setting,
-        degree=controls.degree(degree),
-        n=controls.n(n, setting),
-        lam=controls.lam(lam),
-        noise=controls.noise(noise, setting),
-        method=controls.menu(_("method"), method, zip(METHOD_LABELS, METHODS)),
+        start,
+        degree=9,
+        n=setting.n,
+        lam=1e-5,
+        noise=setting.noise,
+        method=menu,
     )

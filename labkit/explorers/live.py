@@ -13,7 +13,7 @@ import numpy as np
 import traitlets
 
 from ..data import Seed, seeds
-from ..experiments import UNIT, Setting
+from ..experiments import Setting
 from ..language import _
 from ..plots import figure
 from . import drawing
@@ -43,9 +43,19 @@ class Explorer:
     """A scene and its controls. Leave it as the last line of a cell to show it."""
 
     def __init__(
-        self, scene: Scene, seed: Seed | None, setting: Setting = UNIT, **controls: Any
+        self, scene: Scene, seed: Seed | None, setting: Setting, start: dict, **controls: Any
     ) -> None:
-        """With no `seed` the data are real, and there is no button for new noise."""
+        """Each control is a widget, or the value at which the usual slider of that name begins.
+
+        `start` moves some of them. With no `seed` the data are real, and there is no new noise.
+        """
+        for name, control in controls.items():
+            if not isinstance(control, ipywidgets.Widget):
+                controls[name] = Number(name, control)
+        for name, value in start.items():
+            if name not in controls:
+                raise TypeError(f"there is no control {name!r}; choose from {', '.join(controls)}")
+            controls[name].value = value
         self.scene = scene
         self.setting = setting
         self.controls = controls
@@ -90,20 +100,19 @@ class Explorer:
             return
         drag = self.view.drag
         plot = self.frame.panels[0]
-        across, up, _ = plot
         if drag["began"] != self._held[0]:
             places = plot.places(*self._draw.points)
             gaps = (places - drag["from"]) * (drawing.WIDTH, drawing.HEIGHT)
             nearest = int(np.hypot(*gaps.T).argmin())
             self._held = drag["began"], nearest, places[nearest] - drag["from"]
         _, index, offset = self._held
-        right, above = np.clip(drag["to"] + offset, 0, 1).tolist()
-        x = np.clip(across.low + right * (across.high - across.low), *self.setting.domain)
-        self._moved[index] = float(x), up.low + above * (up.high - up.low)
+        right, above = drag["to"] + offset
+        x = np.clip(plot.x.at(right), *self.setting.domain)
+        self._moved[index] = x, plot.y.at(above)
         self.redraw()
 
     def redraw(self, change: object = None) -> None:
-        """Draw the current settings. A refusal, or an error, is written in their place."""
+        """Draw the current settings. A refusal is written in their place."""
         values = {name: control.value for name, control in self.controls.items()}
         data = {name: values.pop(name) for name in ("n", "noise") if name in values}
         seed = (*self._seed, self._draws) if self._draws else tuple(self._seed)
@@ -112,17 +121,12 @@ class Explorer:
             self._show(self.scene(self._draw, **values))
         except ValueError as refusal:
             self._show(Frame([], _("No fit"), str(refusal)))
-        except Exception as error:
-            self._show(Frame([], _("Error"), f"{type(error).__name__}: {error}"))
-            raise
 
     def _show(self, frame: Frame, refusal: str = "") -> None:
         inputs: dict[str, list] = {}
-        sliders = []
         for control in self.controls.values():
             if isinstance(control, Number):
                 inputs |= {part.model_id: ["value", part.value] for part in control.children}
-                sliders.append([control.description, control.label])
             else:
                 inputs[control.model_id] = ["index", control.index]
         self.frame = frame
@@ -133,7 +137,6 @@ class Explorer:
             "alarm": f"{refusal} {frame.alarm}".strip(),
             "waiting": WAITING,
             "controls": inputs,  # as they are drawn, so the page can tell if they have moved on
-            "sliders": sliders,
         }
 
     def _ipython_display_(self) -> None:

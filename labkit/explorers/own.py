@@ -1,15 +1,18 @@
 """The explorer for a user's own two columns."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..experiments import UNIT
 from ..language import _
 from ..measurements import Rescaled
 from ..numerics import checks
 from ..plots.curves import padded, shown
 from ..plots.style import DATA, ROLES
 from ..selection import degree_sweep
-from . import controls
+from .controls import Number
 from .live import Explorer
 from .panels import GAP, error_panel, grid, not_unique
 from .scene import Axis, Draw, Frame, Line, Plot
@@ -24,9 +27,8 @@ def own_data(
     x_name: str = "x",
     y_name: str = "y",
     *,
-    degree: int = 1,
-    lam: float = 0,
     sigma: ArrayLike | None = None,
+    **start: Any,
 ) -> Explorer:
     """The degree and λ on your data: the fit, beside the errors of least squares at each degree.
 
@@ -61,4 +63,4 @@ def own_data(
         right = error_panel(degrees, scale, sweep.values, errors, degree, now)
         return Frame([left, right], status, not_unique(fit))
 
-    return Explorer(scene, None, degree=controls.degree(degree, MOST_DEGREE), lam=controls.lam(lam))
+    return Explorer(scene, None, UNIT, start, degree=Number("degree", 1, most=MOST_DEGREE), lam=0)

@@ -3,11 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ..data import Function
-from ..experiments import Setting
 from ..fit import Fit
 from ..language import _
 from ..numerics import Array, closest_at_ends
@@ -15,7 +13,6 @@ from ..plots.curves import limits
 from ..plots.style import DATA, ROLES, TRUTH
 from .scene import Axis, Draw, Line, Plot
 
-LEAST_ERROR, MOST_ERROR = 0.004, 20  # in units of the true curve's half height
 GAP = "\u2003"  # a wide space, between one number and the next
 ERRORS = {"training": _("training"), "test": _("test"), "leave-one-out": _("leave-one-out")}
 
@@ -44,11 +41,6 @@ def fit_panel(draw: Draw, *curves: Line, draggable: bool = False) -> Plot:
     size = 7 if len(x) <= 40 else 4
     points = Line(x, y, DATA, label, width=0, dots=size, handle=draggable)
     return Plot(Axis("x", *across), Axis("y", *up), [truth, *curves, points])
-
-
-def error_axis(setting: Setting) -> Axis:
-    size = float(np.ptp(setting.f(setting.grid))) / 2 or 1
-    return Axis(_("RMS error"), size * LEAST_ERROR, size * MOST_ERROR, log=True)
 
 
 def error_panel(
@@ -86,9 +78,7 @@ def verdict(draw: Draw, fit: Fit) -> tuple[str, str]:
 
 def _progress(fit: Fit) -> str:
     if not fit.arrival:
-        if fit.steps == 1:
-            return _("not converged after 1 step")
-        return _("not converged after {steps:,} steps", steps=fit.steps)
+        return _("not converged by step {step:,}", step=fit.steps)
     early, late = fit.arrival
     if early == late:
         return _("converged at step {step:,}", step=late)

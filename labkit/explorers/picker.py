@@ -22,16 +22,25 @@ EXAMPLE = _("the example")
 GUESS = _("(automatic)")
 NONE = _("(none)")
 UNSET = (EXAMPLE, GUESS, NONE, "")
-# The options of read_columns: those that have a menu, with its label;
-MENUS = {"x": "x", "y": "y", "sigma": _("sigma"), "decimal": _("decimal")}
-BOXES = {  # and those that are typed, with a label and a hint
-    "sheet": (_("sheet"), _("a name or a number")),
-    "missing": (_("missing"), _("codes such as 9999, or none")),
-    "drop": (_("drop"), _("lines to leave out")),
-    "keep": (_("keep"), _("lines that are data")),
+# The label of each control. All but the first are options of read_columns.
+LABELS = {
+    "file": _("file"),
+    "sheet": _("sheet"),
+    "x": "x",
+    "y": "y",
+    "sigma": _("sigma"),
+    "decimal": _("decimal"),
+    "missing": _("missing"),
+    "drop": _("drop"),
+    "keep": _("keep"),
+}
+HINTS = {  # of those that are typed; the rest are menus
+    "sheet": _("a name or a number"),
+    "missing": _("codes such as 9999, or none"),
+    "drop": _("lines to leave out"),
+    "keep": _("lines that are data"),
 }
 STATUS = '<div role="status" style="line-height: 1.5; white-space: pre-line">{}</div>'
-STYLE = {"description_width": "8em"}
 ADVICE = _("To choose a file and its columns, choose Run ▸ Run All Cells in JupyterLab.")
 
 
@@ -58,6 +67,13 @@ class Upload(anywidget.AnyWidget):
     } };""".replace("LABEL", html.escape(_("Upload a file")))
 
 
+def _control(key: str) -> Any:
+    look = {"description": LABELS[key], "style": {"description_width": "8em"}}
+    if key in HINTS:
+        return ipywidgets.Text(placeholder=HINTS[key], continuous_update=False, **look)
+    return ipywidgets.Dropdown(**look)
+
+
 class Picker:
     """Leave it as the last line of a cell to show it. `read()` gives the chosen columns."""
 
@@ -66,21 +82,8 @@ class Picker:
         self._received = b""
         self.upload = Upload()
         self.status = ipywidgets.HTML()
-        self.file = ipywidgets.Dropdown(description=_("file"), style=STYLE)
-        self.columns = {
-            key: ipywidgets.Dropdown(description=label, style=STYLE) for key, label in MENUS.items()
-        }
-        self.boxes = {
-            key: ipywidgets.Text(
-                description=label, placeholder=hint, style=STYLE, continuous_update=False
-            )
-            for key, (label, hint) in BOXES.items()
-        }
-        self._filling = False
         self.upload.on_msg(self._receive)
-        self.controls = (
-            {"file": self.file, "sheet": self.boxes["sheet"]} | self.columns | self.boxes
-        )
+        self.controls = {key: _control(key) for key in LABELS}
         for control in self.controls.values():
             control.observe(self._changed, "value")
         self._show_choice()
@@ -96,16 +99,13 @@ class Picker:
     def read(self) -> Columns:
         """The chosen data. If they cannot be read, nothing else takes their place."""
         choice = self.choice
+        name = choice.pop("file", EXAMPLE)
         try:
             if "problem" in choice:
                 raise ValueError(choice["problem"])
-            options = {key: choice[key] for key in [*MENUS, "sheet"] if key in choice}
-            for key in ("missing", "drop", "keep"):
-                if key in choice:
-                    options[key] = _numbers(key, str(choice[key]))
+            options = {key: _option(key, choice[key]) for key in LABELS if key in choice}
             return read_columns(self._source(), **options)
         except (ValueError, OSError) as error:
-            name = choice.get("file", EXAMPLE)
             raise DataError(
                 printable(_("Cannot use {name}: {error}.", name=name, error=error))
             ) from None
@@ -150,24 +150,26 @@ class Picker:
 
     def _show_choice(self) -> None:
         choice = self.choice
-        self._filling = True
-        chosen = choice.get("file", EXAMPLE)
-        files = sorted(path.name for path in UPLOADS.glob("[!.]*"))
-        self.file.options = [*dict.fromkeys([EXAMPLE, *files, chosen])]
-        self.file.value = chosen
         try:
             sheet = choice.get("sheet")
             names = [] if "problem" in choice else column_names(self._source(), sheet=sheet)
         except (ValueError, OSError):
             names = []  # reading it says why
-        for key, menu in self.columns.items():
-            menu.options = [
-                NONE if key == "sigma" else GUESS,
-                *(".," if key == "decimal" else names),
-            ]
-            menu.value = choice[key] if choice.get(key) in menu.options else menu.options[0]
-        for key, box in self.boxes.items():
-            box.value = str(choice.get(key, ""))
+        files = sorted(path.name for path in UPLOADS.glob("[!.]*"))
+        menus = {
+            "file": [*dict.fromkeys([EXAMPLE, *files, choice.get("file", EXAMPLE)])],
+            "x": [GUESS, *names],
+            "y": [GUESS, *names],
+            "sigma": [NONE, *names],
+            "decimal": [GUESS, ".", ","],
+        }
+        self._filling = True
+        for key, control in self.controls.items():
+            chosen = str(choice.get(key, ""))
+            if offered := menus.get(key):
+                control.options = offered
+                chosen = chosen if chosen in offered else offered[0]
+            control.value = chosen
         self._filling = False
         try:
             data = self.read()
@@ -187,9 +189,11 @@ class Picker:
         show(ipywidgets.VBox([self.upload, menus, self.status]), ADVICE)
 
 
-def _numbers(option: str, typed: str) -> list[float]:
-    """Read a list such as '14, 15'. The word 'none' is the empty list."""
-    words = re.findall(r"[^\s,;，]+", typed.lower().replace("none", ""))
+def _option(option: str, typed: Any) -> Any:
+    """A control's value for read_columns. A list is typed as '14, 15', or as 'none'."""
+    if option not in ("missing", "drop", "keep"):
+        return typed
+    words = re.findall(r"[^\s,;，]+", str(typed).lower().replace("none", ""))
     try:
         return [float(word) if option == "missing" else int(word) for word in words]
     except ValueError:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -35,6 +35,10 @@ class Axis(NamedTuple):
             return (np.asarray(values, float) - self.low) / (self.high - self.low)
         logs = np.log(np.maximum(values, math.ulp(0))) - math.log(self.low)
         return logs / math.log(self.high / self.low)
+
+    def at(self, fraction: float) -> Any:
+        """The value at this fraction of a linear axis; beyond an end, the value at that end."""
+        return np.interp(fraction, (0, 1), (self.low, self.high))
 
 
 class Line(NamedTuple):
@@ -100,8 +104,7 @@ class Plot(NamedTuple):
             )
         label(ax, x.label, y.label)
         ax.grid()
-        if any(line.label for line in lines):
-            ax.legend(loc=(0, 1.01), ncols=4, columnspacing=1.2, handlelength=1.6)
+        ax.legend(loc=(0, 1.01), ncols=4, columnspacing=1.2, handlelength=1.6)
 
 
 class Frame(NamedTuple):

@@ -13,14 +13,16 @@ from IPython.display import publish_display_data
 
 from ..plots.picture import Picture, bundle
 
-_WIDGETS = ".jp-OutputArea-child:has(+ * + * .labkit-still)"
+# No selector ends in `*`: the browser would restyle the whole notebook at each change of status.
+_OUTPUT = ".jp-OutputArea-child"
+_WIDGETS = f"{_OUTPUT}:has(+ * + * .labkit-still)"
 _ALIVE = ":has(.labkit-live:not(.jupyter-widgets-disconnected))"
 _GONE = "[data-status=connecting], [data-status=disconnected], [data-status=unknown]"
-_NO_KERNEL = f".jp-NotebookPanel:has({_GONE})"
+_NO_KERNEL = f".jp-NotebookPanel:has({_GONE}) {_OUTPUT}"
+_PICTURE = f"{_WIDGETS}{_ALIVE}:not({_NO_KERNEL}) + {_OUTPUT}"
 EITHER = f"""<style>
-{_WIDGETS}:not({_ALIVE}), {_NO_KERNEL} {_WIDGETS} {{ display: none }}
-{_WIDGETS}{_ALIVE}:not({_NO_KERNEL} *) + *,
-{_WIDGETS}{_ALIVE}:not({_NO_KERNEL} *) + * + * {{ display: none }}
+{_WIDGETS}:is(:not({_ALIVE}), {_NO_KERNEL}),
+{_PICTURE}, {_PICTURE} + {_OUTPUT} {{ display: none }}
 </style>"""
 
 
@@ -36,8 +38,7 @@ def _in_another_front_end() -> bool:
 def show(widgets: Any, advice: str, caption: str = "", picture: Picture | None = None) -> None:
     """Display a box of widgets or, with no kernel, the picture, its caption and the advice."""
     widgets.add_class("labkit-live")
-    view = {"version_major": 2, "version_minor": 0, "model_id": widgets.model_id}
-    live = {"application/vnd.jupyter.widget-view+json": view, "text/plain": ""}
+    live = widgets._repr_mimebundle_() | {"text/plain": ""}
     still = {"text/plain": ""}
     about = {}
     if picture:

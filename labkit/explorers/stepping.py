@@ -1,6 +1,7 @@
 """Explorers of the iterative solvers."""
 
 from functools import lru_cache
+from typing import Any
 
 from ..conjugate import conjugate_gradient
 from ..data import Seed
@@ -9,16 +10,15 @@ from ..experiments import UNIT, WIDE, Setting
 from ..fit import Fit
 from ..language import _
 from ..least_squares import ols, ridge
-from ..plots import CG, GD
 from ..plots.paths import ellipses
-from ..plots.style import DATA, FAINT, ROLES
-from . import controls
+from ..plots.style import CG, DATA, FAINT, GD, ROLES
+from .controls import Number
 from .live import Explorer
 from .panels import GAP, curve, dot, fit_panel, target, verdict
 from .scene import Axis, Draw, Frame, Line, Plot
 
-RATES = [float(f"{m}e{e}") for e in range(-7, 0) for m in (1, 2, 5)] + [1.0, 1.2, 1.5, 2.0]
-STEPS = [0, 1, 2, 3, *(m * 10**e for e in range(5) for m in (5, 10, 20)), 400_000]
+FIFTEEN = UNIT.but(n=15)
+PATH_RATES = [k / 10 for k in range(1, 19)]
 FEW_STEPS = [*range(30), *range(30, 251, 10)]
 
 
@@ -54,25 +54,9 @@ def against_step(draw: Draw, lr: float, steps: int, degree: int, lam: float) -> 
     return _descent_frame(draw, fit, lr, Plot(across, up, lines), target(draw, best))
 
 
-def descent(
-    seed: Seed = 0,
-    setting: Setting | None = None,
-    *,
-    lr: float = 0.1,
-    steps: int = 1000,
-    degree: int = 5,
-    lam: float = 0,
-) -> Explorer:
+def descent(seed: Seed = 0, setting: Setting = FIFTEEN, **start: Any) -> Explorer:
     """The rate, the steps, the degree and λ: the fit, beside the loss on the way to it."""
-    return Explorer(
-        against_step,
-        seed,
-        setting or UNIT.but(n=15),
-        lr=controls.rate(lr, RATES),
-        steps=controls.steps(steps, STEPS),
-        degree=controls.degree(degree),
-        lam=controls.lam(lam),
-    )
+    return Explorer(against_step, seed, setting, start, lr=0.1, steps=1000, degree=5, lam=0)
 
 
 def _path(draw: Draw, lr: float, steps: int) -> Frame:
@@ -96,12 +80,16 @@ def _path(draw: Draw, lr: float, steps: int) -> Frame:
     return _descent_frame(draw, fit, lr, Plot(across, up, lines))
 
 
-def descent_path(
-    seed: Seed = 0, setting: Setting = UNIT, *, lr: float = 1.4, steps: int = 12
-) -> Explorer:
+def descent_path(seed: Seed = 0, setting: Setting = UNIT, **start: Any) -> Explorer:
     """The rate and the steps for a straight line: the fit, beside its path over the loss."""
-    rate = controls.rate(lr, [k / 10 for k in range(1, 19)])
-    return Explorer(_path, seed, setting, lr=rate, steps=controls.steps(steps, FEW_STEPS))
+    return Explorer(
+        _path,
+        seed,
+        setting,
+        start,
+        lr=Number("lr", 1.4, PATH_RATES),
+        steps=Number("steps", 12, FEW_STEPS),
+    )
 
 
 def _cg(draw: Draw, degree: int, lam: float, steps: int) -> Fit:
@@ -132,15 +120,14 @@ def _conjugate(draw: Draw, step: int, degree: int, lam: float) -> Frame:
     return Frame([left, Plot(across, EXCESS, [*lines, here])], *verdict(draw, fit))
 
 
-def conjugate(
-    seed: Seed = 0, setting: Setting = WIDE, *, step: int = 3, degree: int = 5, lam: float = 0
-) -> Explorer:
+def conjugate(seed: Seed = 0, setting: Setting = WIDE, **start: Any) -> Explorer:
     """The step, the degree and λ: textbook CG's fit, beside how much loss it has left to lose."""
     return Explorer(
         _conjugate,
         seed,
         setting,
-        step=controls.steps(step, FEW_STEPS, PLAIN_STEPS),
-        degree=controls.degree(degree, 14),
-        lam=controls.lam(lam),
+        start,
+        step=Number("steps", 3, FEW_STEPS, PLAIN_STEPS),
+        degree=Number("degree", 5, most=14),
+        lam=0,
     )

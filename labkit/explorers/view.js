@@ -41,17 +41,24 @@ async function render({ model, el }) {
   el.classList.add("labkit-view");
   const ids = Object.keys(model.get("frame").controls);
   const controls = await Promise.all(ids.map((id) => model.widget_manager.get_model(id)));
+  let late = null;  // a timer, so that a quick answer restyles nothing
   const compare = () => {
     const drawn = model.get("frame").controls;
     const moved = (control, [trait, value]) => control.get(trait) !== value;
-    el.classList.toggle("labkit-behind", controls.some((c) => moved(c, drawn[c.model_id])));
+    if (controls.some((c) => moved(c, drawn[c.model_id]))) {
+      late ??= setTimeout(() => el.classList.add("labkit-behind"), 1000);
+    } else {
+      clearTimeout(late);
+      late = null;
+      el.classList.toggle("labkit-behind", false);
+    }
   };
+  const boxes = controls.filter((control) => control.get("_model_name") === "TextModel");
   const name = () => {  // ipywidgets leaves a slider's handle without a name
     const handles = el.closest(".labkit-live")?.querySelectorAll("[role=slider]") ?? [];
     handles.forEach((handle, i) => {
-      const [label, value] = model.get("frame").sliders[i];
-      handle.setAttribute("aria-label", label);
-      handle.setAttribute("aria-valuetext", value);
+      handle.setAttribute("aria-label", boxes[i].get("description"));
+      handle.setAttribute("aria-valuetext", boxes[i].get("value"));
       handle.dataset.lmSuppressShortcuts = true;  // or Notebook 7 takes the arrow keys for itself
     });
   };

@@ -1,6 +1,7 @@
 """Explorers that run a student's own solver, and draw its curve over labkit's."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,14 +15,14 @@ from ..fit import Fit
 from ..language import _
 from ..least_squares import fit_with, ridge
 from ..numerics import NotWritten, Overflowed
-from ..plots.style import ROLES
-from . import controls
+from ..plots.style import ALARM
+from .controls import Number
 from .fitting import against_degree
 from .live import Explorer
 from .own import own_data
 from .panels import GAP, curve, rms_text
 from .scene import Draw, Frame
-from .stepping import RATES, STEPS, against_step
+from .stepping import against_step
 
 DIVERGES = _("Your solver diverges, as labkit's does.")
 LIVE_STEPS = 20_000  # of a student's iteration, so that a slider stays quick
@@ -45,7 +46,7 @@ def _with_yours(frame: Frame, draw: Draw, solve: Solver, ours: Fit, excuse: str)
             return Frame(panels, DIVERGES, excuse)
         crashed = error.__cause__ and not isinstance(error.__cause__, np.linalg.LinAlgError)
         return Frame(panels, "" if crashed else excuse, str(error))
-    yours = curve(draw, fit, ROLES["yours"], _("yours"), width=2.5, dashed=True)
+    yours = curve(draw, fit, ALARM, _("yours"), width=2.5, dashed=True)
     panels[0].lines.insert(-1, yours)
     if ours.status == fit.status == "diverged":
         return Frame(panels, DIVERGES, excuse)
@@ -67,10 +68,8 @@ def _minimiser(solve: Solver, draw: Draw, degree: int, lam: float = 0) -> Frame:
     ours = ridge(*draw.points, degree, lam)
     X = np.vander(draw.points[0], degree + 1)
     excuse = ""
-    if not ours.unique:
-        excuse = _("XᵀX has no inverse here, so even a right solver may fail.")
-    elif np.linalg.cond(X.T @ X + lam * np.eye(degree + 1)) > ILL_CONDITIONED:
-        excuse = _("The matrix is ill-conditioned here, so even a right solver loses digits.")
+    if np.linalg.cond(X.T @ X + lam * np.eye(degree + 1)) > ILL_CONDITIONED:
+        excuse = _("The matrix is singular here, or nearly so, and even a right solver may fail.")
     return _with_yours(against_degree(draw, degree, lam), draw, solve, ours, excuse)
 
 
@@ -87,30 +86,21 @@ def explore(
     *,
     seed: Seed = 0,
     setting: Setting = UNIT,
-    degree: int | None = None,
-    n: int | None = None,
-    lam: float = 0,
     solve: Solver | None = None,
+    **start: Any,
 ) -> Explorer:
     """The degree, N and λ on the noisy sine; or the degree and λ on your x and y."""
-    if x is not None and y is not None and n is None and solve is None:
-        return own_data(x, y, degree=1 if degree is None else degree, lam=lam)
-    if x is not None or y is not None:
-        raise ValueError("to explore your own data pass both x and y, and no n or solve")
-    return Explorer(
-        against_degree if solve is None else partial(_minimiser, solve),
-        seed,
-        setting,
-        degree=controls.degree(9 if degree is None else degree),
-        n=controls.n(n, setting),
-        lam=controls.lam(lam),
-    )
+    if x is None and y is None:
+        scene = partial(_minimiser, solve) if solve else against_degree
+        return Explorer(scene, seed, setting, start, degree=9, n=setting.n, lam=0)
+    if x is None or y is None or solve:
+        raise ValueError("to explore your own data pass both x and y, and no solve")
+    return own_data(x, y, **start)
 
 
 def your_ols(solve: Solver, seed: Seed = 0, setting: Setting = UNIT) -> Explorer:
     """The degree and N, for your `solve(X, y, lam)`. λ stays at zero."""
-    scene = partial(_minimiser, solve)
-    return Explorer(scene, seed, setting, degree=controls.degree(3), n=controls.n(None, setting))
+    return Explorer(partial(_minimiser, solve), seed, setting, {}, degree=3, n=setting.n)
 
 
 def your_ridge(solve: Solver, seed: Seed = 0, setting: Setting = UNIT) -> Explorer:
@@ -125,12 +115,7 @@ def your_cg(solve: Solver, seed: Seed = 0, setting: Setting = UNIT) -> Explorer:
 
 def your_descent(solve: Solver, seed: Seed = 0, setting: Setting = UNIT) -> Explorer:
     """The degree, λ, rate and steps, for your `solve(X, y, lam, lr, steps)`."""
+    steps = Number("steps", 2000, most=LIVE_STEPS)
     return Explorer(
-        partial(_descent, solve),
-        seed,
-        setting,
-        degree=controls.degree(3),
-        lam=controls.lam(0),
-        lr=controls.rate(0.5, RATES),
-        steps=controls.steps(2000, [count for count in STEPS if count <= LIVE_STEPS], LIVE_STEPS),
+        partial(_descent, solve), seed, setting, {}, degree=3, lam=0, lr=0.5, steps=steps
     )

@@ -5,19 +5,19 @@ from .errors import heat_map, lines, loss_curves, misses, weights
 from .fonts import teach_pyplot_chinese
 from .paths import contours, parabola
 from .picture import Picture, figure
-from .style import DATA, ROLES
-
-OLS = ROLES["ols"]
-RIDGE = ROLES["ridge"]
-GD = ROLES["gradient_descent"]
-CG = ROLES["conjugate_gradient"]
-TRAINING = ROLES["training"]
-TEST = ROLES["test"]
-GUIDE = DATA  # for a prediction, or a closed form to compare with
+from .style import CG, GD, OLS, RIDGE, TEST, TRAINING
+from .style import DATA as GUIDE  # for a prediction, or a closed form to compare with
 
 teach_pyplot_chinese()
 
 __all__ = [
+    "CG",
+    "GD",
+    "GUIDE",
+    "OLS",
+    "RIDGE",
+    "TEST",
+    "TRAINING",
     "Picture",
     "bundle",
     "contours",

@@ -91,7 +91,7 @@ def curves(
         ax.set(**axes)
         scatter(ax, x, y, _("training data") if held_out else "")
         if held_out:
-            scatter(ax, *held_out, _("test data"), style.ROLES["test"])
+            scatter(ax, *held_out, _("test data"), style.TEST)
         span: Span = axes.get("xlim") or (setting.domain if setting else (x.min(), x.max()))
         grid = np.linspace(*span, 400)
         pens = style.pens(colours or style.by_method(named))
@@ -114,9 +114,8 @@ def bundle(setting: Setting, fitted: Array, title: str) -> Panel:
     """Some of many fitted curves (a row each, on the setting's grid), and the mean of them all."""
 
     def draw(ax: Axes) -> None:
-        colour = style.ROLES["ols"]
-        ax.plot(setting.grid, fitted[:30].T, color=colour, lw=0.7, alpha=0.3)
-        ax.plot(setting.grid, fitted.mean(axis=0), color=colour, label=_("mean fit"))
+        ax.plot(setting.grid, fitted[:30].T, color=style.OLS, lw=0.7, alpha=0.3)
+        ax.plot(setting.grid, fitted.mean(axis=0), color=style.OLS, label=_("mean fit"))
         frame(ax, setting)
         ax.set(title=title)
         ax.legend(loc="upper right")
@@ -127,14 +126,13 @@ def bundle(setting: Setting, fitted: Array, title: str) -> Panel:
 def residuals(x: Array, y: Array, fit: Fit, title: str = "", **look: Any) -> Panel:
     """What the fit leaves over. A pattern here is a part of the curve that it missed."""
     zero = {"": np.zeros_like}
-    colour = style.ROLES[fit.method]
     return curves(
         x,
         y - fit(x),
         zero,
         title=title,
         legend=False,
-        colours=[colour],
+        colours=[style.ROLES[fit.method]],
         ylabel=_("residual"),
         **look,
     )

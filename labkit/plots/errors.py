@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
@@ -58,13 +59,14 @@ def lines(
 
 def loss_curves(fits: Fits, best: float | None = None, **look: Any) -> Panel:
     """The loss at each step. Given the least loss, `best`, show only the excess over it."""
+    least = best or 0
     series = {}
     for label, fit in fits.items():
         if fit.history:
             step, loss, w = fit.history
-            series[label] = step[step > 0], loss[step > 0] - (best or 0)
+            series[label] = step[step > 0], loss[step > 0] - least
         else:  # it took no steps
-            look.setdefault("levels", {})[label] = fit.loss - (best or 0)
+            look.setdefault("levels", {})[label] = fit.loss - least
     ylabel = _("loss L") if best is None else _("loss above its minimum")
     look.setdefault("colours", style.by_method(fits))
     return lines(None, series, _("step"), ylabel, xscale="log", **look)
@@ -81,22 +83,16 @@ def misses(setting: Setting, fits: Fits, **look: Any) -> Panel:
     """Each curve minus the true one, which shows differences too small to see between curves."""
     grid = setting.grid
     series = {label: fit(grid) - setting.f(grid) for label, fit in fits.items()}
-
-    def draw(ax: Axes) -> None:
-        lines(
-            grid,
-            series,
-            "x",
-            _("fit − true curve"),
-            colours=style.by_method(fits),
-            yscale="linear",
-            **look,
-        )(ax)
-        for line, dash in zip(ax.lines, style.DASHES):  # so that curves which coincide all show
-            line.set_linestyle(dash)
-        ax.legend()
-
-    return draw
+    return lines(
+        grid,
+        series,
+        "x",
+        _("fit − true curve"),
+        colours=style.by_method(fits),
+        yscale="linear",
+        prop_cycle=cycler(linestyle=style.DASHES),  # so that curves which coincide all show
+        **look,
+    )
 
 
 def _brief(value: float) -> str:
@@ -123,8 +119,8 @@ def heat_map(
         for (i, j), value in np.ndenumerate(cells):
             ink = "white" if darkness[i, j] > 0.42 else style.DATA
             ax.text(j, i, _brief(value), ha="center", va="center", size=9, color=ink)
-        ax.set_xticks(range(len(columns)), [number(v) for v in columns])
-        ax.set_yticks(range(len(rows)), [number(v) for v in rows])
+        ax.set_xticks(range(len(columns)), map(number, columns))
+        ax.set_yticks(range(len(rows)), map(number, rows))
         ax.set(xlabel=xlabel, ylabel=ylabel, title=title)
         ax.tick_params(length=0)
         ax.spines[:].set_visible(False)

@@ -79,14 +79,14 @@ def choose(text: str, faces: Mapping[str, Face]) -> list[str]:
             chosen.append(family)
         missing -= drawn
     if missing:
-        named = ", ".join(f"{c!r} (U+{ord(c):04X})" for c in sorted(missing, key=text.index)[:3])
+        first = min(missing, key=text.index)
         raise ValueError(
             _(
                 "no installed font can draw {characters}; install one that can and try again: for "
                 "Chinese, Japanese or Korean, Noto Sans CJK (Debian and Ubuntu: apt install "
                 "fonts-noto-cjk), and for other scripts or emoji, their Noto font (apt install "
                 "fonts-noto)",
-                characters=named,
+                characters=f"{first!r} (U+{ord(first):04X})",
             )
         )
     return chosen
@@ -115,10 +115,7 @@ def _matplotlib_faces() -> dict[str, Face]:
         font_manager.fontManager.ttflist,
         key=lambda entry: (entry.style != "normal", entry.weight not in (400, "normal")),
     )
-    faces: dict[str, Face] = {}
-    for entry in entries:
-        faces.setdefault(entry.name, (entry.fname, getattr(entry, "index", 0)))
-    return faces
+    return {entry.name: (entry.fname, getattr(entry, "index", 0)) for entry in reversed(entries)}
 
 
 def _register_new_fonts() -> None:

@@ -17,11 +17,10 @@ NUMBERED = 9  # later steps lie too close together
 
 def ellipses(x: Array, centre: Array) -> Array:
     """The contours of a straight line's loss, around its minimiser, as one broken line."""
-    X = np.vander(x, 2, increasing=True)
-    curvature, directions = np.linalg.eigh(X.T @ X)
+    R = np.linalg.qr(np.vander(x, 2, increasing=True), "r")  # ‖Rw‖ = ‖Xw‖ for every w
     angle = np.append(np.linspace(0, 2 * np.pi, 120), np.nan)
-    ellipse = directions @ (np.array([np.cos(angle), np.sin(angle)]) / np.sqrt(curvature)[:, None])
-    sizes = np.linalg.norm(X @ centre) * np.arange(1, 11) / 5
+    ellipse = np.linalg.inv(R) @ [np.cos(angle), np.sin(angle)]
+    sizes = np.linalg.norm(R @ centre) * np.arange(1, 11) / 5
     return centre[:, None] + np.hstack([size * ellipse for size in sizes])
 
 
@@ -49,12 +48,11 @@ def parabola(path: Sequence[float]) -> Panel:
 
     def draw(ax: Axes) -> None:
         steps = np.array(path)
-        colour = style.ROLES["gd"]
         x = np.linspace(-1.1, 1.1, 200) * abs(steps).max()
         ax.plot(x, x**2, color=style.TRUTH, lw=1.5)
-        ax.plot(steps, steps**2, "o", color=colour, ms=5)
+        ax.plot(steps, steps**2, "o", color=style.GD, ms=5)
         for k, at in enumerate(steps[:NUMBERED]):
-            ax.annotate(str(k), (at, at**2), (7, -7), textcoords="offset points", color=colour)
+            ax.annotate(str(k), (at, at**2), (7, -7), textcoords="offset points", color=style.GD)
         ax.set(xlabel="x", ylabel="x²")
 
     return draw

@@ -14,20 +14,26 @@ from ..text import number, scientific
 from . import fonts
 
 DATA, TRUTH, FAINT, ALARM = "#222222", "#8a8a8a", "#cccccc", "#b00020"
-ROLES = {
-    "ols": "#0072b2",
-    "ridge": "#009e73",
-    "gradient_descent": "#d55e00",
-    "conjugate_gradient": "#cc79a7",
+OLS = "#0072b2"
+RIDGE = "#009e73"
+GD = "#d55e00"
+CG = "#cc79a7"
+TRAINING = "#56b4e9"
+TEST = "#e69f00"
+ROLES = {  # by a Fit's method, or by the kind of error
+    "ols": OLS,
+    "ridge": RIDGE,
+    "scaled_ridge": RIDGE,
+    "auto_fit": RIDGE,
+    "gradient_descent": GD,
+    "conjugate_gradient": CG,
     "sgd": "#8c510a",
     "lasso": "#5e3c99",
-    "yours": "#b00020",
-    "training": "#56b4e9",
-    "test": "#e69f00",
+    "yours": ALARM,
+    "training": TRAINING,
+    "test": TEST,
     "leave-one-out": "#332288",
 }
-ROLES |= {"gd": ROLES["gradient_descent"], "cg": ROLES["conjugate_gradient"]}
-ROLES |= dict.fromkeys(["auto_fit", "scaled_ridge"], ROLES["ridge"])  # both are penalised
 Fits = Mapping[str, Fit]
 Colours = Sequence[str | None]
 DASHES: list[Any] = ["-", (0, (5, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5))]
@@ -71,8 +77,10 @@ def pens(colours: Colours) -> list[dict[str, Any]]:
     chosen = []
     for i, colour in enumerate(colours):
         repeat = colours[:i].count(colour)
-        dash = DASHES[(repeat + (colour == DATA)) % len(DASHES)]
-        chosen.append({"color": colour or tuple(ramp[repeat]), "linestyle": dash})
+        pen = {"color": colour or tuple(ramp[repeat])}
+        if dash := repeat + (colour == DATA):
+            pen["linestyle"] = DASHES[dash % len(DASHES)]
+        chosen.append(pen)
     return chosen
 
 

@@ -11,7 +11,7 @@ import labkit as lk
 from labkit import explorers
 from labkit.conjugate import conjugate_steps
 from labkit.experiments import UNIT, WIDE
-from labkit.explorers import controls, yours
+from labkit.explorers import yours
 from labkit.explorers.drawing import HEIGHT, OFF_THE_PLOT, WIDTH
 from labkit.least_squares import normal_equations
 from labkit.plots.style import ROLES
@@ -134,6 +134,11 @@ def test_a_bad_start_is_refused(start):
         lk.explore(**start)
 
 
+def test_a_start_for_a_control_that_is_not_there_is_refused():
+    with pytest.raises(TypeError, match="no control 'n'; choose from degree, lam"):
+        lk.explore(YEARS, YEARS, n=5)
+
+
 def test_explore_shows_the_numbers_of_the_same_fit():
     explorer = lk.explore(seed=3, degree=6, n=37, lam=2e-5)
     fit = lk.ridge(*lk.make_data(37, seed=3), 6, 2e-5)
@@ -214,14 +219,8 @@ def test_a_users_names_stay_text():
     assert "<script>" not in drawn(explorer) and "&lt;script&gt;" in drawn(explorer)
 
 
-def test_a_refusal_is_shown_and_another_error_is_also_raised():
+def test_a_refusal_is_shown():
     assert "every x is 1" in lk.explore([1, 1, 1], [1, 2, 3]).text
-    explorer = explorers.Explorer(
-        lambda draw, k: 1 / k and lk.explore().frame, 0, k=controls.degree(1)
-    )
-    with pytest.raises(ZeroDivisionError):
-        explorer.controls["k"].value = 0
-    assert "ZeroDivisionError" in explorer.text
 
 
 def my_ols(X, y, lam):

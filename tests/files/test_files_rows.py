@@ -270,10 +270,10 @@ def test_the_picker_stores_each_way_out_beside_an_older_choice(tmp_path, monkeyp
         ("drop", "2, 3", [3, 4]),
         ("keep", "6", [3, 4, 5]),
     ]:
-        picker.boxes[option].value = typed
+        picker.controls[option].value = typed
         reopened = Picker("")
-        assert reopened.read().x.tolist() == x and reopened.boxes[option].value == typed
-    picker.boxes["drop"].value = "two"
+        assert reopened.read().x.tolist() == x and reopened.controls[option].value == typed
+    picker.controls["drop"].value = "two"
     with pytest.raises(DataError, match="cannot take 'two' for drop"):
         picker.read()
 
@@ -282,5 +282,5 @@ def test_another_sheet_brings_its_own_columns(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     picker = picker_of(workbook(SHEETS["Run"], SHEETS["Again"]), x="x", y="y")
     assert values(picker.read()) == LINE
-    picker.boxes["sheet"].value = "2"
-    assert picker.read().x_name == "u" and "v" in picker.columns["y"].options
+    picker.controls["sheet"].value = "2"
+    assert picker.read().x_name == "u" and "v" in picker.controls["y"].options
