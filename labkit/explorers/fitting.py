@@ -119,8 +119,11 @@ LAMS = Axis(_("λ (0 is at the left edge)"), PATH[0] / 10, 200, log=True)
 @lru_cache(maxsize=4)
 def _errors_by_lam(draw: Draw, degree: int) -> dict:
     path = ridge_path(*draw.points, degree, PATH)
-    test = [draw.setting.score(fit) for fit in path.fits]
-    return {"training": path.train_rms, "test": test, "leave-one-out": path.loo_rms}
+    return {
+        "training": path.train_rms,
+        "test": [draw.setting.score(fit) for fit in path.fits],
+        "leave-one-out": path.loo_rms,
+    }
 
 
 def _against_lam(draw: Draw, degree: int, lam: float) -> Frame:

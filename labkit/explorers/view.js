@@ -41,17 +41,10 @@ async function render({ model, el }) {
   el.classList.add("labkit-view");
   const ids = Object.keys(model.get("frame").controls);
   const controls = await Promise.all(ids.map((id) => model.widget_manager.get_model(id)));
-  let late = null;  // a timer, so that a quick answer restyles nothing
   const compare = () => {
     const drawn = model.get("frame").controls;
     const moved = (control, [trait, value]) => control.get(trait) !== value;
-    if (controls.some((c) => moved(c, drawn[c.model_id]))) {
-      late ??= setTimeout(() => el.classList.add("labkit-behind"), 1000);
-    } else {
-      clearTimeout(late);
-      late = null;
-      el.classList.toggle("labkit-behind", false);
-    }
+    el.classList.toggle("labkit-behind", controls.some((c) => moved(c, drawn[c.model_id])));
   };
   const boxes = controls.filter((control) => control.get("_model_name") === "TextModel");
   const name = () => {  // ipywidgets leaves a slider's handle without a name

@@ -80,13 +80,14 @@ def choose(text: str, faces: Mapping[str, Face]) -> list[str]:
         missing -= drawn
     if missing:
         first = min(missing, key=text.index)
+        named = f"{first!r} (U+{ord(first):04X})"
         raise ValueError(
             _(
                 "no installed font can draw {characters}; install one that can and try again: for "
                 "Chinese, Japanese or Korean, Noto Sans CJK (Debian and Ubuntu: apt install "
                 "fonts-noto-cjk), and for other scripts or emoji, their Noto font (apt install "
                 "fonts-noto)",
-                characters=f"{first!r} (U+{ord(first):04X})",
+                characters=named,
             )
         )
     return chosen
