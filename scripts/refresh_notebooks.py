@@ -25,18 +25,18 @@ CELL_STATE = ("execution", "ExecuteTime", "scrolled", "trusted")
 def check_portable(notebook: Notebook) -> None:
     """Refuse an output, usually a warning, that holds a path from this machine."""
     paths = (sys.prefix + os.sep, str(notebook.path.resolve().parent), str(PACKAGE), "ipykernel_")
-    for index, cell in enumerate(notebook.cells):
-        for output in cell.get("outputs", []):
+    for cell in notebook.cells:
+        for output in cell.outputs:
             text = output.get("text") or output.get("data", {}).get("text/plain", "")
             if any(path in text for path in paths):
-                raise ValueError(f"{notebook.where(index)} prints a local path: {text.strip()}")
+                raise ValueError(f"{cell.where} prints a local path: {text.strip()}")
 
 
 def save(notebook: Notebook) -> None:
     """Write the notebook back, without what means nothing once its kernel is gone."""
     notebook.node.metadata.pop("widgets", None)
     notebook.node.metadata.update(nbformat.from_dict(METADATA))
-    for cell in notebook.cells:
+    for cell in notebook.node.cells:
         for key in CELL_STATE:
             cell.metadata.pop(key, None)
         for output in cell.get("outputs", []):
@@ -46,7 +46,7 @@ def save(notebook: Notebook) -> None:
 
 def record_checksums() -> None:
     """Note this version's cells, so that no report takes one of them for a student's."""
-    cells = [cell for path in shipped_notebooks() for cell in Notebook.read(path).cells]
+    cells = [cell for path in shipped_notebooks() for cell in Notebook.read(path).node.cells]
     releases = json.loads(SHIPPED.read_bytes())
     releases[__version__] = " ".join(sorted(set(map(checksum, cells))))
     SHIPPED.write_text(json.dumps(releases, indent=1) + "\n", encoding="utf-8", newline="\n")
@@ -58,7 +58,7 @@ def main() -> None:
     parser.add_argument("paths", nargs="*", type=Path, metavar="NOTEBOOK")
     try:
         notebooks = [Notebook.read(p) for p in parser.parse_args().paths or shipped_notebooks()]
-        execute(notebooks, forgive_exercises=False)
+        execute(notebooks)
         for notebook in notebooks:
             check_portable(notebook)
     except (ValueError, OSError) as error:

@@ -48,7 +48,7 @@ def test_a_released_students_folder_builds_with_no_edit(released, worked):
     assert report.count("verdict:** Correct") == report.count("Because I worked") == exercises
     assert report.count("This is what I found.") == 7 and "20240017" in report
     assert "left out" not in out and "not written" not in report and "not done" not in report
-    assert ("the error turns round" in report) == bool(worked)
+    assert ("turns round" in report) == bool(worked)
     assert snapshot(folder / "notebooks") == notebooks
     if released.name == "0.1.0":
         assert "My experiment" not in report and "My note" not in report

@@ -66,6 +66,7 @@ def run(arguments: argparse.Namespace) -> None:
         "--ServerApp.kernel_websocket_connection_class=labkit.cli.server.PromptConnection",
         f"--LabApp.default_url={page}",
         "--LabApp.news_url=None",
+        "--LanguageServerManager.autodetect=False",  # the search would run npm
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
     if language != ENGLISH:

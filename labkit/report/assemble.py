@@ -3,11 +3,12 @@
 import inspect
 import platform
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+
+from nbformat.v4 import new_markdown_cell, new_notebook
 
 from .. import __version__
 from ..conjugate import careful_steps, conjugate_steps
@@ -18,8 +19,8 @@ from ..text import plain
 from . import COVER, progress
 from .cells import Origin, Report, Writer, join
 from .markdown import code_block
-from .notebook import Notebook
-from .placing import Part
+from .notebook import Cell, Notebook
+from .placing import Part, other_code
 from .sections import Sections
 
 SOURCE: tuple[Callable, ...] = (
@@ -35,8 +36,8 @@ SLOT = re.compile(r"\{\{ *(?P<slot>[\w-]+)(?P<words>[^{}\n]*)\}\}")
 BUILT_IN = ("cover", "seed", "summary", "work", "environment", "exercises", "source")
 
 
-def read_template(folder: Path) -> str:
-    """The folder's own template.md, or else labkit's."""
+def read_template(folder: Path) -> Cell:
+    """The folder's own template.md, or else labkit's, as a Markdown cell in that folder."""
     path = next(folder.glob("template.md"), TEMPLATE)
     try:
         template = path.read_text(encoding="utf-8-sig").lstrip()
@@ -44,15 +45,17 @@ def read_template(folder: Path) -> str:
         raise ValueError(_("template.md is not UTF-8 text; save it again as UTF-8")) from None
     if not template.startswith("# "):
         raise ValueError(_("template.md must start with the report's title, after a # and a space"))
-    return template
+    node = new_notebook(cells=[new_markdown_cell(template)])
+    [cell] = Notebook(folder / path.name, node).cells
+    cell.where = _("the report's template")
+    return cell
 
 
 @dataclass(frozen=True)
 class Plan:
     """What a report is made of. `cover` is keyed as COVER."""
 
-    folder: Path
-    template: str
+    template: Cell
     notebooks: Sequence[Notebook]
     parts: Sequence[Part]
     cover: Mapping[str, str]
@@ -62,8 +65,9 @@ class Plan:
         """Write the report, for people's Markdown viewers or for pandoc."""
         writer = Writer(for_pandoc)
         sections = Sections(writer, self.parts, self.hand_in)
-        origin = Origin(_("the report's template"), self.folder, "template", 1)
-        template = writer.markdown(self.template, origin) + "\n"
+        template = (
+            writer.markdown(self.template.source, Origin(self.template, "template", 1)) + "\n"
+        )
         known = _slots(TEMPLATE.read_text(encoding="utf-8"))
         known |= {*BUILT_IN, *(part.slot for part in self.parts)}
 
@@ -79,23 +83,36 @@ class Plan:
         pattern = rf"(?P<heading>^##.*\n\n|){SLOT.pattern}(?P<after>\n*)"
         return writer.finish(re.sub(pattern, place, template, flags=re.MULTILINE))
 
-    def dropped(self) -> Iterator[str]:
-        """Name the student's work that the template has no slot for."""
-        homes = {(part.where, part.slot) for part in self.parts if part.is_work}
+    def oversights(self) -> Iterator[str]:
+        """What a student should hear of: a cell that failed, or one of theirs that is left out."""
+        slots = _slots(self.template.source)
+        placed = {part.cell: part.slot for part in self.parts}
         for notebook in self.notebooks:
-            homes |= {(notebook.where(span[0]), "exercises") for span in notebook.attempted()}
-        for place, slot in sorted(homes):
-            if slot not in _slots(self.template):
-                yield _(
-                    "{place} is left out, as the template has no slot named {slot}",
-                    place=place,
-                    slot=slot,
-                )
+            in_appendix = set(other_code(notebook, self.parts)).union(*notebook.exercises)
+            for cell in notebook.cells:
+                for output in cell.outputs:
+                    if output.output_type == "error":
+                        yield _("{place} raised {ename}: {evalue}", place=cell.where, **output)
+            for cell in notebook.work:
+                homes = {placed[cell]} if cell in placed else set()
+                if cell in in_appendix:
+                    homes.add("exercises")
+                if not homes:
+                    yield _(
+                        "{place} is left out; to include it, start it with `#| label: fig-NAME`",
+                        place=cell.where,
+                    )
+                for slot in sorted(homes - slots):
+                    yield _(
+                        "{place} is left out, as the template has no slot named {slot}",
+                        place=cell.where,
+                        slot=slot,
+                    )
 
     def _fill(self, sections: Sections, slot: str, words: str, level: int) -> str:
         notebooks = self.notebooks
         # Without this, the project's own report could not be built again on another machine.
-        is_personal = any(self.cover.values()) or any(map(Notebook.work, notebooks))
+        is_personal = any(self.cover.values()) or any(each.work for each in notebooks)
         match slot:
             case "cover":
                 return _cover(self.cover, words)
@@ -131,13 +148,8 @@ def _cover(cover: Mapping[str, str], labels: str) -> str:
 
 
 def _seeds(notebooks: Sequence[Notebook]) -> str:
-    users = defaultdict(list)
-    for notebook in notebooks:
-        if seed := notebook.seed():
-            users[seed].append(notebook.path.stem)
-    if len(users) < 2:
-        return plain("".join(users) or _("none"))
-    return plain(_(" and ").join(f"{seed} ({', '.join(names)})" for seed, names in users.items()))
+    seeds = dict.fromkeys(filter(None, map(Notebook.seed, notebooks)))
+    return plain(_(" and ").join(seeds) or _("none"))
 
 
 def _environment() -> str:

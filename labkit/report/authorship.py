@@ -39,11 +39,11 @@ def split_prompt(prompt: str) -> tuple[str, str]:
     return text[:end], text[end:]
 
 
-def answer(cell: NotebookNode) -> str:
-    """What the student wrote in a prompt's cell. A lone full stop is nothing."""
-    instruction, _ = split_prompt(starter(cell))
-    written = cell.source.replace(starter(cell), "").replace(instruction, "").strip()
-    return written if any(map(str.isalnum, written)) else ""
+def answer(source: str, prompt: str) -> str:
+    """What the student wrote in a prompt's cell. A full stop is nothing, nor is the question."""
+    instruction, question = split_prompt(prompt)
+    written = source.replace(prompt, "").replace(instruction, "").strip()
+    return written if any(map(str.isalnum, written.replace(question, ""))) else ""
 
 
 def checksum(cell: NotebookNode) -> str:

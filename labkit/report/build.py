@@ -1,10 +1,8 @@
 """The whole build: quick checks first, then the slow part, and the files last."""
 
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
 from ..language import _
@@ -12,7 +10,6 @@ from ..text import printable
 from . import FORMATS, note, progress
 from .assemble import Plan, read_template
 from .execute import execute
-from .notebook import Notebook
 from .placing import parts_of, read_notebooks
 from .publish import check_unedited, check_writable, publish, recall, seal
 from .workspace import copy_notebooks
@@ -57,14 +54,12 @@ def build(
     notebooks = read_notebooks(copy_notebooks(folder))
     template = read_template(folder)
     hand_in = bool(cover.get("name")) and not worked
-    parts = parts_of(notebooks, template, hand_in)
-    plan = Plan(folder, template, notebooks, parts, cover, hand_in)
+    parts = parts_of(notebooks, template.source, hand_in)
+    plan = Plan(template, notebooks, parts, cover, hand_in)
     if "pdf" in formats:
-        texts = {_("the cover"): " ".join(cover.values()), _("the template"): template}
-        for part in parts:
-            if part.cell.cell_type == "markdown":
-                texts[part.where] = part.cell.source
-        typeset.check_fonts(texts)
+        prose = [template, *(part.cell for part in parts if not part.cell.code)]
+        texts = {cell.where: cell.source for cell in prose}
+        typeset.check_fonts({_("the cover"): " ".join(cover.values()), **texts})
     own_seeds = sorted({notebook.seed() or "" for notebook in notebooks})
     if seed is None and memory.get("seed") is not None and memory.get("instead_of") == own_seeds:
         seed = memory["seed"]
@@ -75,16 +70,13 @@ def build(
         _set_seed(plan, seed)
 
     # Only the browser knows of unsaved work, so say what is being built.
-    saved = max((notebook.path.stat().st_mtime for notebook in notebooks), default=None)
-    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(saved))
-    print(
-        _(
-            "Building from the notebooks as saved (last at {when}), without any unsaved changes",
-            when=when,
-        )
-    )
-    explorer = _explorer_cell(notebooks if "html" in formats else [])
-    execute(notebooks)
+    print(_("Building from the notebooks as saved, without any unsaved changes"))
+    shown = {part.cell for part in parts}
+    explorer = new_code_cell(EXPLORER)
+    seeded = [notebook for notebook in notebooks if notebook.seed()]
+    if seeded and "html" in formats:
+        shown.add(seeded[0].append(explorer))
+    execute(notebooks, shown=shown)
     report = plan.assemble(for_pandoc=False)
     documents = {"report.md": seal(report.text).encode()}
     if formats:
@@ -96,11 +88,9 @@ def build(
         )
     for problem, place in report.notes.items():
         note(_("{place}: {problem}", place=place, problem=problem))
-    for oversight in (*progress.oversights(notebooks, parts), *plan.dropped()):
+    for oversight in plan.oversights():
         note(printable(oversight))
 
-    if not force:
-        check_unedited(folder, names)  # again, as they may have been edited during the run
     publish(folder, report.figures | documents, cover=cover, seed=seed, instead_of=own_seeds)
     print(_("Wrote {files}, in {folder}", files=_(", ").join(documents), folder=folder))
     print(progress.count(notebooks, parts))
@@ -110,7 +100,7 @@ def build(
 
 
 def _set_seed(plan: Plan, seed: int | str) -> None:
-    analysed = [part.notebook for part in progress.prompts(plan.parts) if part.is_work]
+    analysed = [part.cell.notebook for part in progress.prompts(plan.parts) if part.is_answered]
     for notebook in plan.notebooks:
         if notebook in analysed and notebook.seed() not in (None, str(seed)):
             note(
@@ -122,11 +112,3 @@ def _set_seed(plan: Plan, seed: int | str) -> None:
                 )
             )
         notebook.set_seed(seed)
-
-
-def _explorer_cell(notebooks: Sequence[Notebook]) -> NotebookNode:
-    """A cell for report.html's explorer. It runs last in the first notebook that has a SEED."""
-    cell = new_code_cell(EXPLORER, metadata={"labkit": {"starter": EXPLORER}})  # not a student's
-    if first := next((notebook for notebook in notebooks if notebook.seed()), None):
-        first.cells.append(cell)
-    return cell

@@ -1,10 +1,9 @@
 """Turn one cell into the report's Markdown: keep its pictures, and number them with its tables."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 
@@ -12,7 +11,7 @@ from ..language import _, joined
 from ..text import cell_options, plain
 from . import pictures
 from .markdown import HAN, WIDE, Picture, code_block, portable
-from .notebook import WIDGET, Notebook
+from .notebook import WIDGET, Cell
 
 NAMES = {"fig": _("Figure {}"), "tbl": _("Table {}")}
 # Until the whole report is in order, these marks stand for the numbers.
@@ -36,8 +35,11 @@ class Report:
 
     text: str = ""
     figures: dict[str, bytes] = field(default_factory=dict)
-    passages: dict[str, str] = field(default_factory=dict)
+    passages: dict[str, str] = field(default_factory=lambda: defaultdict(str))
     notes: dict[str, str] = field(default_factory=dict)
+
+    def note(self, text: str, place: str) -> None:
+        self.notes.setdefault(text, place)
 
     def where(self, fragment: str) -> str:
         """Name the first cell that put `fragment` in the report."""
@@ -47,28 +49,15 @@ class Report:
 
 @dataclass(frozen=True)
 class Origin:
-    """Where some Markdown came from, and where it is going."""
+    """The cell that some Markdown came from, and where it is going."""
 
-    place: str
-    folder: Path
+    cell: Cell
     slot: str
     level: int  # of the largest heading that fits there
-    attachments: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    code: str = ""  # which may give its figure or table a label and a caption
     credit: str = ""  # for a figure or table that the student did not draw
 
-    @classmethod
-    def of(
-        cls, notebook: Notebook, index: int, slot: str, level: int, credit: str = ""
-    ) -> "Origin":
-        cell = notebook.cells[index]
-        code = cell.source.rstrip() if cell.cell_type == "code" else ""
-        pasted = cell.get("attachments", {})
-        return cls(notebook.where(index), notebook.path.parent, slot, level, pasted, code, credit)
-
     def label(self, kind: str) -> str:
-        labels = cell_options(self.code)["label"]
-        return next((label for label in labels if label.startswith(kind)), "")
+        return next((label for label in self.cell.labels if label.startswith(kind)), "")
 
 
 def join(blocks: Iterable[str]) -> str:
@@ -83,13 +72,9 @@ class Writer:
         self.for_pandoc = for_pandoc
         self._pictures_in: Counter[str] = Counter()
 
-    def note(self, text: str, place: str) -> None:
-        self.report.notes.setdefault(text, place)
-
-    def record(self, text: str, origin: Origin) -> str:
+    def record(self, text: str, cell: Cell) -> str:
         """Remember where some of the report came from."""
-        earlier = self.report.passages.get(origin.place, "")
-        self.report.passages[origin.place] = join([earlier, text.replace("\0", "")])
+        self.report.passages[cell.where] += "\n\n" + text.replace("\0", "")
         return text
 
     def finish(self, text: str) -> Report:
@@ -108,7 +93,7 @@ class Writer:
             label = mark["label"]
             if label not in names:
                 unknown = _("no figure or table in the report has the label {label}", label=label)
-                self.note(unknown, self.report.where(f"@{label}"))
+                self.report.note(unknown, self.report.where(f"@{label}"))
             name = names.get(label, plain(f"@{label}"))
             if re.match(HAN, name):  # 如图 3 所示
                 return name if mark["after"] is None else name + " "
@@ -118,14 +103,16 @@ class Writer:
         return self.report
 
     def outputs(self, outputs: Iterable[NotebookNode], origin: Origin) -> str:
-        return self.record(join(self._output(output, origin) for output in outputs), origin)
+        return self.record(join(self._output(output, origin) for output in outputs), origin.cell)
 
     def _output(self, output: NotebookNode, origin: Origin) -> str:
         """The richest form of an output that paper can show."""
         data = output.get("data", {})
         marks = output.get("metadata", {}).get("labkit", {})
         if WIDGET in data and data.get("text/plain"):  # labkit's widgets have a picture beside them
-            self.note(_("paper cannot show its sliders; draw one picture instead"), origin.place)
+            self.report.note(
+                _("paper cannot show its sliders; draw one picture instead"), origin.cell.where
+            )
         caption = marks.get("caption", "")
         if marks.get("role") or WIDGET in data or (origin.credit and "caption" not in marks):
             return ""
@@ -136,7 +123,7 @@ class Writer:
         text = NOISE.sub("", output.get("text") or data.get("text/plain", "")).rstrip()
         if output.get("name") == "stderr":  # warnings, each of which may quote its line, indented
             for line in (line for line in text.splitlines() if line[:1].strip()):
-                self.note(line, origin.place)
+                self.report.note(line, origin.cell.where)
             return ""
         if output.output_type == "error":
             error = _("The code raised {ename}: {evalue}", **output)
@@ -150,11 +137,11 @@ class Writer:
 
     def markdown(self, source: str, origin: Origin, table_caption: str = "") -> str:
         def image(picture: Picture) -> str:
-            content = pictures.load(picture.target, origin.folder, origin.attachments)
-            found = pictures.readable(content)
+            found = pictures.readable(pictures.load(picture.target, origin.cell))
             if found is None:
-                self.note(
-                    _("cannot include the picture {name}", name=picture.target[:60]), origin.place
+                self.report.note(
+                    _("cannot include the picture {name}", name=picture.target[:60]),
+                    origin.cell.where,
                 )
                 return ""
             is_file_name = re.search(r"\.[A-Za-z]{3,4}$", picture.label)  # as pasting leaves it
@@ -166,7 +153,7 @@ class Writer:
         legend = self._legend("tbl", table_caption, origin)
         links = "" if origin.slot == "template" else "notebooks/"
         text = portable(source, origin.level, image, legend, links, for_pandoc=self.for_pandoc)
-        return self.record(text, origin)
+        return self.record(text, origin.cell)
 
     def _keep(self, picture: tuple[bytes, str], origin: Origin) -> str:
         """Store a picture, under a name that additions to other slots do not change."""
@@ -179,8 +166,8 @@ class Writer:
     def _legend(self, kind: str, caption: str, origin: Origin) -> str:
         """A caption in the cell's options is Markdown, and comes before one that was computed."""
         words = plain(caption)
-        for typed in cell_options(origin.code)[f"{kind}-cap"]:
-            words = self.markdown(typed, replace(origin, code=""))
+        for typed in cell_options(origin.cell.code)[f"{kind}-cap"]:
+            words = portable(typed, origin.level, lambda picture: "", for_pandoc=self.for_pandoc)
         return joined(f"\0#{origin.label(kind) or kind}\0", words, origin.credit)
 
     def _figure(self, picture: Picture, origin: Origin) -> str:

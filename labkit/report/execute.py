@@ -1,11 +1,12 @@
 """Run notebooks in memory, two at a time, leaving no kernel behind."""
 
 import asyncio
+import itertools
 import os
-import re
 import signal
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Container, Coroutine, Sequence
+from contextlib import closing
 
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
@@ -13,13 +14,15 @@ from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
 from ..language import _, joined
+from .authorship import Author
 from .cancelling import cancelled
 from .kernel import ThisPython
-from .notebook import Notebook
+from .needed import needed
+from .notebook import Cell, Notebook
 
 AT_ONCE = 2
-LONG = 10  # seconds; a cell is named each time that it has run for this much longer
 GLANCE = 0.05  # seconds between looks at whether to stop
+LONG = 200  # glances; a cell is named each time that it has run for this much longer
 ENVIRONMENT = {
     # One thread a kernel: more would fight over the cores, and could change the last digits.
     "OMP_NUM_THREADS": "1",
@@ -31,134 +34,114 @@ ENVIRONMENT = {
 }
 
 
-def execute(notebooks: Sequence[Notebook], *, forgive_exercises: bool = True) -> None:
+def execute(notebooks: Sequence[Notebook], *, shown: Container[Cell] | None = None) -> None:
     """Replace the notebooks' outputs with new ones.
 
-    A failure raises ValueError, and Ctrl+C or Cancel raises KeyboardInterrupt; both name the cell.
-    With `forgive_exercises`, an error inside an exercise is only kept among its cell's outputs.
+    For a report, run only what its `shown` cells need, and keep a student's error as an output.
+    Any other failure raises ValueError, and Ctrl+C or Cancel KeyboardInterrupt; both name the cell.
     """
-    runs = [_Run(notebook, forgive_exercises) for notebook in notebooks]
-    loop = asyncio.SelectorEventLoop()  # ZeroMQ cannot use the default loop of Windows
-    stop = asyncio.Event()
+    plans = {}
+    for notebook in notebooks:
+        code = [cell for cell in notebook.cells if cell.node.cell_type == "code"]
+        for cell in code:
+            cell.node.update(outputs=[], execution_count=None)
+        if cells := code if shown is None else needed(notebook, shown):
+            plans[notebook] = cells
+    runner = _Runner(forgiving=shown is not None)
     # Raising KeyboardInterrupt at an arbitrary point could lose track of a starting kernel.
     handlers = {
-        number: signal.signal(number, lambda *details: stop.set())
+        number: signal.signal(number, lambda *details: runner.stop.set())
         for number in (signal.SIGINT, signal.SIGTERM)
     }
     try:
-        loop.run_until_complete(_run_all(runs, stop))
+        with closing(asyncio.SelectorEventLoop()) as loop:  # ZeroMQ cannot use Windows' default
+            loop.run_until_complete(runner.run_all(plans))
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
-        loop.close()
-    for run in runs:
-        if run.failure:
-            raise ValueError(_("{place} failed: {failure}", place=run.place, failure=run.failure))
-    if stop.is_set():
-        for run in runs:
-            if run.place:
-                print(_("Stopped in {place}", place=run.place))
+    if runner.failure:
+        raise ValueError(runner.failure)
+    if runner.stop.is_set():
         raise KeyboardInterrupt
 
 
-class _Run:
-    """One notebook's kernel, and how far it has got."""
+class _Runner:
+    """Runs the planned cells of each notebook, until one fails or `stop` is set."""
 
-    def __init__(self, notebook: Notebook, forgive_exercises: bool) -> None:
-        self.notebook = notebook
-        self.forgiven = notebook.forgiven() if forgive_exercises else set()
-        self.place = ""  # empty before the start and after the end
+    def __init__(self, forgiving: bool) -> None:
+        self.forgiving = forgiving
+        self.turns = asyncio.Semaphore(AT_ONCE)
+        self.stop = asyncio.Event()
         self.failure = ""
-        self.manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=ThisPython())
-        self.client = NotebookClient(
+
+    async def run_all(self, plans: dict[Notebook, list[Cell]]) -> None:
+        await asyncio.gather(*map(self.run, plans, plans.values()))
+
+    async def run(self, notebook: Notebook, cells: list[Cell]) -> None:
+        """Go cell by cell, since `NotebookClient.execute` takes over Ctrl+C for its one kernel."""
+        manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=ThisPython())
+        client = NotebookClient(
             notebook.node,
-            self.manager,
+            manager,
             record_timing=False,
             allow_error_names=["DataError"],  # a refused upload costs only its section
         )
-
-    async def cells(self) -> None:
-        """Go cell by cell, since `NotebookClient.execute` takes over Ctrl+C for its one kernel."""
-        self.place = _("{name} (starting its kernel)", name=self.notebook.path.name)
-        await self.client.async_start_new_kernel(
-            cwd=str(self.notebook.path.parent),
-            env=os.environ | ENVIRONMENT,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
-        await self.client.async_start_new_kernel_client()
-        for index, cell in enumerate(self.notebook.cells):
-            if cell.cell_type == "code":
-                self.place = self.notebook.where(index)
-                self.client.allow_errors = index in self.forgiven
-                cell.update(outputs=[], execution_count=None)
-                reminder = asyncio.create_task(self.remind())
-                await self.client.async_execute_cell(
-                    cell, index, execution_count=self.client.code_cells_executed + 1
-                )
-                reminder.cancel()
-                cell.outputs = _merge_streams(cell.outputs)
-        self.place = ""
-
-    async def remind(self) -> None:
-        """Keep naming a cell that runs for long."""
-        while True:
-            await asyncio.sleep(LONG)
-            print(_("Still running: {place}", place=self.place), flush=True)
-
-    async def close(self) -> None:
-        """Kill the kernel, if there is one."""
-        if self.client.kc:
-            self.client.kc.stop_channels()
-            self.client.kc = None
-        if self.manager.has_kernel:
-            await self.manager.shutdown_kernel(now=True)
-
-
-async def _run_all(runs: Sequence[_Run], stop: asyncio.Event) -> None:
-    """Return when all have finished, one has failed or `stop` is set."""
-    waiting = enumerate(runs, 1)
-
-    async def work() -> None:
-        for number, run in waiting:
-            running = _("Running {name}", name=run.notebook.path.name)
-            print(f"[{number}/{len(runs)}] {running}", flush=True)
-            try:
-                await run.cells()
-                await run.close()
-            except Exception as error:  # nbclient reports being cancelled as a dead kernel
-                if not stop.is_set():
-                    run.failure = _describe(error)
-                    stop.set()
-            if stop.is_set():
+        name = notebook.path.name
+        async with self.turns:
+            if self.stop.is_set():
                 return
+            print(_("Running {name}", name=name), flush=True)
+            await self.watch(_start(client, notebook), _("{name} (starting its kernel)", name=name))
+            for count, cell in enumerate(cells, 1):
+                if self.stop.is_set():
+                    break
+                client.allow_errors = self.forgiving and _is_students_to_mend(cell)
+                await self.watch(
+                    client.async_execute_cell(cell.node, cell.index, count), cell.where
+                )
+                cell.node.outputs = _merge_streams(cell.outputs)
+            if client.kc:
+                client.kc.stop_channels()
+            if manager.has_kernel:
+                await manager.shutdown_kernel(now=True)
 
-    workers: asyncio.Future = asyncio.gather(
-        *(work() for worker in range(AT_ONCE)), return_exceptions=True
+    async def watch(self, step: Coroutine, place: str) -> None:
+        """Take a step, and name its place if it is long, is stopped or fails."""
+        task = asyncio.create_task(step)
+        for glances in itertools.count(1):
+            await asyncio.wait([task], timeout=GLANCE)
+            if cancelled():
+                self.stop.set()
+            if task.done() or self.stop.is_set():
+                break
+            if glances % LONG == 0:
+                print(_("Still running: {place}", place=place), flush=True)
+        if self.stop.is_set():
+            print(_("Stopped in {place}", place=place))
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
+        elif error := task.exception():
+            self.failure = _("{place} failed: {failure}", place=place, failure=_describe(error))
+            self.stop.set()
+
+
+async def _start(client: NotebookClient, notebook: Notebook) -> None:
+    await client.async_start_new_kernel(
+        cwd=str(notebook.path.parent),
+        env=os.environ | ENVIRONMENT,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
     )
-    while not (workers.done() or stop.is_set()):
-        await asyncio.sleep(GLANCE)
-        if cancelled():
-            stop.set()
-    leftovers = asyncio.all_tasks() - {asyncio.current_task()}
-    for task in leftovers:
-        task.cancel()
-    await asyncio.gather(*leftovers, return_exceptions=True)
-    for run in runs:
-        await run.close()
+    await client.async_start_new_kernel_client()
 
 
-def _describe(error: Exception) -> str:
+def _is_students_to_mend(cell: Cell) -> bool:
+    return cell.author == Author.STUDENT or "exercise" in cell.tags or "experiment" in cell.tags
+
+
+def _describe(error: BaseException) -> str:
     if isinstance(error, CellExecutionError):
-        text = joined(f"{error.ename}: {error.evalue}").rstrip(":")
-        line = re.search(r"^-+> *\d+ +(.+)", re.sub(r"\x1b\[[\d;]*m", "", error.traceback), re.M)
-        if error.ename == "AssertionError" and line:
-            return _(
-                "{error}, at `{line}`; if you changed a number above it, change it back",
-                error=text,
-                line=line[1].strip(),
-            )
-        return text
+        return joined(f"{error.ename}: {error.evalue}").rstrip(":")
     return str(error) or type(error).__name__
 
 

@@ -9,7 +9,7 @@ import nbformat
 
 from ..files.writing import write_all
 from ..language import LAB_NOTEBOOKS, _
-from .authorship import Author, stamp, starter, tags
+from .authorship import stamp
 from .markdown import Picture, portable
 from .notebook import Notebook
 
@@ -64,12 +64,12 @@ def _pictures(template: Path) -> list[Path]:
 
 def _reset(path: Path, solutions: bool) -> bytes:
     notebook = Notebook.read(path)
-    for index, cell in enumerate(notebook.cells):
-        if notebook.author(index) == Author.STUDENT and not starter(cell):
-            if notebook.is_note(index) and QUESTION.fullmatch(cell.source.strip()):
-                cell.metadata["labkit"] = nbformat.from_dict({"starter": cell.source})
-            cell.metadata.tags = [*tags(cell), "teacher"]
-    if not solutions:
-        notebook.node.cells = [c for c in notebook.cells if "exercise-solution" not in tags(c)]
+    for cell in notebook.cells:
+        if cell.is_note and QUESTION.fullmatch(cell.source.strip()):
+            cell.node.metadata["labkit"] = nbformat.from_dict({"starter": cell.source})
+        if cell.is_added:
+            cell.node.metadata.tags = [*cell.tags, "teacher"]
+        if "exercise-solution" in cell.tags and not solutions:
+            notebook.node.cells.remove(cell.node)
     stamp(notebook.node)
     return nbformat.writes(notebook.node).encode()

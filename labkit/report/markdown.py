@@ -3,7 +3,6 @@
 import html
 import re
 import textwrap
-import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -184,7 +183,9 @@ def portable(
             return f"\n\n{table_label}\n\n{table}\n\n"
         if match["bold"]:
             inner = rewrite(match["bold"])
-            stuck = _is_stuck(before[-1:], inner[:1]) or _is_stuck(after[:1], inner[-1:])
+            # Markdown misses asterisks that are between a letter and a sign, as in **注意：**正则项
+            around = before[-1:] + after[:1]
+            stuck = re.search(r"\w", around) and not (around + inner).isascii()
             return f"<strong>{inner}</strong>" if stuck else f"**{inner}**"
         if match["layout"]:
             return "\n\n"
@@ -221,12 +222,6 @@ def _picture(match: re.Match[str]) -> Picture:
     about = dict(re.findall(r"""\b(alt|width)=["']?([^"'<>]*)""", match[0]))
     width = re.match(r"\d+%?", about.get("width", ""))
     return Picture(about.get("alt", ""), match["src"].strip(), width[0] if width else "")
-
-
-def _is_stuck(outside: str, inside: str) -> bool:
-    """Whether Markdown would miss asterisks between these two, as it does in Chinese text."""
-    is_sign = bool(inside) and unicodedata.category(inside)[0] in "PS"
-    return is_sign and outside.isalnum() and not (outside + inside).isascii()
 
 
 def _heading_level(match: re.Match[str]) -> int:

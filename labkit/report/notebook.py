@@ -1,6 +1,5 @@
 """Read a notebook, and what its tags say: the seed and the exercises."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import nbformat
@@ -8,18 +7,52 @@ from nbformat import NotebookNode
 
 from ..exercises.mine import my_settings
 from ..language import _
+from ..text import cell_options
 from .authorship import SEED, Author, author, starter, tags
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
+IN_EXERCISE = {"exercise-task", "exercise", "exercise-explanation"}
 
 
-@dataclass
+class Cell:
+    """What is known of a cell, as it was saved. A build changes only its `node`."""
+
+    def __init__(self, notebook: "Notebook", index: int, node: NotebookNode) -> None:
+        self.notebook = notebook
+        self.index = index
+        self.node = node
+        self.source = node.source
+        self.code = node.source.rstrip() if node.cell_type == "code" else ""
+        self.labels = cell_options(self.code)["label"]
+        self.tags = tags(node)
+        self.starter = starter(node)
+        self.author = author(node, notebook.node)
+        self.is_work = self.author != Author.LAB
+        self.is_added = self.author == Author.STUDENT and not self.starter
+        self.is_note = self.is_added and node.cell_type == "markdown"
+        self.where = _(  # so that its author can find it
+            "{name}, cell {number} ({start})",
+            name=notebook.path.name,
+            number=index + 1,
+            start=node.source.strip().partition("\n")[0][:60],
+        )
+
+    @property
+    def outputs(self) -> list[NotebookNode]:
+        return self.node.get("outputs", [])
+
+
 class Notebook:
     """A notebook in memory. Nothing here writes to its file."""
 
-    path: Path
-    node: NotebookNode
-    given_seed: str | None = None  # by --seed
+    def __init__(self, path: Path, node: NotebookNode) -> None:
+        self.path = path
+        self.node = node
+        self.cells = [Cell(self, index, cell) for index, cell in enumerate(node.cells)]
+        self.work = [cell for cell in self.cells if cell.is_work]  # written or changed
+        self.exercises = _exercises(self.cells)
+        self.attempted = [cells for cells in self.exercises if any(c.is_work for c in cells)]
+        self.given_seed = ""  # by --seed
 
     @classmethod
     def read(cls, path: Path) -> "Notebook":
@@ -34,78 +67,55 @@ class Notebook:
                 )
             ) from error
 
-    @property
-    def cells(self) -> list[NotebookNode]:
-        """Every cell, of any type."""
-        return self.node.cells
-
-    def where(self, index: int) -> str:
-        """Name a cell so that its author can find it."""
-        first_line = self.cells[index].source.strip().partition("\n")[0]
-        return _(
-            "{name}, cell {number} ({start})",
-            name=self.path.name,
-            number=index + 1,
-            start=first_line[:60],
-        )
-
-    def author(self, index: int) -> Author:
-        return author(self.cells[index], self.node)
-
-    def work(self) -> list[int]:
-        """The cells that the student wrote or changed."""
-        return [index for index in range(len(self.cells)) if self.author(index) != Author.LAB]
-
-    def is_note(self, index: int) -> bool:
-        """Whether this is a Markdown cell that the student added."""
-        cell = self.cells[index]
-        is_added = self.author(index) == Author.STUDENT and not starter(cell)
-        return is_added and cell.cell_type == "markdown"
+    def append(self, node: NotebookNode) -> Cell:
+        """Add a cell that is only to be run."""
+        cell = Cell(self, len(self.cells), node)
+        self.cells.append(cell)
+        self.node.cells.append(node)
+        return cell
 
     def seed(self) -> str | None:
         """The value given to SEED in the `parameters` cell, as written there or in settings.py."""
-        if self.given_seed:
-            return self.given_seed
-        found = (SEED.search(cell.source) for cell in self.cells if "parameters" in tags(cell))
-        written = next((match[2] for match in found if match), None)
-        return str(my_settings(self.path.parent).SEED) if written == "mine.SEED" else written
+        for cell in self.cells:
+            if "parameters" in cell.tags and (match := SEED.search(cell.source)):
+                written = self.given_seed or match[2]
+                return (
+                    str(my_settings(self.path.parent).SEED) if written == "mine.SEED" else written
+                )
+        return None
 
     def set_seed(self, seed: int | str) -> None:
         """Rewrite the assignment itself, so that the rest of its cell sees the new value too."""
         value = f"__import__('labkit.data').data.as_seed({seed!r})"
+        self.given_seed = str(seed)
         for cell in self.cells:
-            if "parameters" in tags(cell) and SEED.search(cell.source):
-                cell.source = SEED.sub(lambda match: match[1] + value, cell.source)
-                self.given_seed = str(seed)
-        if self.seed() is None and any(SEED.search(cell.source) for cell in self.cells):
-            raise ValueError(
-                _(
-                    "--seed cannot reach {name}; tag the cell that sets SEED `parameters`",
-                    name=self.path.name,
+            if "parameters" in cell.tags:
+                cell.node.source = SEED.sub(lambda match: match[1] + value, cell.source)
+            elif SEED.search(cell.code) and not self.seed():
+                raise ValueError(
+                    _(
+                        "--seed cannot reach {name}; tag the cell that sets SEED `parameters`",
+                        name=self.path.name,
+                    )
                 )
-            )
 
-    def exercises(self) -> list[range]:
-        """The cells of each exercise, from its task to its explanation and any notes under that."""
-        spans: list[range] = []
-        for index, cell in enumerate(self.cells):
-            goes_on = bool(spans) and spans[-1].stop == index and self.is_note(index)
-            if "exercise-task" in tags(cell):
-                spans.append(range(index, index + 1))
-            elif goes_on or {"exercise", "exercise-explanation"} & set(tags(cell)):
-                start = spans.pop().start if spans else index
-                spans.append(range(start, index + 1))
-        return spans
 
-    def attempted(self) -> list[range]:
-        """The exercises that the student has changed, or added to."""
-        work = set(self.work())
-        return [span for span in self.exercises() if work.intersection(span)]
-
-    def forgiven(self) -> set[int]:
-        """The cells whose errors are the student's to mend, and so do not stop a report."""
-        return {
-            index
-            for index, cell in enumerate(self.cells)
-            if "experiment" in tags(cell) or self.author(index) == Author.STUDENT
-        }.union(*self.exercises())
+def _exercises(cells: list[Cell]) -> list[list[Cell]]:
+    """Each exercise's own cells, with those that the student added among them, or noted below."""
+    exercises: list[list[Cell]] = []
+    added: list[Cell] = []
+    for cell in cells:
+        is_tagged = IN_EXERCISE.intersection(cell.tags)
+        if "exercise-task" in cell.tags or (is_tagged and not exercises):
+            exercises.append([cell])
+        elif is_tagged or (
+            cell.is_note and exercises and exercises[-1][-1].index == cell.index - 1
+        ):
+            exercises[-1] += [*added, cell]
+        elif cell.is_added:
+            added.append(cell)
+            continue
+        elif not cell.source.strip():
+            continue
+        added = []
+    return exercises

@@ -7,11 +7,12 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from PIL import Image
+
+from .notebook import Cell
 
 KINDS = {"PNG": "png", "JPEG": "jpg", "GIF": "gif"}  # what every format can show, beside SVG
 LINKED_IMAGE = re.compile(rb"""<image\b[^>]*href=["'](?!data:)""")  # an SVG that is not whole
@@ -26,14 +27,16 @@ def decoded(bundle: Mapping[str, str]) -> bytes:
     return b""
 
 
-def load(target: str, folder: Path, attachments: Mapping[str, Mapping[str, str]]) -> bytes:
+def load(target: str, cell: Cell) -> bytes:
     """A picture that is pasted into the cell or saved on disk. Nothing is downloaded."""
+    target = unquote(target)
     if target.startswith("attachment:"):
-        return decoded(attachments.get(unquote(target.removeprefix("attachment:")), {}))
+        pasted = cell.node.get("attachments", {})
+        return decoded(pasted.get(target.removeprefix("attachment:"), {}))
     if inline := re.fullmatch(r"data:([^;]+);base64,(.+)", target):
         return decoded({inline[1]: inline[2]})
-    path = folder / unquote(target)
-    is_local = not re.match(r"[/\\]{2}", unquote(target))  # Windows would ask the network for it
+    path = cell.notebook.path.parent / target
+    is_local = not re.match(r"[/\\]{2}", target)  # Windows would ask the network for it
     return path.read_bytes() if is_local and os.path.isfile(path) else b""
 
 

@@ -5,17 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from itertools import pairwise
 from pathlib import Path
 
-from nbformat import NotebookNode
-
 from ..language import _
-from ..text import cell_options
 from . import note
-from .authorship import OUR_ID, Author, answer, starter, tags
+from .authorship import OUR_ID, answer
 from .markdown import CITATION
-from .notebook import Notebook
+from .notebook import Cell, Notebook
 
 DESIGN = "methods"  # a slot of derivations, where results do not belong
 OWN_DATA = "own-data"
@@ -33,26 +29,14 @@ class Role(Enum):
     CITED = "the lab's figure, which the student cites"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass
 class Part:
     """A cell, and its place in the report."""
 
-    notebook: Notebook
-    index: int
+    cell: Cell
     slot: str
     role: Role
-
-    @property
-    def cell(self) -> NotebookNode:
-        return self.notebook.cells[self.index]
-
-    @property
-    def where(self) -> str:
-        return self.notebook.where(self.index)
-
-    @property
-    def is_work(self) -> bool:
-        return self.notebook.author(self.index) != Author.LAB
+    is_answered: bool  # for a prompt: in its own cell, or in a sequel
 
 
 def read_notebooks(folder: Path) -> list[Notebook]:
@@ -60,54 +44,43 @@ def read_notebooks(folder: Path) -> list[Notebook]:
     copies = defaultdict(list)
     for path in sorted(folder.glob("[!.]*.ipynb"), key=lambda path: len(path.name)):
         notebook = Notebook.read(path)
-        if any(place(notebook, hand_in=False, cited=set())) or notebook.attempted():
-            ids = (cell.get("id", "") for cell in notebook.cells)
+        if notebook.attempted or any(_has_place(cell) or cell.labels for cell in notebook.cells):
+            ids = (cell.node.get("id", "") for cell in notebook.cells)
             copies[next(filter(OUR_ID.fullmatch, ids), path.name)].append(notebook)
-        elif notebook.work():
+        elif notebook.work:
             note(_("{name} is left out, as none of its cells has a `#| label:`", name=path.name))
-    chosen = []
-    for same in copies.values():
-        best = max(same, key=lambda notebook: len(notebook.work()))
-        kept = {cell.source for cell in best.cells}
-        for other in same:
-            if other is not best:
-                note(
-                    _(
-                        "{name} is left out, for its copy {copy}",
-                        name=other.path.name,
-                        copy=best.path.name,
-                    )
-                )
-            for index in other.work():
-                if other.cells[index].source not in kept:
-                    note(
-                        _(
-                            "{place} is your work; copy it there to include it",
-                            place=other.where(index),
-                        )
-                    )
-        chosen.append((min(notebook.path.name for notebook in same), best))
-    return [notebook for name, notebook in sorted(chosen)]
+    in_order = sorted(copies.values(), key=lambda same: min(each.path for each in same))
+    return [_fullest(same) for same in in_order]
+
+
+def _fullest(copies: list[Notebook]) -> Notebook:
+    best = max(copies, key=lambda notebook: len(notebook.work))
+    kept = {cell.source for cell in best.cells}
+    copies.remove(best)
+    for other in copies:
+        note(
+            _("{name} is left out, for its copy {copy}", name=other.path.name, copy=best.path.name)
+        )
+        for cell in other.work:
+            if cell.source not in kept:
+                note(_("{place} is your work; copy it there to include it", place=cell.where))
+    return best
 
 
 def parts_of(notebooks: Sequence[Notebook], template: str, hand_in: bool) -> list[Part]:
     """All that goes into the slots, in order. The exercises have an appendix to themselves."""
-    written = [notebook.cells[index].source for notebook in notebooks for index in notebook.work()]
+    written = [cell.source for notebook in notebooks for cell in notebook.work]
     cited = set(re.findall(CITATION, "\n".join([template, *written])))
-    return [part for notebook in notebooks for part in place(notebook, hand_in, cited)]
+    return [part for notebook in notebooks for part in _place(notebook, hand_in, cited)]
 
 
-def _named_slot(cell: NotebookNode) -> str:
-    named = (tag.removeprefix("report:") for tag in tags(cell) if tag.startswith("report:"))
+def _named_slot(cell: Cell) -> str:
+    named = (tag.removeprefix("report:") for tag in cell.tags if tag.startswith("report:"))
     return next(named, "").strip()
 
 
-def _has_place(cell: NotebookNode) -> bool:
-    return bool(_named_slot(cell)) or "report" in tags(cell)
-
-
-def _labels(cell: NotebookNode) -> list[str]:
-    return cell_options(cell.source)["label"] if cell.cell_type == "code" else []
+def _has_place(cell: Cell) -> bool:
+    return bool(_named_slot(cell)) or "report" in cell.tags
 
 
 def _uses_own_file(notebook: Notebook) -> bool:
@@ -115,81 +88,68 @@ def _uses_own_file(notebook: Notebook) -> bool:
     return choice.exists() and b'"file"' in choice.read_bytes()
 
 
-def place(notebook: Notebook, hand_in: bool, cited: set[str]) -> Iterator[Part]:
+def _place(notebook: Notebook, hand_in: bool, cited: set[str]) -> Iterator[Part]:
     """The parts of one notebook. A cell that names no slot joins the results above it."""
-    if not any(_has_place(cell) or _labels(cell) for cell in notebook.cells):
-        return
     results = [slot for slot in map(_named_slot, notebook.cells) if slot not in ("", DESIGN)]
     section = results[0] if results else ELSEWHERE
-    in_exercises = {index for span in notebook.exercises() for index in span}
-    above: Part | None = None
+    in_exercises = set().union(*notebook.exercises)
+    own_data = OWN_DATA if _uses_own_file(notebook) else None
+    prompt: Part | None = None  # the one above, until the lab's next cell
     edited = False  # whether the student has changed the experiment above
-    for index, cell in enumerate(notebook.cells):
-        if index in in_exercises or not (cell.source.strip() or starter(cell)):
+    for cell in notebook.cells:
+        if cell in in_exercises or not (cell.source.strip() or cell.starter):
             continue
         named = _named_slot(cell)
         if named in results:
             section = named
         slot = named or section
-        author = notebook.author(index)
-        labels = _labels(cell)  # each finding has one
+        is_written = bool(answer(cell.source, cell.starter))
 
-        if starter(cell):
+        if cell.starter:
             role: Role | None = Role.PROMPT
-        elif above and above.role in (Role.PROMPT, Role.SEQUEL) and notebook.is_note(index):
+        elif prompt and cell.is_note:
             role = Role.SEQUEL
-            slot = named or above.slot
-        elif author == Author.STUDENT:
-            is_wanted = notebook.is_note(index) or _has_place(cell) or labels
-            role = Role.OWN if is_wanted else None
-        elif author == Author.BOTH:
+            slot = named or prompt.slot
+            prompt.is_answered |= is_written
+        elif cell.is_added:
+            role = Role.OWN if cell.is_note or _has_place(cell) or cell.labels else None
+        elif cell.is_work:
             role = Role.ADAPTED
-        elif "experiment" in tags(cell) or (named == OWN_DATA and _uses_own_file(notebook)):
+        elif "experiment" in cell.tags or (cell.code and named == own_data):
             role = Role.EXPERIMENT
         elif _has_place(cell) and not hand_in:
             role = Role.EXPLANATION
-        elif edited and labels:
+        elif edited and cell.labels:  # a finding with a figure or a table
             role = Role.RESULT
         else:
-            role = Role.CITED if cited.intersection(labels) else None
+            role = Role.CITED if cited.intersection(cell.labels) else None
 
-        if cell.cell_type == "code" and not labels and author != Author.STUDENT:
-            edited = author == Author.BOTH and "parameters" not in tags(cell)
-        above = Part(notebook, index, slot, role) if role else None
-        if above:
-            yield above
-
-
-def is_answered(prompt: Part, parts: Sequence[Part]) -> bool:
-    """Whether the student has answered a prompt, in its own cell or in the next."""
-    written = answer(prompt.cell)
-    for part, following in pairwise(parts):
-        if part is prompt and following.role == Role.SEQUEL:
-            written += following.cell.source
-    return any(map(str.isalnum, written))
+        part = Part(cell, slot, role, is_written) if role else None
+        if part:
+            yield part
+        if not cell.is_added:
+            prompt = part if cell.starter else None
+            if cell.code and not cell.labels:
+                edited = cell.is_work and "parameters" not in cell.tags
 
 
 def is_asked(prompt: Part) -> bool:
     """Whether a prompt must be answered. That on one's own data is only for who has some."""
-    return prompt.slot != OWN_DATA or _uses_own_file(prompt.notebook)
+    return prompt.slot != OWN_DATA or _uses_own_file(prompt.cell.notebook)
 
 
-def other_code(notebook: Notebook, parts: Sequence[Part]) -> tuple[list[int], list[int]]:
-    """The student's cells outside the exercises: the code for the appendix, and what is left out.
+def other_code(notebook: Notebook, parts: Sequence[Part]) -> list[Cell]:
+    """The student's code for the appendix, beside the exercises.
 
-    A cell with no place of its own is in the appendix if it defines a function that they call.
+    A cell with no place of its own is there if it defines a function that the others call.
     """
-    shown = {part.index for part in parts if part.notebook is notebook}
-    placed = shown.union(*notebook.exercises())
-    code = " ".join(notebook.cells[index].source for index in placed.intersection(notebook.work()))
+    in_exercises = set().union(*notebook.exercises)
+    placed = in_exercises.union(part.cell for part in parts)
+    code = " ".join(cell.code for cell in notebook.work if cell in placed)
     called = set(re.findall(r"(\w+)\(", code))
-    listed = []
-    left_out: list[int] = []
-    for index in notebook.work():
-        cell = notebook.cells[index]
-        if index in shown and cell.cell_type == "code":
-            listed.append(index)
-        elif index not in placed:
-            is_called = called.intersection(re.findall(r"(?m)^def (\w+)", cell.source))
-            (listed if is_called else left_out).append(index)
-    return listed, left_out
+    return [
+        cell
+        for cell in notebook.work
+        if cell.code and cell not in in_exercises
+        if cell in placed or called.intersection(re.findall(r"(?m)^def (\w+)", cell.code))
+    ]

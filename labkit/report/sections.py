@@ -3,15 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from nbformat import NotebookNode
-
 from ..language import _
 from ..text import plain
-from .authorship import Author, answer, split_prompt, starter, tags
+from .authorship import answer, split_prompt
 from .cells import Origin, Writer, join
 from .markdown import code_block
-from .notebook import Notebook
-from .placing import DESIGN, Part, Role, is_answered, is_asked, other_code
+from .notebook import Cell, Notebook
+from .placing import DESIGN, Part, Role, is_asked, other_code
 from .progress import checked_name, outcomes, verdict
 
 ANSWERS = {
@@ -37,66 +35,63 @@ class Sections:
         return join(self._part(part, level) for part in self.parts if part.slot == name)
 
     def _part(self, part: Part, level: int) -> str:
-        origin = Origin.of(part.notebook, part.index, part.slot, level, CREDITS.get(part.role, ""))
+        origin = Origin(part.cell, part.slot, level, CREDITS.get(part.role, ""))
         if part.role == Role.PROMPT:
-            if is_answered(part, self.parts):
-                return self._answer(part.cell, origin)
+            if part.is_answered:
+                return self._answer(origin)
             return _lead(part.slot, _("not written")) if self.hand_in and is_asked(part) else ""
-        text = self._content(part.cell, origin)
+        text = self._content(origin)
         if not text:
             is_undone = self.hand_in and part.role == Role.EXPERIMENT
             return _("**My experiment** *(not done)*") if is_undone else ""
         if part.role == Role.ADAPTED:
             return join([_("**Adapted from labkit**"), text])
         if part.role == Role.OWN:
-            return join([_("**My experiment**") if origin.code else _("**My note**"), text])
+            return join([_("**My experiment**") if part.cell.code else _("**My note**"), text])
         return text
 
-    def _content(self, cell: NotebookNode, origin: Origin) -> str:
+    def _content(self, origin: Origin) -> str:
         """A code cell's outputs, or another cell's source."""
-        if cell.cell_type == "code":
+        cell = origin.cell
+        if cell.code:
             return self.writer.outputs(cell.outputs, origin)
-        if cell.cell_type == "markdown":
-            return self.writer.markdown(cell.source, origin)
-        return self.writer.record(code_block(cell.source), origin)
+        is_raw = cell.node.cell_type == "raw"
+        return self.writer.markdown(code_block(cell.source) if is_raw else cell.source, origin)
 
-    def _answer(self, cell: NotebookNode, origin: Origin) -> str:
-        _instruction, question = split_prompt(starter(cell))
+    def _answer(self, origin: Origin) -> str:
+        cell = origin.cell
+        _instruction, question = split_prompt(cell.starter)
         lead = _lead(origin.slot, question)
-        return self.writer.markdown(join([lead, answer(cell)]), origin)
+        return self.writer.markdown(join([lead, answer(cell.source, cell.starter)]), origin)
 
     def code(self, notebook: Notebook, level: int) -> Iterator[str]:
         """For the appendix: each attempted exercise, and all other code that the student wrote."""
-        work = notebook.work()
-        for span in notebook.attempted():
-            name = checked_name(notebook, span)
-            for index in span:
-                yield from self._in_exercise(notebook, index, level)
-                for outcome in outcomes(notebook.cells[index], name) if index in work else []:
-                    yield _("**The checker's verdict:** {outcome}", outcome=outcome)
-        others, _left_out = other_code(notebook, self.parts)
+        for exercise in notebook.attempted:
+            for cell in exercise:
+                yield from self._in_exercise(cell, checked_name(exercise), level)
+        others = other_code(notebook, self.parts)
         if others:
             yield "#" * level + " " + _("My other code in {name}", name=plain(notebook.path.stem))
-        for index in others:
-            if notebook.author(index) == Author.BOTH:
+        for cell in others:
+            if not cell.is_added:
                 yield _("**Adapted from labkit**")
-            origin = Origin.of(notebook, index, "exercises", level)
-            yield self.writer.record(code_block(origin.code, "python"), origin)
+            yield self.writer.record(code_block(cell.code, "python"), cell)
 
-    def _in_exercise(self, notebook: Notebook, index: int, level: int) -> Iterator[str]:
-        cell = notebook.cells[index]
-        is_ours = notebook.author(index) == Author.LAB
-        origin = Origin.of(notebook, index, "exercises", level + 1)
-        if "exercise-task" in tags(cell):
-            task = cell.source.partition("\n")[0] if self.hand_in and is_ours else cell.source
-            yield self.writer.markdown(task, Origin.of(notebook, index, "exercises", level))
-        elif origin.code and is_ours:
+    def _in_exercise(self, cell: Cell, name: str, level: int) -> Iterator[str]:
+        origin = Origin(cell, "exercises", level + 1)
+        if "exercise-task" in cell.tags:
+            is_short = self.hand_in and not cell.is_work
+            task = cell.source.partition("\n")[0] if is_short else cell.source
+            yield self.writer.markdown(task, Origin(cell, "exercises", level))
+        elif cell.code and not cell.is_work:
             yield _("*The starter code is unchanged.*")
-        elif origin.code:
-            yield self.writer.record(code_block(origin.code, "python"), origin)
+        elif cell.code:
+            yield self.writer.record(code_block(cell.code, "python"), cell)
             if printed := self.writer.outputs((o for o in cell.outputs if not verdict(o)), origin):
                 yield from [_("**Output**"), printed]
-        elif starter(cell):
-            yield self._answer(cell, origin) if answer(cell) else ""
-        else:
-            yield self._content(cell, origin)
+            for outcome in outcomes(cell, name):
+                yield _("**The checker's verdict:** {outcome}", outcome=outcome)
+        elif not cell.starter:
+            yield self._content(origin)
+        elif answer(cell.source, cell.starter):
+            yield self._answer(origin)

@@ -23,11 +23,18 @@ UNMARKED = {
     "~": r"\ ",
 }
 TEXT = r"\\(?:text\w*|mbox)\{[^{}]*\}"  # in which commands would be printed as they stand
-# Brackets, and whatever holds one that is not to be touched.
-BRACKETS = (
-    rf"{TEXT}|\\begin\{{array\}}\{{[^{{}}]*\}}|\\(?:sqrt|\\)\[[^\]]*\]"
-    r"|\\(?:left|right|middle)(?![A-Za-z])\s*\\?.|\\.|[][(){}&|]"
-)
+BRACKETS = rf"""(?x)
+    {TEXT} | \\begin\{{array\}}\{{[^{{}}]*\}} | \\(?:sqrt|\\)\[[^\]]*\]     # these hold their own
+  | \\(?:left|right|middle)(?![A-Za-z])\s*\\?. | \\.
+  | (?P<plain>[][()|])
+"""
+FONTS = "rm|bf|it|cal|sf|tt"
+# What a font switch acts on: it stops at the end of its braces, or of its cell in a matrix.
+IN_FONT = rf"""(?x:
+    [^{{}}&\\]                                                        # a letter or a sign
+  | \\(?!\\|(?:begin|end|left|right|{FONTS})(?![A-Za-z])).            # \alpha
+  | \{{ (?:[^{{}}] | \{{[^{{}}]*\}})* \}}                             # {{a_{{b}}}}
+)"""
 IN_TEXT = str.maketrans("<>*{}", "＜＞∗{}")
 
 # Each table holds patterns and their replacements, which are applied in order.
@@ -41,6 +48,7 @@ FOR_ALL = {
     r"\\textcolor\{[^{}]*\}|(?<!\\)\\(?:tiny|small|[Ll]arge|[Hh]uge)(?![A-Za-z])": "",
     r"(?<!\\)\\(?:cr|newline)(?![A-Za-z])": r"\\\\",
     r"\{([^{}]+)\\over(?![A-Za-z])([^{}]+)\}": r"{\\frac{\1}{\2}}",
+    rf"\\({FONTS})(?![A-Za-z]) ?({IN_FONT}*)": r"\\math\1{\2}",  # {\rm d}
     r"\\hbox\{": r"\\text{",
     r"\\(?:Bbb|mathbbm)(?![A-Za-z])": r"\\mathbb",
     # Macros that LaTeX's users take for granted. Each is left alone where it is being defined.
@@ -102,49 +110,14 @@ def modern(tex: str) -> str:
     """Put a formula on one line, and respell what MathJax or LaTeX knows and pandoc does not."""
     if "{array}" not in tex:  # whose columns may be ruled with ||
         tex = re.sub(r"(?s)(?<!\\)\|\|(.+?)\|\|", r"\\lVert \1\\rVert ", tex)
-    tex = _respelled(tex, FOR_ALL)
-    while switch := re.search(r"\\(rm|bf|it|cal|sf|tt)(?![A-Za-z]) ?", tex):
-        rest = tex[switch.end() :]
-        end = _end_of_group(rest)
-        tex = rf"{tex[: switch.start()]}\math{switch[1]}{{{rest[:end]}}}{rest[end:]}"
-    return tex
-
-
-def _end_of_group(tex: str) -> int:
-    """Where a font switch stops acting: at the end of its braces, or of its cell in a matrix."""
-    depth = 0
-    for token in re.finditer(r"\\[A-Za-z]+|\\.|[{}&]", tex):
-        depth += token[0] in ("{", r"\begin", r"\left")
-        depth -= token[0] in ("}", r"\end", r"\right")
-        if depth < 0 or (depth == 0 and token[0] in ("&", r"\\")):
-            return token.start()
-    return len(tex)
+    return _respelled(tex, FOR_ALL)
 
 
 def for_word(tex: str) -> str:
     """Respell what LibreOffice would cut short, or mark with ¿, in a Word file."""
-    return _paired(_respelled(tex, FOR_WORD))
 
+    def as_text(match: re.Match[str]) -> str:
+        """LibreOffice takes a bracket for an operator, which must have a mate and no power."""
+        return rf"\text{{{match[0]}}}" if match["plain"] else match[0]
 
-def _paired(tex: str) -> str:
-    """Join plain brackets and bars with \\left and \\right, so that a power is on the whole."""
-    signs = {token.start(): token[0] for token in re.finditer(BRACKETS, tex)}
-    alone = {"|": r"\mid "} | {sign: rf"\text{{{sign}}}" for sign in "()[]"}
-    spelled = {at: alone[sign] for at, sign in signs.items() if sign in alone}
-    groups: list[list[int]] = [[]]  # for each pair of braces, the places of its open brackets
-    for at, sign in signs.items():
-        opened = groups[-1]
-        while sign in (")", "]") and opened and signs[opened[-1]] == "|":
-            opened.pop()  # as in p(a|b)
-        if sign == "{" or sign.startswith(r"\left"):
-            groups.append([])
-        elif sign == "}" or sign.startswith(r"\right"):
-            groups = groups[:-1] or [[]]
-        elif sign in ("&", r"\\"):
-            opened.clear()
-        elif opened and (sign in (")", "]") or sign == signs[opened[-1]] == "|"):
-            start = opened.pop()
-            spelled |= {start: rf"\left{signs[start]}", at: rf"\right{sign}"}
-        elif sign in ("(", "[", "|"):
-            opened.append(at)
-    return "".join(spelled.get(at, character) for at, character in enumerate(tex))
+    return re.sub(BRACKETS, as_text, _respelled(tex, FOR_WORD))

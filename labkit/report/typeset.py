@@ -214,7 +214,7 @@ def _read(report: Report) -> str:
     for node, source in zip(formulas, translations):
         if not compiles(source):
             tex = node["c"][1].strip()
-            report.notes.setdefault(
+            report.note(
                 _("cannot typeset {tex}, so it is shown as typed", tex=tex), report.where(tex)
             )
             node.update(t="Code", c=[["", [], []], tex])

@@ -80,8 +80,8 @@ def without_words(source):
 def test_the_editions_have_the_same_code(edition, language, name):
     ours = nbformat.read(NOTEBOOKS[name], 4)
     theirs = Notebook.read(edition / NOTEBOOKS[name].name)
-    assert theirs.work() == [] and language_of(edition) == language
-    for old, new in zip(ours.cells, theirs.cells, strict=True):
+    assert theirs.work == [] and language_of(edition) == language
+    for old, new in zip(ours.cells, theirs.node.cells, strict=True):
         if old.cell_type == "code":
             assert without_words(old.source) == without_words(new.source) and new.outputs == []
             assert re.findall("#. label.*", old.source) == re.findall("#. label.*", new.source)
@@ -97,12 +97,12 @@ def numbers(cell):
 @pytest.mark.slow
 def test_the_editions_give_the_same_numbers_with_no_error_or_failed_claim(edition, entries):
     notebooks = [Notebook.read(edition / path.name) for path in NOTEBOOKS.values()]
-    execute(notebooks, forgive_exercises=False)
+    execute(notebooks)
     [failed] = [text for (_, old), text in entries.items() if "does not hold" in old and "{" in old]
     for notebook in notebooks:
         assert max(failed.split("{finding}"), key=len) not in nbformat.writes(notebook.node)
         ours = nbformat.read(NOTEBOOKS[notebook.path.stem], 4)
-        for old, new in zip(ours.cells, notebook.cells):
+        for old, new in zip(ours.cells, notebook.node.cells):
             if old.cell_type == "code" and "nbval-ignore-output" not in old.metadata.get(
                 "tags", []
             ):

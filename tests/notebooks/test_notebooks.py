@@ -84,7 +84,7 @@ def test_a_notebook_reads_well_without_a_kernel(name):
     pictures = [output for output in outputs if "image/png" in output.get("data", {})]
     ours = [picture for picture in pictures if picture.metadata]
     assert len(ours) >= len(pictures) - 1 and all(p.metadata["image/png"]["alt"] for p in ours)
-    assert Notebook(NOTEBOOKS[name], notebook).work() == [], "run `make notebooks`"
+    assert Notebook(NOTEBOOKS[name], notebook).work == [], "run `make notebooks`"
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def address(tmp_path_factory):
     browser.first_notebook(folder, CODE + "display(*figures)")
     notebook = Notebook.read(folder / "notebooks" / "01_data.ipynb")
     execute([notebook])
-    notebook.cells[0].metadata["jupyter"] = {"source_hidden": True}
+    notebook.node.cells[0].metadata["jupyter"] = {"source_hidden": True}
     nbformat.write(notebook.node, notebook.path)
     with browser.lab(folder) as address:
         assert urlsplit(address).hostname in ("localhost", "127.0.0.1")

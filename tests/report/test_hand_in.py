@@ -83,8 +83,8 @@ def test_githubs_markdown_leaves_a_formula_alone(tex, form):
 @pytest.mark.parametrize(
     "tex, respelled",
     [
-        (r"(a-b)^2 + \left(c\right)", r"\left(a-b\right)^2 + \left(c\right)"),
-        (r"|w| p(a|b)", r"\left|w\right| p\left(a\mid b\right)"),
+        (r"(a-b)^2 + \left(c\right)", r"\text{(}a-b\text{)}^2 + \left(c\right)"),
+        (r"|w| p(a|b)", r"\text{|}w\text{|} p\text{(}a\text{|}b\text{)}"),
         (r"r'^\top w^*", r"{r'}^\top w^{\text{*}}"),
         (r"\sqrt[3]{a} \text{(b)}", None),
         (r"\frac{(c}{d)}", r"\frac{\text{(}c}{d\text{)}}"),

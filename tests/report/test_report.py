@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 from bs4 import BeautifulSoup
-from folders import TEMPLATE, UNDO, code, exercise, figure, png, read, snapshot, text, write
+from folders import TEMPLATE, code, exercise, figure, png, read, snapshot, text, write
 from pypdf import PdfReader
 
 import labkit.report
@@ -51,7 +51,7 @@ def test_a_real_run_follows_the_seed_and_repeats_exactly(home, capsys):
 @pytest.mark.parametrize(
     ("source", "error"),
     [
-        ("assert 0, 'wrong'", f"AssertionError: wrong, at `assert 0, 'wrong'`; {UNDO}"),
+        ("assert 0, 'wrong'", "AssertionError: wrong"),
         ("import os; os._exit(1)", "Kernel died"),
     ],
 )
@@ -97,7 +97,7 @@ def test_cells_reach_their_slots(home, no_kernel, capsys):
     build.build(home)
     body = read(home / "report.md").partition("## 1 Results")[2].partition("## Appendix")[0]
     assert body.strip().split("\n\n") == [
-        r"Seed 3 (01\_a) and 4 (02\_b).",
+        "Seed 3 and 4.",
         r"![λ\*2 \<x \$](figures/labkit-first-1.png)",
         r"**Figure 1.** λ\*2 \<x <span>\$</span>",
         "**My note**",

@@ -34,7 +34,6 @@ Seed {{ seed }}.
 """
 
 NUMBERS = itertools.count()
-UNDO = "if you changed a number above it, change it back"
 
 
 def png():
