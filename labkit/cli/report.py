@@ -9,7 +9,7 @@ from ..report import COVER, FORMATS
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     add = parser.add_argument
-    add("--seed", type=_seed, help="a number or text, such as a student number, for every SEED")
+    add("--seed", type=str.strip, help="a number or text, such as a student number, for every SEED")
     for line in COVER:
         add(
             "--" + line.replace("_", "-"),
@@ -35,9 +35,3 @@ def run(arguments: argparse.Namespace) -> None:
         worked=arguments.worked,
         force=arguments.force,
     )
-
-
-def _seed(text: str) -> str:
-    if not text.strip():
-        raise argparse.ArgumentTypeError("it is empty; give a number, or text such as 21B03001")
-    return text.strip()

@@ -63,7 +63,7 @@ class Plan:
 
     def assemble(self, *, for_pandoc: bool) -> Report:
         """Write the report, for people's Markdown viewers or for pandoc."""
-        writer = Writer(for_pandoc)
+        writer = Writer(for_pandoc=for_pandoc)
         sections = Sections(writer, self.parts, self.hand_in)
         template = (
             writer.markdown(self.template.source, Origin(self.template, "template", 1)) + "\n"
@@ -86,7 +86,6 @@ class Plan:
     def oversights(self) -> Iterator[str]:
         """What a student should hear of: a cell that failed, or one of theirs that is left out."""
         slots = _slots(self.template.source)
-        placed = {part.cell: part.slot for part in self.parts}
         for notebook in self.notebooks:
             in_appendix = set(other_code(notebook, self.parts)).union(*notebook.exercises)
             for cell in notebook.cells:
@@ -94,7 +93,7 @@ class Plan:
                     if output.output_type == "error":
                         yield _("{place} raised {ename}: {evalue}", place=cell.where, **output)
             for cell in notebook.work:
-                homes = {placed[cell]} if cell in placed else set()
+                homes = {part.slot for part in self.parts if part.cell is cell}
                 if cell in in_appendix:
                     homes.add("exercises")
                 if not homes:

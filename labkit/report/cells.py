@@ -64,17 +64,16 @@ def join(blocks: Iterable[str]) -> str:
     return "\n\n".join(block.strip("\n") for block in blocks if block.strip())
 
 
-class Writer:
-    """Writes one passage of the report after another."""
+@dataclass
+class Writer(Report):
+    """A report that is being written, one passage after another."""
 
-    def __init__(self, for_pandoc: bool) -> None:
-        self.report = Report()
-        self.for_pandoc = for_pandoc
-        self._pictures_in: Counter[str] = Counter()
+    for_pandoc: bool = False
+    _pictures_in: Counter[str] = field(default_factory=Counter)
 
     def record(self, text: str, cell: Cell) -> str:
         """Remember where some of the report came from."""
-        self.report.passages[cell.where] += "\n\n" + text.replace("\0", "")
+        self.passages[cell.where] += "\n\n" + text.replace("\0", "")
         return text
 
     def finish(self, text: str) -> Report:
@@ -93,14 +92,14 @@ class Writer:
             label = mark["label"]
             if label not in names:
                 unknown = _("no figure or table in the report has the label {label}", label=label)
-                self.report.note(unknown, self.report.where(f"@{label}"))
+                self.note(unknown, self.where(f"@{label}"))
             name = names.get(label, plain(f"@{label}"))
             if re.match(HAN, name):  # 如图 3 所示
                 return name if mark["after"] is None else name + " "
             return mark[0].replace(mark["citation"], name)
 
-        self.report.text = CITED.sub(citation, LEGEND.sub(legend, text)).strip() + "\n"
-        return self.report
+        self.text = CITED.sub(citation, LEGEND.sub(legend, text)).strip() + "\n"
+        return self
 
     def outputs(self, outputs: Iterable[NotebookNode], origin: Origin) -> str:
         return self.record(join(self._output(output, origin) for output in outputs), origin.cell)
@@ -110,7 +109,7 @@ class Writer:
         data = output.get("data", {})
         marks = output.get("metadata", {}).get("labkit", {})
         if WIDGET in data and data.get("text/plain"):  # labkit's widgets have a picture beside them
-            self.report.note(
+            self.note(
                 _("paper cannot show its sliders; draw one picture instead"), origin.cell.where
             )
         caption = marks.get("caption", "")
@@ -123,7 +122,7 @@ class Writer:
         text = NOISE.sub("", output.get("text") or data.get("text/plain", "")).rstrip()
         if output.get("name") == "stderr":  # warnings, each of which may quote its line, indented
             for line in (line for line in text.splitlines() if line[:1].strip()):
-                self.report.note(line, origin.cell.where)
+                self.note(line, origin.cell.where)
             return ""
         if output.output_type == "error":
             error = _("The code raised {ename}: {evalue}", **output)
@@ -139,7 +138,7 @@ class Writer:
         def image(picture: Picture) -> str:
             found = pictures.readable(pictures.load(picture.target, origin.cell))
             if found is None:
-                self.report.note(
+                self.note(
                     _("cannot include the picture {name}", name=picture.target[:60]),
                     origin.cell.where,
                 )
@@ -160,7 +159,7 @@ class Writer:
         content, extension = picture
         self._pictures_in[origin.slot] += 1
         path = f"figures/labkit-{origin.slot}-{self._pictures_in[origin.slot]}.{extension}"
-        self.report.figures[path] = content
+        self.figures[path] = content
         return path
 
     def _legend(self, kind: str, caption: str, origin: Origin) -> str:

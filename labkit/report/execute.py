@@ -76,6 +76,10 @@ class _Runner:
 
     async def run_all(self, plans: dict[Notebook, list[Cell]]) -> None:
         await asyncio.gather(*map(self.run, plans, plans.values()))
+        leftovers = asyncio.all_tasks() - {asyncio.current_task()}  # from a stopped cell
+        for task in leftovers:
+            task.cancel()
+        await asyncio.gather(*leftovers, return_exceptions=True)
 
     async def run(self, notebook: Notebook, cells: list[Cell]) -> None:
         """Go cell by cell, since `NotebookClient.execute` takes over Ctrl+C for its one kernel."""

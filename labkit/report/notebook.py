@@ -5,6 +5,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from ..data import as_seed
 from ..exercises.mine import my_settings
 from ..language import _
 from ..text import cell_options
@@ -87,7 +88,7 @@ class Notebook:
     def set_seed(self, seed: int | str) -> None:
         """Rewrite the assignment itself, so that the rest of its cell sees the new value too."""
         value = f"__import__('labkit.data').data.as_seed({seed!r})"
-        self.given_seed = str(seed)
+        self.given_seed = str(as_seed(seed))  # which refuses an empty one
         for cell in self.cells:
             if "parameters" in cell.tags:
                 cell.node.source = SEED.sub(lambda match: match[1] + value, cell.source)

@@ -11,10 +11,8 @@ PACKAGE = Path(__file__).resolve().parents[1]
 
 def shipped_notebooks() -> list[Path]:
     """List the lab's notebooks: inside the package in a wheel, beside it in a checkout."""
-    for folder in (PACKAGE / "notebooks", PACKAGE.parent / "notebooks"):
-        if notebooks := sorted(folder.glob(LAB_NOTEBOOKS)):
-            return notebooks
-    raise FileNotFoundError(_("this copy of labkit has no notebooks; install it again"))
+    inside = sorted(PACKAGE.glob(f"notebooks/{LAB_NOTEBOOKS}"))
+    return inside or sorted(PACKAGE.parent.glob(f"notebooks/{LAB_NOTEBOOKS}"))
 
 
 def copy_notebooks(folder: Path, *, restore: bool = False, language: str | None = None) -> Path:

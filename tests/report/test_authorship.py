@@ -130,3 +130,37 @@ def test_a_handout_without_solutions_does_not_mention_them(tmp_path, monkeypatch
     assert main(["handout", "class", "--no-solutions"]) == 0
     for path in tmp_path.glob("class/notebooks/*.ipynb"):
         assert not any(words in read(path) for words in ("Solution<", "solutions are"))
+
+
+def test_a_damaged_question_is_no_answer_and_an_answer_may_follow_a_plot(home, no_kernel):
+    damaged = text(PROMPT.rstrip("*"), "report:first", starter=PROMPT)
+    whole = text(PROMPT, "report:second", starter=PROMPT)
+    write(home, "01_a", damaged, whole, code("1", id="plot"), text("Because.", id="mine"))
+    assert "| not written; written |" in hand_in(home)
+
+
+def test_an_exercise_pasted_lower_down_brings_nothing_of_ours(home, no_kernel):
+    pasted = code("again = 1", "exercise", starter="pass", id="pasted")
+    mine = text("Because.", "report:first", starter=PROMPT)
+    write(home, "01_a", *exercise("1.1"), mine, pasted)
+    report = hand_in(home)
+    assert "again = 1" in report and "The solution" not in report
+    assert "**My analysis** *(why?)*\n\nBecause." in report
+
+
+def test_code_that_the_template_has_no_appendix_for_is_named(home, no_kernel, capsys):
+    write(home, "01_a", text("Ours", "report:first"), code("#| label: fig-a\nplot()", id="mine"))
+    hand_in(home, TEMPLATE.replace("{{ exercises }}", ""))
+    assert "no slot named exercises" in capsys.readouterr().out
+
+
+def test_only_what_the_report_needs_is_run(home, capsys):
+    unread, read_later = code("say(1 / 0)"), code("answer = 42\nsay(answer)")
+    for finding in (unread, read_later):
+        finding.metadata.jupyter = {"source_hidden": True}
+    mine = code("#| label: tbl-mine\nprint(answer)", "report:first", id="mine")
+    shown = code("explorers.absent()")
+    write(home, "01_a", code("say = print"), unread, read_later, shown, mine, code("1 / 0"))
+    write(home, "02_b", code("1 / 0", "report:first"))
+    assert "```text\n42" in hand_in(home)
+    assert "02_b" not in capsys.readouterr().out
