@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import Container, Coroutine, Sequence
 from contextlib import closing
 
+import zmq
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
@@ -95,13 +96,15 @@ class _Runner:
             if self.stop.is_set():
                 return
             print(_("Running {name}", name=name), flush=True)
-            await self.watch(_start(client, notebook), _("{name} (starting its kernel)", name=name))
+            await self.watch(
+                client, _start(client, notebook), _("{name} (starting its kernel)", name=name)
+            )
             for count, cell in enumerate(cells, 1):
                 if self.stop.is_set():
                     break
                 client.allow_errors = self.forgiving and _is_students_to_mend(cell)
                 await self.watch(
-                    client.async_execute_cell(cell.node, cell.index, count), cell.where
+                    client, client.async_execute_cell(cell.node, cell.index, count), cell.where
                 )
                 cell.node.outputs = _merge_streams(cell.outputs)
             if client.kc:
@@ -109,11 +112,13 @@ class _Runner:
             if manager.has_kernel:
                 await manager.shutdown_kernel(now=True)
 
-    async def watch(self, step: Coroutine, place: str) -> None:
+    async def watch(self, client: NotebookClient, step: Coroutine, place: str) -> None:
         """Take a step, and name its place if it is long, is stopped or fails."""
         task = asyncio.create_task(step)
         for glances in itertools.count(1):
             await asyncio.wait([task], timeout=GLANCE)
+            if client.kc:  # a reply goes unnoticed if it comes while nbclient writes to a widget
+                client.kc.shell_channel.socket.get(zmq.EVENTS)
             if cancelled():
                 self.stop.set()
             if task.done() or self.stop.is_set():

@@ -95,3 +95,10 @@ def test_cancelling_needs_no_signal_and_leaves_no_kernel(tmp_path, monkeypatch, 
         execute([notebook])
     assert "Stopped in 01_a.ipynb, cell 1 (# Endless)" in capsys.readouterr().out
     assert psutil.Process().children(recursive=True) == children
+
+
+def test_output_widgets_do_not_hang_a_run(tmp_path):
+    cells = [code("import ipywidgets\nipywidgets.interact(lambda x=1: x);") for each in range(40)]
+    notebook = Notebook.read(write(tmp_path, "01_a", *cells))
+    execute([notebook])
+    assert all(cell.outputs for cell in notebook.cells)
