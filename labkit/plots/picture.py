@@ -45,7 +45,7 @@ class Picture:
         # nbval compares HTML, so this holds no pixels and nothing that was measured.
         words = f'<em class="tex2jax_ignore mathjax_ignore">{html.escape(self.caption)}</em>'
         if cited := citation("fig"):
-            words += f" <code>{html.escape(cited)}</code>"
+            words += f" <code style='white-space: nowrap'>{html.escape(cited)}</code>"
         caption = {"text/html": f"<p>{words}{self.wrapper}</p>{SCRIPT}", "text/plain": self.caption}
         publish_display_data(caption, {"labkit": {"role": "caption"}})
 

@@ -86,7 +86,7 @@ def pens(colours: Colours) -> list[dict[str, Any]]:
 
 def log_ticks(low: float, high: float) -> dict[float, str]:
     """The ticks of a log axis, in plain characters, which draw much faster than typeset maths."""
-    locator = LogLocator(subs=(1, 2, 5) if high < 150 * low else (1,), numticks=8)
+    locator = LogLocator(subs=(1, 2, 5) if high < 150 * low else (1,), numticks=7)
     plain = low > 2e-4 and high < 9e5  # or else powers of ten throughout, not a mixture
     write = number if plain else scientific
     return {value: write(value) for value in locator.tick_values(low, high)}
