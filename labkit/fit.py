@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 
 from . import numerics
 from .numerics import Array, Equation, Function, History, Solution, Status, checks, frozen
-from .text import counted
 
 
 def _at(x: ArrayLike, f: Function) -> Any:
@@ -158,7 +157,7 @@ class Fit:
         if self.status == "diverged":
             state = f"diverged at step {self.steps:,}" if self.history else "diverged"
         elif self.history:
-            state = f"{self.status} after {counted(self.steps, 'step')}, {state}"
+            state = f"{self.status} after {self.steps:,} step{'s' * (self.steps != 1)}, {state}"
         elif not self.converged:
             state = f"stopped short of the minimiser, {state}"
         if not self.unique:

@@ -11,6 +11,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from urllib.parse import quote
 
+from ..files.writing import write_all
 from ..language import ENGLISH, LAB_NOTEBOOKS, LANGUAGES, _, catalogue, language_of, student_folder
 from ..report import note
 
@@ -107,9 +108,8 @@ def _check_font(language: str) -> None:
 def _settings_with_language(folder: Path) -> Path:
     """JupyterLab's language is a user's setting, so this lab keeps settings of its own."""
     settings = folder / ".jupyterlab-settings"
-    menus = settings / MENUS
-    menus.parent.mkdir(parents=True, exist_ok=True)
-    menus.write_text(json.dumps({"locale": _("en").replace("-", "_")}), encoding="utf-8")
+    menus = json.dumps({"locale": _("en").replace("-", "_")})
+    write_all({settings / MENUS: menus.encode()})
     return settings
 
 

@@ -213,6 +213,5 @@ def _keep(name: str, content: bytes) -> str:
     while path.exists() and path.read_bytes() != content:
         number += 1
         path = path.with_stem(f"{Path(name).stem}-{number}")
-    UPLOADS.mkdir(exist_ok=True)
     write_all({path: content})
     return path.name

@@ -12,6 +12,7 @@ def write_all(files: Mapping[Path, bytes]) -> None:
     old: dict[Path, bytes | None] = {}
     try:
         for path, content in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
             parts[path].write_bytes(content)
         for path, part in parts.items():
             before = path.read_bytes() if path.exists() else None

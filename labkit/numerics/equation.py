@@ -59,7 +59,8 @@ class Equation(NamedTuple):
 
     def latex(self) -> str:
         """As Markdown with TeX."""
-        text = self._written(False, _(r"{sum}$, where $u = \frac{{x + {shift}}}{{{unit}}}"))
+        where = _("{sum}, where {u}", sum="{sum}$", u=r"$u = \frac{{x + {shift}}}{{{unit}}}")
+        text = self._written(False, where)
         for pattern, tex in TO_TEX.items():
             text = re.sub(pattern, tex, text)
         return f"${text}$" if self.faithful else f"${text}$ ({WILD})"

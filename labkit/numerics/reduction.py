@@ -11,7 +11,7 @@ import numpy as np
 
 from .basis import Basis, closest_at_ends, spread_over
 from .checks import Data
-from .floats import BLOCK, EPS, IN_CACHE, Array, blocks, triangle
+from .floats import BLOCK, IN_CACHE, Array, blocks
 
 SAMPLE = 1000  # the nodes are chosen from this many points, unless that proves too few
 COVERED = 0.9  # a sample that spans less of x than this has missed a tail
@@ -29,24 +29,17 @@ def reduce(points: Data, level: float, terms: int) -> tuple[Basis, Array, float]
     sample, weights = _sample(points)
     basis = spread_over(x[sample].astype(float), terms, weights)
     condition = np.inf
-    guess = None
     if len(basis.nodes) == terms:
-        guess = _near_perfect(points, sample, level, basis)
-        U, condition = _factor(_sums(points, level, basis, guess))
+        U, condition = _factor(_sums(points, level, basis))
     if not condition < TWO_PASSES:  # the sample missed a rare level, or a cluster
         chosen = sample[:0]
-        guess = None
         for block in blocks(len(x)):
             rivals = np.append(np.arange(*block.indices(len(x))), chosen)
             values = x[rivals].astype(float)
             basis = spread_over(values, terms, points.weights(rivals))
             chosen = rivals[[np.argmax(values == node) for node in basis.nodes]]
         U, condition = _factor(_sums(points, level, basis))
-    squares = U[:, -1] @ U[:, -1]
-    if guess is not None:
-        U[:-1, -1] += U[:-1, :-1] @ guess
-    unseen = EPS**2 * (U[:, -1] @ U[:, -1])  # an rss that the rounding of y alone would make
-    if condition < ONE_PASS and U[-1, -1] ** 2 + unseen >= FAINT * squares:
+    if condition < ONE_PASS and U[-1, -1] ** 2 >= FAINT * (U[:, -1] @ U[:, -1]):
         return basis, U, condition
     U[-1, -1] = 1  # so that its inverse turns the last column into the residuals
     again, condition = _factor(_sums(points, level, basis, mix=np.linalg.inv(U).T))
@@ -66,17 +59,6 @@ def _sample(points: Data) -> tuple[Array, Any]:
     return sample, points.weights(sample) * np.sqrt(stands_for)
 
 
-def _near_perfect(points: Data, sample: Array, level: float, basis: Basis) -> Array | None:
-    """The sample's fit, if it leaves so little that the sums would lose it to cancellation."""
-    A = basis.at(points.x[sample])
-    A[-1] = np.subtract(points.y[sample], level, dtype=float)
-    U, condition = _factor(A @ A.T)
-    if not condition < np.inf or U[-1, -1] ** 2 >= FAINT * (A[-1] @ A[-1]):
-        return None
-    U = triangle(A.T)
-    return np.linalg.solve(U[:-1, :-1], U[:-1, -1])
-
-
 def _factor(sums: Array) -> tuple[Array, float]:
     """The triangle U with UᵀU = sums, and the condition number of their basis part."""
     U = np.zeros_like(sums)
@@ -90,10 +72,8 @@ def _factor(sums: Array) -> tuple[Array, float]:
     return U, float(sums.diagonal()[:-1] @ np.vecdot(inverse, inverse))
 
 
-def _sums(
-    points: Data, level: float, basis: Basis, guess: Array | None = None, mix: Array | None = None
-) -> Array:
-    """AAᵀ, or that for `mix`·A. A has a row for each polynomial, and one for y − level − guess."""
+def _sums(points: Data, level: float, basis: Basis, mix: Array | None = None) -> Array:
+    """AAᵀ, or that for `mix`·A. A has a row for each polynomial, and one for y − level."""
     x = points.x
     rows = len(basis.nodes) + 1
     at_once = min(len(x), max(BLOCK, IN_CACHE / rows))
@@ -114,11 +94,10 @@ def _sums(
             if points.sigma is not None:
                 A[0, :count] = 1
                 A[:, :count] *= points.weights(block)
-            if guess is not None:
-                A[-1] -= guess @ A[:-1]
             total += count if points.sigma is None else A[0] @ A[0]
             mixed = tiles if mix is None else mix @ tiles
             # Leaving out the row of 1s keeps NumPy from a slower routine for AAᵀ.
             sums[1:] += (mixed[:, 1:] @ mixed.mT).sum(axis=0)
+            del mixed  # or two blocks' worth would be held at once
     sums[0] = np.append(total * (1 if mix is None else mix[0, 0] ** 2), sums[1:, 0])
     return sums

@@ -81,7 +81,7 @@ def curves(
 
     `band` gives a half-width around the first fit. Other keywords, such as `xlim`, go to the axes.
     """
-    named = dict(fits or {})
+    named = fits or {}
 
     def draw(ax: Axes) -> None:
         ax.set(xlim=padded(x, 0.03), ylim=padded(y, 0.2), xlabel="x", ylabel="y", title=title)

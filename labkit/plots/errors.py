@@ -58,15 +58,13 @@ def lines(
 
 
 def loss_curves(fits: Fits, best: float | None = None, **look: Any) -> Panel:
-    """The loss at each step. Given the least loss, `best`, show only the excess over it."""
+    """Each run's loss at each step. Given the least loss, `best`, show only the excess over it."""
     least = best or 0
     series = {}
     for label, fit in fits.items():
         if fit.history:
             step, loss, w = fit.history
             series[label] = step[step > 0], loss[step > 0] - least
-        else:  # it took no steps
-            look.setdefault("levels", {})[label] = fit.loss - least
     ylabel = _("loss L") if best is None else _("loss above its minimum")
     look.setdefault("colours", style.by_method(fits))
     return lines(None, series, _("step"), ylabel, xscale="log", **look)

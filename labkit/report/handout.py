@@ -37,8 +37,6 @@ def hand_out(folder: Path, target: Path, *, solutions: bool) -> None:
         if not HIDDEN.search(name.as_posix()):
             is_notebook = path.suffix == ".ipynb"
             files[target / name] = _reset(path, solutions) if is_notebook else path.read_bytes()
-    for path in files:
-        path.parent.mkdir(parents=True, exist_ok=True)
     write_all(files)
     print(
         _(

@@ -82,8 +82,6 @@ def publish(folder: Path, files: Mapping[str, bytes], **options: Any) -> None:
     checksums = recall(folder).get("checksums", {})
     checksums |= {name: _checksum(content) for name, content in files.items()}
     memory = json.dumps(dict(options, checksums=checksums), indent=1).encode()
-    for name in files:
-        (folder / name).parent.mkdir(exist_ok=True)
     write_all(
         backups | {folder / name: content for name, content in {**files, MEMORY: memory}.items()}
     )

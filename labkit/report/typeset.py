@@ -15,6 +15,7 @@ import pypandoc
 import typst
 from matplotlib import font_manager
 
+from ..files.writing import write_all
 from ..language import _, joined
 from ..plots import fonts
 from ..plots.picture import SCRIPT
@@ -64,9 +65,7 @@ def typeset(
     documents = {}
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        (folder / "figures").mkdir()
-        for name, content in report.figures.items():
-            (folder / name).write_bytes(content)
+        write_all({folder / name: content for name, content in report.figures.items()})
         if "html" in formats:
             documents["report.html"] = _html(tree, folder, explorer)
         if "docx" in formats:
@@ -76,22 +75,9 @@ def typeset(
             try:
                 documents["report.pdf"] = _pdf(tree, folder)
             except typst.TypstError as error:
-                place = next(
-                    (p for p, text in report.passages.items() if _fails(text, folder)), _("the PDF")
-                )
-                raise ValueError(
-                    _("cannot typeset {place}: {problem}", place=place, problem=error.message)
-                ) from error
+                problem = _("cannot typeset the PDF: {problem}", problem=error.message)
+                raise ValueError(problem) from error
     return documents
-
-
-def _fails(passage: str, folder: Path) -> bool:
-    """Whether Typst rejects one cell's Markdown, when it stands alone."""
-    try:
-        _pdf(_read(Report(f"# Title\n\n## Section\n\n{passage}")), folder)
-    except typst.TypstError:
-        return True
-    return False
 
 
 def check_fonts(texts: Mapping[str, str]) -> None:

@@ -37,7 +37,6 @@ def copy_notebooks(folder: Path, *, restore: bool = False, language: str | None 
         if sources:
             sources += sources[0].parent.glob("*.py")
         missing = [path for path in sources if not (target / path.name).exists()]
-        target.mkdir(exist_ok=True)
         write_all({target / path.name: edition(path, language or present) for path in missing})
         current.cache_clear()  # an empty folder had no language
         for path in missing:

@@ -44,24 +44,16 @@ def scientific(value: float, digits: int = 3) -> str:
     return f"{sign}{factor}10{str(int(exponent)).translate(_RAISED)}"
 
 
-def counted(count: int, noun: str) -> str:
-    """1 step, or 2,000 steps."""
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def formula(f: Callable[..., Any]) -> str:
-    """What a function of one expression returns, as Markdown code; or else nothing."""
+    """What a lambda or a NumPy function returns, as Markdown code; or else nothing."""
     if isinstance(f, np.ufunc):
         return f"`np.{f.__name__}(x)`"
     try:
         tree = ast.parse(textwrap.dedent(inspect.getsource(f)))
     except (OSError, TypeError, SyntaxError):
         return ""
-    if isinstance(statement := tree.body[0], ast.FunctionDef):
-        found = [line.value for line in statement.body[:1] if isinstance(line, ast.Return)]
-    else:
-        found = [node.body for node in ast.walk(tree) if isinstance(node, ast.Lambda)]
-    return f"`{ast.unparse(found[0])}`" if len(found) == 1 and found[0] else ""
+    found = [node.body for node in ast.walk(tree) if isinstance(node, ast.Lambda)]
+    return f"`{ast.unparse(found[0])}`" if len(found) == 1 else ""
 
 
 def printable(text: str) -> str:
@@ -118,7 +110,6 @@ def table(
         say(f"*{plain(caption)}* `{cited}`" if caption else f"`{cited}`", role="caption")
 
 
-def source(*functions: Callable[..., Any]) -> None:
+def source(function: Callable[..., Any]) -> None:
     """Show the code that labkit really runs."""
-    code = "\n\n".join(inspect.cleandoc("\n" + inspect.getsource(f)) for f in functions)
-    say(f"```python\n{code}\n```")
+    say(f"```python\n{inspect.getsource(function)}```")

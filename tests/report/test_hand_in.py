@@ -145,11 +145,11 @@ def test_nothing_is_fetched(home, no_kernel):
     assert asked == [] and all(tag["src"].startswith("data:") for tag in page.find_all(src=True))
 
 
-def test_what_typst_rejects_is_traced_to_its_cell(home, no_kernel, monkeypatch):
+def test_what_typst_rejects_is_refused_in_its_words(home, no_kernel, monkeypatch):
     real = typeset._render
     monkeypatch.setattr(typeset, "_render", lambda *a: real(*a).replace(b"Culprit", b"#nosuch"))
     write(home, "01_a", text("Fine", "report:first"), text("Culprit", "report:first"))
-    with pytest.raises(ValueError, match="cannot typeset 01_a.ipynb, cell 2"):
+    with pytest.raises(ValueError, match="cannot typeset the PDF: .*nosuch"):
         build.build(home, formats=["pdf"])
 
 
