@@ -4,6 +4,7 @@ import re
 from contextlib import ExitStack
 from unittest import mock
 
+import matplotlib
 import nbformat
 
 from labkit import explorers, plots
@@ -37,8 +38,10 @@ class Lesson(ExitStack):
         self.names, self.said, self.denied = {}, {}, []
 
     def __enter__(self):
+        matplotlib.use("agg")  # or plt.show() would open a window
         stand_ins = {
             "labkit.exercises.my_settings": lambda: self.settings,
+            "matplotlib.pyplot.show": lambda: None,
             "labkit.text.claim": self.claim,
             "IPython.display.publish_display_data": lambda data, *_: self.hear(data["text/plain"]),
         }
