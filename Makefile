@@ -23,6 +23,9 @@ report: $(VENV)/has-lab
 pdf: $(VENV)/has-pdf
 	"$(PY)" -m labkit report --html --pdf $(ARGS)
 
+# One thread for each worker: more would fight over the cores.
+test test-all: export OMP_NUM_THREADS = 1
+
 test: $(VENV)/has-test
 	$(PYTEST) -m "not slow" $(ARGS)
 

@@ -37,7 +37,8 @@ def test_the_released_manuals_examples_run(released, page):
     assert result.attempted and not result.failed
 
 
-@pytest.mark.parametrize("worked", [[], pytest.param(["--worked"], marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("worked", [[], ["--worked"]])
 def test_a_released_students_folder_builds_with_no_edit(released, worked):
     folder = released / "student"
     notebooks = snapshot(folder / "notebooks")

@@ -215,7 +215,7 @@ def test_a_plain_degree_that_is_nearly_as_good_is_named(fit):
         (YEARS, ["--missing", "some"], "--missing"),
         (YEARS, ["--lam", "1"], "needs --degree"),
         (YEARS, ["--plot", "data.csv"], ".png"),
-        (YEARS, ["--plot", "data.csv/folder.png"], "folder.png"),
+        (YEARS, ["--plot", f"{__file__}/folder.png"], "folder.png"),
     ],
 )
 def test_bad_input_gets_one_line(fit, text, options, words):

@@ -156,6 +156,7 @@ class TestOnOnePage:
             assert labels.evaluate_all(right_edge) <= whole["x"] + whole["width"], call
 
 
+@pytest.mark.slow
 def test_controls_and_picture_agree_whatever_happens_to_the_kernel(name, tmp_path):
     browser.first_notebook(tmp_path, "")
     with browser.window(name) as page:
@@ -198,6 +199,7 @@ def test_controls_and_picture_agree_whatever_happens_to_the_kernel(name, tmp_pat
         is_still(page)  # the lab has stopped, under an open tab
 
 
+@pytest.mark.slow
 def test_a_partly_run_notebook_keeps_its_sliders_after_a_reload(name, tmp_path):
     browser.first_notebook(tmp_path, EXPLORE, "lk.explore(degree=2)")
     shipped = Notebook.read(tmp_path / "notebooks" / "01_data.ipynb")
@@ -235,6 +237,7 @@ def test_the_controls_survive_a_reload_in_a_browser_whose_timers_run_late(name):
         shows(page)
 
 
+@pytest.mark.slow
 def test_a_busy_kernel_is_owned_up_to_and_a_finger_can_drag():
     if not browser.chromium() and not os.environ.get("LABKIT_SKIP_NOTHING"):
         pytest.skip("chromium is not on the PATH (see CONTRIBUTING.md)")

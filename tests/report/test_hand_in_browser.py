@@ -244,9 +244,8 @@ def test_the_form_under_a_base_url_and_below_the_root(tmp_path, module):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="these are POSIX shells")
-@pytest.mark.parametrize(
-    "shell", ["/bin/bash", *(pytest.param(s, marks=pytest.mark.slow) for s in ("", None))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("shell", ["/bin/bash", "", None])
 def test_labkit_works_in_the_terminal_whatever_the_shell(tmp_path, monkeypatch, shell):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("SHELL", shell or "")
@@ -268,6 +267,7 @@ def test_labkit_works_in_the_terminal_whatever_the_shell(tmp_path, monkeypatch, 
     assert "My own words." in read(tmp_path / "report.md")
 
 
+@pytest.mark.slow
 def test_an_upload_is_kept_and_reaches_the_report(tmp_path):
     expect.set_options(timeout=60_000)
     (notebooks := tmp_path / "notebooks").mkdir()
