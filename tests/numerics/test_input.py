@@ -186,4 +186,5 @@ def test_importing_labkit_loads_only_its_arithmetic():
         "print(*{m.split('.')[0] for m in set(sys.modules) - before} - sys.stdlib_module_names)"
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
-    assert set(loaded.split()) - {"numpy"} == {"labkit"}
+    # Python 3.15 leaves one of its own modules out of stdlib_module_names.
+    assert set(loaded.split()) - {"numpy", "_missing_stdlib_info"} == {"labkit"}
