@@ -22,6 +22,7 @@ PREFERRED = (
     "Hiragino Sans GB",
     "WenQuanYi Micro Hei",
     "SimHei",
+    "Noto Sans CJK JP",  # before 3.11, matplotlib sees only this face in Noto's file
     "STIXGeneral",
 )
 # These claim characters and draw something else: a labelled box, or a glyph in TeX's own encoding.
