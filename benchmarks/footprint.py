@@ -17,9 +17,9 @@ from numpy.typing import ArrayLike
 from sklearn.linear_model import LinearRegression
 
 import labkit as lk
+from labkit.folder.notebook import Notebook
+from labkit.folder.workspace import shipped_notebooks
 from labkit.report.execute import execute
-from labkit.report.notebook import Notebook
-from labkit.report.workspace import shipped_notebooks
 
 from .timing import Row, once, race
 

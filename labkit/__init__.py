@@ -31,7 +31,7 @@ from .measurements import auto_fit
 from .selection import Sweep, degree_sweep, ridge_path
 from .sparse import lasso
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Fit",
     "Sweep",

@@ -9,9 +9,9 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po, write_po
 
 from labkit.exercises import EXERCISES
+from labkit.folder.translating import swap_in_code, swap_in_notebook
+from labkit.folder.workspace import PACKAGE, shipped_notebooks
 from labkit.language import LANGUAGES, LOCALE
-from labkit.report.translating import swap_in_code, swap_in_notebook
-from labkit.report.workspace import PACKAGE, shipped_notebooks
 
 # Strings and comments in the notebooks that are for programs, and not for people.
 CODE = {*EXERCISES, "even", "random", "log", "symlog", "linear", "diverged", "ols", "file"}

@@ -9,10 +9,10 @@ from pathlib import Path
 import nbformat
 
 from labkit import __version__
-from labkit.report.authorship import SHIPPED, checksum
+from labkit.folder.authorship import SHIPPED, checksum
+from labkit.folder.notebook import WIDGET, Notebook
+from labkit.folder.workspace import PACKAGE, shipped_notebooks
 from labkit.report.execute import execute
-from labkit.report.notebook import WIDGET, Notebook
-from labkit.report.workspace import PACKAGE, shipped_notebooks
 
 # All that JupyterLab needs. The rest is widget state, or describes the machine that ran it.
 METADATA = {

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 from folders import TEMPLATE
 
-from labkit.report import assemble, build, workspace
+from labkit.folder import workspace
+from labkit.report import assemble, build
 
 
 def pytest_collection_modifyitems(items):

@@ -69,7 +69,7 @@ def test_the_wheel_installs_and_holds_everything(tmp_path):
     assert all((site / path.relative_to(ROOT)).exists() for path in sources)
 
     there = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
-    code = "from labkit.report.workspace import *; print(*shipped_notebooks(), sep='\\n')"
+    code = "from labkit.folder.workspace import *; print(*shipped_notebooks(), sep='\\n')"
     shipped = [Path(line) for line in run("-c", code, **there).splitlines()]
     assert len(shipped) == 8 and all(site in path.parents for path in shipped)
     (tmp_path / "data.csv").write_text("x,y\n0,1\n1,3\n2,5\n3,7\n", encoding="utf-8")

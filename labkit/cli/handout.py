@@ -12,6 +12,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ..report.handout import hand_out
+    from ..folder.handout import hand_out
+    from ..report.pictures import shown_by
 
-    hand_out(student_folder(), arguments.target, solutions=not arguments.no_solutions)
+    folder = student_folder()
+    pictures = shown_by(folder / "template.md")
+    hand_out(folder, arguments.target, pictures, solutions=not arguments.no_solutions)

@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
     import zmq
     from jupyterlab.labapp import LabApp
 
-    from ..report.workspace import copy_notebooks
+    from ..folder.workspace import copy_notebooks
     from .server import CellNotary
 
     folder = student_folder()

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+from ..folder.settings import my_settings
 from . import fitting, iterating, predictions
 from .checker import Exercise, Prediction, Verdict
-from .mine import my_settings, my_solvers
+from .mine import my_solvers
 from .solvers import count_steps, overfit, side_by_side, try_out
 
 __all__ = [

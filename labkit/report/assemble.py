@@ -13,13 +13,13 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 from .. import __version__
 from ..conjugate import careful_steps, conjugate_steps
 from ..descent import descent_leaps, descent_steps, sgd_steps
+from ..folder.notebook import Cell, Notebook
 from ..language import LOCALE, _, current
 from ..least_squares import normal_equations
 from ..text import plain
 from . import COVER, progress
 from .cells import Origin, Report, Writer, join
 from .markdown import code_block
-from .notebook import Cell, Notebook
 from .placing import Part, other_code
 from .sections import Sections
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from nbformat.v4 import new_code_cell
 
+from ..folder.workspace import copy_notebooks
 from ..language import _
 from ..text import printable
 from . import FORMATS, note, progress
@@ -12,7 +13,6 @@ from .assemble import Plan, read_template
 from .execute import execute
 from .placing import parts_of, read_notebooks
 from .publish import check_unedited, check_writable, publish, recall, seal
-from .workspace import copy_notebooks
 
 EXPLORER = """# The explorer in report.html
 import IPython.display, labkit.explorers.replay
@@ -41,7 +41,7 @@ def build(
         check_unedited(folder, names)
     if formats:
         try:
-            from . import typeset
+            from .formats import typeset
         except ImportError as error:
             raise ValueError(
                 _(

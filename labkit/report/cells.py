@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 
+from ..folder.notebook import WIDGET, Cell
 from ..language import _, joined
 from ..text import cell_options, plain
 from . import pictures
 from .markdown import HAN, WIDE, Picture, code_block, portable
-from .notebook import WIDGET, Cell
 
 NAMES = {"fig": _("Figure {}"), "tbl": _("Table {}")}
 # Until the whole report is in order, these marks stand for the numbers.

@@ -14,12 +14,12 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
+from ..folder.authorship import Author
+from ..folder.notebook import Cell, Notebook
 from ..language import _, joined
-from .authorship import Author
 from .cancelling import cancelled
 from .kernel import ThisPython
 from .needed import needed
-from .notebook import Cell, Notebook
 
 AT_ONCE = 2
 GLANCE = 0.05  # seconds between looks at whether to stop

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 from symtable import symtable
 
-from .notebook import Cell, Notebook
+from ..folder.notebook import Cell, Notebook
 
 # An explorer, the form or a function's source, with nothing else in the cell
 ON_SCREEN = re.compile(r"(explorers\.\w+|lk\.explore|HandIn|source)\(.*\)")

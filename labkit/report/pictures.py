@@ -7,12 +7,14 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from PIL import Image
 
-from .notebook import Cell
+from ..folder.notebook import Cell
+from .markdown import Picture, portable
 
 KINDS = {"PNG": "png", "JPEG": "jpg", "GIF": "gif"}  # what every format can show, beside SVG
 LINKED_IMAGE = re.compile(rb"""<image\b[^>]*href=["'](?!data:)""")  # an SVG that is not whole
@@ -54,3 +56,16 @@ def readable(content: bytes) -> tuple[bytes, str] | None:
         return png.getvalue(), "png"
     except (OSError, SyntaxError):
         return None
+
+
+def shown_by(template: Path) -> list[Path]:
+    """The pictures that a template shows, from its own folder."""
+    named = []
+
+    def note(picture: Picture) -> str:
+        named.append(template.parent / unquote(picture.target))
+        return ""
+
+    if template.exists():
+        portable(template.read_text(encoding="utf-8-sig"), 1, note)
+    return [path for path in named if path.is_relative_to(template.parent) and os.path.isfile(path)]

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
+from ..folder.authorship import OUR_ID, answer
+from ..folder.notebook import Cell, Notebook
 from ..language import _
 from . import note
-from .authorship import OUR_ID, answer
 from .markdown import CITATION
-from .notebook import Cell, Notebook
 
 DESIGN = "methods"  # a slot of derivations, where results do not belong
 OWN_DATA = "own-data"

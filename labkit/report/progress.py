@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from nbformat import NotebookNode
 
+from ..folder.notebook import Cell, Notebook
 from ..language import _
 from ..text import markdown_table, plain
-from .notebook import Cell, Notebook
 from .placing import DESIGN, Part, Role, is_asked
 
 

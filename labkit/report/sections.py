@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ..folder.authorship import answer, split_prompt
+from ..folder.notebook import Cell, Notebook
 from ..language import _
 from ..text import plain
-from .authorship import answer, split_prompt
 from .cells import Origin, Writer, join
 from .markdown import code_block
-from .notebook import Cell, Notebook
 from .placing import DESIGN, Part, Role, is_asked, other_code
 from .progress import checked_name, outcomes, verdict
 

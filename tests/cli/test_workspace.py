@@ -10,10 +10,10 @@ import psutil
 import pytest
 from folders import code, write
 
-from labkit.report import workspace
+from labkit.folder import workspace
+from labkit.folder.notebook import Notebook
 from labkit.report.cancelling import TICKET
 from labkit.report.execute import execute
-from labkit.report.notebook import Notebook
 from labkit.report.publish import publish
 from scripts.browser import free_port, wait_for
 

@@ -15,7 +15,7 @@ from IPython.core.formatters import DisplayFormatter
 
 import labkit as lk
 from labkit.exercises import EXERCISES, Exercise, check
-from labkit.report.workspace import shipped_notebooks
+from labkit.folder.workspace import shipped_notebooks
 
 NOTEBOOKS = [nbformat.read(path, 4) for path in shipped_notebooks()]
 CELL_NUMBERS = itertools.count()

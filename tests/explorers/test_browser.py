@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 import labkit as lk
 from labkit import explorers
 from labkit.explorers.replay import replay
+from labkit.folder.notebook import Notebook
 from labkit.report.execute import execute
-from labkit.report.notebook import Notebook
 from scripts import browser
 
 EXPLORE = "import labkit as lk\nlk.explore()"

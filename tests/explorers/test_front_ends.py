@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 import labkit as lk
 from labkit.cli.server import CellNotary
-from labkit.report.notebook import WIDGET
+from labkit.folder.notebook import WIDGET
 from scripts import browser
 
 EXPLORE = "import labkit as lk\nlk.explore()"

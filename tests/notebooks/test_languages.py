@@ -9,11 +9,11 @@ import pytest
 from babel.messages.pofile import read_po
 from lessons import NOTEBOOKS
 
+from labkit.folder.authorship import split_prompt, starter
+from labkit.folder.notebook import Notebook
+from labkit.folder.workspace import copy_notebooks
 from labkit.language import LANGUAGES, LOCALE, joined, language_of
-from labkit.report.authorship import split_prompt, starter
 from labkit.report.execute import execute
-from labkit.report.notebook import Notebook
-from labkit.report.workspace import copy_notebooks
 from scripts.catalogue import english
 
 FENCED = r"(?s)```.*?```"

@@ -11,8 +11,8 @@ from lessons import NOTEBOOKS, Lesson, is_folded, solved
 
 import labkit
 from labkit.experiments import UNIT, WIDE
+from labkit.folder.notebook import Notebook
 from labkit.report.execute import execute
-from labkit.report.notebook import Notebook
 
 FAILED = "does not hold"
 

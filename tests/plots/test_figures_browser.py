@@ -12,10 +12,10 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from labkit import plots
+from labkit.folder.notebook import Notebook
 from labkit.report.cells import Report
 from labkit.report.execute import execute
-from labkit.report.notebook import Notebook
-from labkit.report.typeset import typeset
+from labkit.report.formats.typeset import typeset
 from scripts import browser
 
 LABEL_INCHES = 10.5 / 72

@@ -6,8 +6,8 @@ from folders import TEMPLATE, code, exercise, figure, read, text, write
 
 from labkit.cli import main
 from labkit.exercises import my_solvers
+from labkit.folder.workspace import copy_notebooks
 from labkit.report.build import build
-from labkit.report.workspace import copy_notebooks
 
 PROMPT = "*Your analysis (write here): why?*"
 

@@ -15,13 +15,13 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from labkit.cli import lab
+from labkit.folder.workspace import copy_notebooks
 from labkit.language import catalogue, language_of
 from labkit.plots import fonts
 from labkit.report.assemble import TEMPLATE
 from labkit.report.cells import Report
+from labkit.report.formats.typeset import typeset
 from labkit.report.markdown import portable
-from labkit.report.typeset import typeset
-from labkit.report.workspace import copy_notebooks
 from scripts import browser
 
 needs_font = pytest.mark.skipif(

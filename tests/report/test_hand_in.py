@@ -23,7 +23,8 @@ from pypdf import PdfReader
 from labkit.cli import main
 from labkit.files.writing import write_all
 from labkit.plots import fonts
-from labkit.report import build, typeset
+from labkit.report import build
+from labkit.report.formats import typeset
 from labkit.report.markdown import portable
 from labkit.report.tex import for_word
 

@@ -11,8 +11,8 @@ import pytest
 from folders import code, read, text, write
 from playwright.sync_api import expect
 
+from labkit.folder.workspace import shipped_notebooks
 from labkit.report.build import build
-from labkit.report.workspace import shipped_notebooks
 from scripts import browser
 
 pytestmark = pytest.mark.skipif(

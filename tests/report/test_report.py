@@ -12,10 +12,10 @@ from bs4 import BeautifulSoup
 from folders import TEMPLATE, code, exercise, figure, png, read, snapshot, text, write
 from pypdf import PdfReader
 
-import labkit.report
+import labkit.report.formats
+from labkit.folder.notebook import Notebook
 from labkit.plots import fonts
 from labkit.report import build
-from labkit.report.notebook import Notebook
 from labkit.report.publish import check_unedited, publish, seal
 
 
@@ -166,8 +166,8 @@ def test_refusals_come_before_the_slow_part(home, monkeypatch, cells, options, m
 
 def test_a_missing_extra_says_what_to_install(home, monkeypatch):
     monkeypatch.setitem(sys.modules, "typst", None)
-    monkeypatch.delitem(sys.modules, "labkit.report.typeset", raising=False)
-    monkeypatch.delattr(labkit.report, "typeset", raising=False)
+    monkeypatch.delitem(sys.modules, "labkit.report.formats.typeset", raising=False)
+    monkeypatch.delattr(labkit.report.formats, "typeset", raising=False)
     with pytest.raises(ValueError, match="pip install"):
         build.build(home, formats=["pdf"])
 

@@ -15,10 +15,10 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from labkit.plots import fonts
-from labkit.report import word
 from labkit.report.cells import Report
+from labkit.report.formats import word
+from labkit.report.formats.typeset import WORDS, typeset
 from labkit.report.markdown import portable
-from labkit.report.typeset import WORDS, typeset
 from labkit.text import plain
 from scripts import browser
 

@@ -8,7 +8,7 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from PIL import Image
 
-from labkit.report.authorship import checksum
+from labkit.folder.authorship import checksum
 
 TEMPLATE = """# Title
 

@@ -8,9 +8,9 @@ import matplotlib
 import nbformat
 
 from labkit import explorers, plots
-from labkit.exercises.mine import Settings
 from labkit.experiments import UNIT, WIDE
-from labkit.report.workspace import shipped_notebooks
+from labkit.folder.settings import Settings
+from labkit.folder.workspace import shipped_notebooks
 
 NOTEBOOKS = {path.stem: path for path in shipped_notebooks()}
 

@@ -3,8 +3,8 @@
 import nbformat
 from lessons import solved
 
-from labkit.report.authorship import starter, tags
-from labkit.report.workspace import copy_notebooks
+from labkit.folder.authorship import starter, tags
+from labkit.folder.workspace import copy_notebooks
 
 ANALYSIS = "This is what I found: @fig-my-overfitting and @tbl-my-steps show it."
 DERIVATION = r"I set $\nabla L(w) = X^\top (Xw - y) + \lambda w$ to zero."

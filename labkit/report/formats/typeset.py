@@ -15,12 +15,12 @@ import pypandoc
 import typst
 from matplotlib import font_manager
 
-from ..files.writing import write_all
-from ..language import _, joined
-from ..plots import fonts
-from ..plots.picture import SCRIPT
-from .cells import Report
-from .tex import for_word
+from ...files.writing import write_all
+from ...language import _, joined
+from ...plots import fonts
+from ...plots.picture import SCRIPT
+from ..cells import Report
+from ..tex import for_word
 from .word import write_styles
 
 HERE = Path(__file__).parent  # pandoc runs here, beside its filters and templates

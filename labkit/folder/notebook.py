@@ -6,10 +6,10 @@ import nbformat
 from nbformat import NotebookNode
 
 from ..data import as_seed
-from ..exercises.mine import my_settings
 from ..language import _
 from ..text import cell_options
 from .authorship import SEED, Author, author, starter, tags
+from .settings import my_settings
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 IN_EXERCISE = {"exercise-task", "exercise", "exercise-explanation"}

@@ -1,16 +1,13 @@
 """A teacher's copy of the lab, made ready for students."""
 
-import os
 import re
 from pathlib import Path
-from urllib.parse import unquote
 
 import nbformat
 
 from ..files.writing import write_all
 from ..language import LAB_NOTEBOOKS, _
 from .authorship import stamp
-from .markdown import Picture, portable
 from .notebook import Notebook
 
 # A teacher's cell is a prompt if it is all in italics, as ours are, or ends with a question mark.
@@ -18,8 +15,11 @@ QUESTION = re.compile(r"\*[^*]+\*|[^#].*[?？]", re.DOTALL)
 HIDDEN = re.compile(r"(^|/)(\.|__)")  # .ipynb_checkpoints, __pycache__
 
 
-def hand_out(folder: Path, target: Path, *, solutions: bool) -> None:
-    """Copy the lab to a new folder, in which nothing yet counts as a student's work."""
+def hand_out(folder: Path, target: Path, pictures: list[Path], *, solutions: bool) -> None:
+    """Copy the lab to a new folder, in which nothing yet counts as a student's work.
+
+    The `pictures` are those that its template.md shows.
+    """
     sources = folder / "notebooks"
     if not any(sources.glob(LAB_NOTEBOOKS)):
         raise ValueError(_("there are no notebooks here; run `labkit lab` first, and edit them"))
@@ -29,7 +29,7 @@ def hand_out(folder: Path, target: Path, *, solutions: bool) -> None:
         *folder.glob("template.md"),
         *folder.glob("reference.docx"),
         *filter(Path.is_file, sources.rglob("*")),
-        *_pictures(folder / "template.md"),
+        *pictures,
     ]
     files = {}
     for path in found:
@@ -45,19 +45,6 @@ def hand_out(folder: Path, target: Path, *, solutions: bool) -> None:
             folder=target,
         )
     )
-
-
-def _pictures(template: Path) -> list[Path]:
-    """The pictures that a template shows, from its own folder."""
-    named = []
-
-    def note(picture: Picture) -> str:
-        named.append(template.parent / unquote(picture.target))
-        return ""
-
-    if template.exists():
-        portable(template.read_text(encoding="utf-8-sig"), 1, note)
-    return [path for path in named if path.is_relative_to(template.parent) and os.path.isfile(path)]
 
 
 def _reset(path: Path, solutions: bool) -> bytes:

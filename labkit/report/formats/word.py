@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from ..language import _
+from ...language import _
 
 HERE = Path(__file__).parent / "docx"
 STYLES = "word/styles.xml"

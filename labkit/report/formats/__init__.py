@@ -1,0 +1,1 @@
+"""PDF, Word and HTML, made from the report's Markdown. They need the `pdf` extra."""
