@@ -50,12 +50,23 @@ def run(arguments: argparse.Namespace) -> None:
         )
     if arguments.missing:
         arguments.missing = [code for code in arguments.missing if code is not None]
-    names = "x", "y", "sigma", "encoding", "decimal", "sheet", "missing", "drop", "keep"
-    data = read_columns(arguments.file, **{name: getattr(arguments, name) for name in names})
+    data = read_columns(
+        arguments.file,
+        arguments.x,
+        arguments.y,
+        sigma=arguments.sigma,
+        encoding=arguments.encoding,
+        decimal=arguments.decimal,
+        sheet=arguments.sheet,
+        missing=arguments.missing,
+        drop=arguments.drop,
+        keep=arguments.keep,
+    )
     fit = fit_columns(data, degree, lam)
     if isinstance(fit, AutoFit) and fit.undecided:
         raise ValueError(_("{note}; choose a degree, with --degree 1 or --degree 2", note=fit.note))
-    summary = summarise(data, fit, [*map(data.place, arguments.at)], chosen=degree is None)
+    at = [data.place(text) for text in arguments.at]
+    summary = summarise(data, fit, at, chosen=degree is None)
     print(summary.as_json() if arguments.json else summary)
     if plot:
         from ..plots import own_data

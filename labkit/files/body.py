@@ -16,13 +16,14 @@ from .layout import (
     two_tables,
     value_places,
 )
-from .numbers import Cells, is_word, marks, plain
+from .numbers import COLOUR, Cells, is_word, marks, plain
 from .screen import SPREAD, SUMMARY
 from .source import Notes, limit
 
 MAX_LINES = 5_000_000
-BLOCK = r"((?s:.{0,65536}).*)\n"  # so many characters, and the rest of that line
-COMMENTED = r"#(?<![^\n]#)(?![\da-fA-F]{6}\b)(.*)"  # after a # that starts a line, but no colour
+BLOCK = 65_536  # characters that are split into lines at a time
+LINE_START_HASH = r"#(?<![^\n]#)"  # as ^#, but a search that starts with a # is far quicker
+COMMENTED = rf"{LINE_START_HASH}(?!{COLOUR})(.*)"
 TAIL_LINES = 1000  # searched for a trailer; more would slow a long file
 
 
@@ -39,7 +40,8 @@ def amend(text: str, drop: Collection[int], keep: Collection[int], notes: Notes)
                     last=len(lines),
                 )
             )
-        lines[int(line) - 1] = "" if line in drop else lines[int(line) - 1].lstrip("# ")
+        index = int(line) - 1
+        lines[index] = "" if line in drop else lines[index].lstrip("# ")
     notes.extend(_("left out line {line}, as asked", line=line) for line in drop)
     return "\n".join(lines)
 
@@ -53,7 +55,7 @@ def table_text(text: str, layout: Layout, x: int, notes: Notes) -> str:
     rows = list(split_rows(tail, layout.separator, end - len(tail) + 1))
     trailer = None
     for line, cells in reversed(rows):
-        cell = plain("".join(cells[x : x + 1]))
+        cell = plain(cells[x]) if x < len(cells) else ""
         prose = filled(cells) == 1 and (is_word(cells[0]) or " " in cells[0].strip())
         if prose or is_word(cell):
             trailer = line
@@ -89,9 +91,12 @@ def find_labels(body: str, layout: Layout, keep: Collection[int]) -> dict[int, s
         return {}
     labels: dict[int, str] = {}
     for line, cells in split_rows(_lines(body), layout.separator, layout.start):
-        for cell in [] if line in keep else cells:
+        if line in keep:
+            continue
+        for cell in cells:
             word = cell.strip(" *:：")
-            if SUMMARY.fullmatch(word) or (line - 1 in labels and re.fullmatch(SPREAD, word)):
+            is_spread = line - 1 in labels and re.fullmatch(SPREAD, word)
+            if is_spread or SUMMARY.fullmatch(word):
                 labels[line] = word
     return labels
 
@@ -100,20 +105,36 @@ def usual_marks(layout: Layout) -> set[str]:
     """Return the decimal marks that the top of the table shows, or else implies."""
     fits = {cell: marks(cell) for cell in chain(*layout.columns)}
     shown = {fit[0] for fit in fits.values() if len(fit) == 1}
-    if shown or layout.separator == ";" or any("," in cell and fits[cell] for cell in fits):
+    if shown:
         return shown
-    return set() if layout.separator != "," and any(map(_passes_999, layout.columns)) else {"."}
+    has_doubtful_comma = any("," in cell and fits[cell] for cell in fits)  # as in 1,234
+    if layout.separator == ";" or has_doubtful_comma:
+        return set()
+    if layout.separator != "," and any(map(_passes_999, layout.columns)):
+        return set()
+    return {"."}
 
 
 def _passes_999(column: list[str]) -> bool:
     """Whether a column is like 950, 990, 1.020, in which the point may well mark thousands."""
-    return {"999", "9.999"} <= {re.sub(r"\d", "9", cell.lstrip("-")) for cell in column}
+    shapes = {re.sub(r"\d", "9", cell.lstrip("-")) for cell in column}
+    return "999" in shapes and "9.999" in shapes
+
+
+def _blocks(body: str) -> Iterator[str]:
+    """Cut the text at the first line break after every BLOCK characters."""
+    start = 0
+    while start <= len(body):
+        end = body.find("\n", start + BLOCK)
+        if end == -1:
+            end = len(body)
+        yield body[start:end]
+        start = end + 1
 
 
 def _lines(body: str) -> Iterator[str]:
     """Split a block at a time, which saves room and stays in the processor's cache."""
-    blocks = re.finditer(BLOCK, body + "\n")
-    return chain.from_iterable(block[1].split("\n") for block in blocks)
+    return chain.from_iterable(block.split("\n") for block in _blocks(body))
 
 
 def load_plain(
@@ -130,16 +151,27 @@ def load_plain(
         body = body.replace(".", "?!").replace(",", ".")
     elif usual != {"."}:
         return [], numbers
-    as_text = places[:1] if any(map(is_time, layout.columns[places[0]][:1])) else []
-    types = [
-        (str(place), object if place in as_text else float if place in places else "U1")
-        for place in range(len(layout.names))
-    ]
-    delimiter = layout.separator.strip(" ") or None
+    x_cells = layout.columns[places[0]]
+    x_is_time = bool(x_cells) and is_time(x_cells[0])
+    kinds: list[Any] = ["U1"] * len(layout.names)  # of an unwanted column, keep one character
+    for place in places:
+        kinds[place] = float
+    if x_is_time:
+        kinds[places[0]] = object
+    types = [(str(place), kind) for place, kind in enumerate(kinds)]
+    delimiter = None if layout.separator == " " else layout.separator
 
-    def parse(lines: Iterator[str], count: int, convert: Any = None) -> list[np.ndarray]:
+    def parse(lines: Iterator[str], count: int, converters: Any = None) -> list[np.ndarray]:
         try:
-            table = np.loadtxt(lines, types, None, delimiter, convert, ndmin=1, quotechar='"')
+            table = np.loadtxt(
+                lines,
+                dtype=types,
+                comments=None,
+                delimiter=delimiter,
+                converters=converters,
+                ndmin=1,
+                quotechar='"',
+            )
         except ValueError:
             return []
         commented = table["0"].dtype != float and "#" in table["0"].astype("U1")
@@ -147,11 +179,14 @@ def load_plain(
             return []
         return [table[str(place)].copy() for place in places]
 
-    if values := parse(_lines(body), len(numbers)):
+    values = parse(_lines(body), len(numbers))
+    if values:
         return values, numbers
+    # Try again, more slowly: without the empty rows, and allowing for gaps.
     blank = layout.separator + ' \t"'
     used = [bool(line.strip(blank)) for line in _lines(body)]
-    converters = dict.fromkeys(places[len(as_text) :], _number_or_gap)
+    number_places = places[1:] if x_is_time else places
+    converters = dict.fromkeys(number_places, _number_or_gap)
     return parse(compress(_lines(body), used), sum(used), converters), numbers[used]
 
 

@@ -22,9 +22,13 @@ Parsed = tuple[list[Vector], np.ndarray, str | None]
 
 DATE_NAME = r"(?i)\b(date|day)\b|日期"
 SERIAL_DATE = 40_000  # a spreadsheet's number for a day in 2009
-DATA_HEADING = r"(?m)^Data:(?=( +[A-Za-z]\w*){2,} *\n\s*[-+.\d])"  # NIST's "Data:  y  x"
+# NIST's "Data:  y  x": two names or more, above a line that starts with a number.
+HEADING_NAMES = r"( +[A-Za-z]\w*){2,} *\n"
+DATA_HEADING = rf"(?m)^Data:(?={HEADING_NAMES}\s*[-+.\d])"
 STAMPED_PAIR = r"(?m)\d -> -?\d+,\d+$"  # Arduino's "10:00:01.100 -> 0,2"
 ROW_NUMBERS = ("", "rownames", "unnamed: 0")  # as R and pandas head them
+MOST_NAMES = 30  # that a refusal lists
+LONGEST_NAME = 40  # characters of each
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,43 +155,67 @@ def read_columns(
                     y=names[1],
                 )
             )
-        gaps = lines[~rows]
-        dropped = len(gaps)
-        if dropped == 1:
-            notes.append(
-                _("dropped 1 row with a missing value (first on line {line})", line=gaps[0])
-            )
-        elif dropped:
-            notes.append(
-                _(
-                    "dropped {dropped:,} rows with a missing value (first on line {line})",
-                    dropped=dropped,
-                    line=gaps[0],
-                )
-            )
-        if len(layout.names) > len(places) and (labels := find_labels(body, layout, keep)):
-            rows &= ~np.isin(lines, find_summary(lines[rows], labels, notes))
+        dropped = _note_gaps(lines[~rows], notes)
+        if len(layout.names) > len(places):  # another column may hold labels such as 'Total'
+            labels = find_labels(body, layout, keep)
+            if labels:
+                rows &= ~np.isin(lines, find_summary(lines[rows], labels, notes))
         lines = lines[rows]
-        xs, ys, *bars = (column[rows] for column in values)
-        if bars and len(wrong := lines[bars[0] <= 0]):
-            raise ValueError(
-                _(
-                    "line {line}, column {name!r}: an error bar must be above zero; correct it or "
-                    "leave it empty",
-                    line=wrong[0],
-                    name=names[2],
-                )
-            )
+        values = [column[rows] for column in values]
+        bars = None
+        if sigma is not None:
+            bars = values[2]
+            _check_bars(bars, lines, names[2])
     except ValueError as error:
         raise ValueError(_("; ").join([*preface, str(error)])) from None
-    return Columns(xs, ys, names[0], names[1], tuple(notes), dropped, origin, lines, *bars)
+    return Columns(
+        x=values[0],
+        y=values[1],
+        x_name=names[0],
+        y_name=names[1],
+        notes=tuple(notes),
+        dropped=dropped,
+        origin=origin,
+        lines=lines,
+        sigma=bars,
+    )
+
+
+def _note_gaps(gaps: np.ndarray, notes: Notes) -> int:
+    """Say that the rows on these lines were dropped, and return how many they are."""
+    dropped = len(gaps)
+    if dropped == 1:
+        notes.append(_("dropped 1 row with a missing value (first on line {line})", line=gaps[0]))
+    elif dropped:
+        notes.append(
+            _(
+                "dropped {dropped:,} rows with a missing value (first on line {line})",
+                dropped=dropped,
+                line=gaps[0],
+            )
+        )
+    return dropped
+
+
+def _check_bars(bars: Vector, lines: np.ndarray, name: str) -> None:
+    wrong = lines[bars <= 0]
+    if len(wrong):
+        raise ValueError(
+            _(
+                "line {line}, column {name!r}: an error bar must be above zero; correct it or "
+                "leave it empty",
+                line=wrong[0],
+                name=name,
+            )
+        )
 
 
 def column_names(
     source: Source, *, encoding: str | None = None, sheet: str | None = None
 ) -> list[str]:
     """List the columns that hold data, by distinct names that `read_columns` accepts."""
-    layout = split_top(*_open(source, encoding, None, sheet, [])).layout(set(), [])
+    text, separators = _open(source, encoding, decimal=None, sheet=sheet, notes=[])
+    layout = split_top(text, separators).layout(wanted=set(), notes=[])
     return [layout.names[place] for place in _data_places(layout)]
 
 
@@ -198,7 +226,8 @@ def _open(
     text, separators = load(source, encoding, sheet, notes)
     if decimal == ",":
         separators = separators.replace(",", "") + ","  # the comma comes last
-    if heading := re.search(DATA_HEADING, text[:SAMPLE_CHARACTERS]):
+    heading = re.search(DATA_HEADING, text[:SAMPLE_CHARACTERS])
+    if heading:
         above = text.count("\n", 0, heading.start())
         text = "\n" * above + text[heading.end() :]
         notes.append(_("read the table under 'Data:', on line {line}", line=above + 1))
@@ -233,25 +262,35 @@ def _counts_rows(layout: Layout, place: int) -> bool:
     return unnamed and layout.columns[place][:1] in (["0"], ["1"])
 
 
+def _find(name: str, names: list[str], listing: str) -> int:
+    """The place of a column: by its exact name, or in any letter case, or by its number."""
+    found = [place for place, own in enumerate(names) if own == name]
+    if not found:
+        found = [place for place, own in enumerate(names) if key(own) == key(name)]
+    if not found:
+        found = [place for place in range(len(names)) if str(place + 1) == name]
+    if len(found) == 1:
+        return found[0]
+    if listing.isascii():
+        raise ValueError(
+            _("there is no column {name!r}; choose from {listing}", name=name, listing=listing)
+        )
+    raise ValueError(
+        _(
+            "there is no column {name!r}; choose from {listing} (if these look garbled, "
+            "give the encoding)",
+            name=name,
+            listing=listing,
+        )
+    )
+
+
 def _choose(layout: Layout, asked: list[str | None], notes: Notes) -> list[int]:
     """Return the places of the asked columns, filling in x and y if there is no choice."""
     names = layout.names
     places = _data_places(layout)
-    listing = ", ".join(repr(names[place][:40]) for place in places[:30])
-
-    def find(name: str) -> int:
-        found = (
-            [place for place, own in enumerate(names) if own == name]
-            or [place for place, own in enumerate(names) if key(own) == key(name)]
-            or [place for place in range(len(names)) if str(place + 1) == name]
-        )
-        if len(found) != 1:
-            raise ValueError(
-                _("there is no column {name!r}; choose from {listing}", name=name, listing=listing)
-            )
-        return found[0]
-
-    chosen = [None if name is None else find(str(name).strip()) for name in asked]
+    listing = ", ".join(repr(names[place][:LONGEST_NAME]) for place in places[:MOST_NAMES])
+    chosen = [None if name is None else _find(str(name).strip(), names, listing) for name in asked]
     empty = [
         place for place, name in enumerate(layout.header) if name and not layout.columns[place]
     ]

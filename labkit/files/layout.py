@@ -9,18 +9,31 @@ from typing import NamedTuple
 
 from ..language import _
 from .dates import is_time
-from .numbers import is_word, marks, plain
+from .numbers import COLOUR, is_word, marks, plain
 from .source import Notes, as_csv
 
 Row = list[str]  # its cells
 
-# A spreadsheet error such as #N/A or #DIV/0!, or a colour such as #ff0000, is not a comment.
-COMMENT = r"""\s*"?(?:#(?![nN]/[aA]|[A-Z/0]{3,6}[!?]|##+[,;\t] ?[-\d]|[\da-fA-F]{6}\b)|```)"""
-RULE = r"(?=[\W_]*$).*([-=+*_~─═]{3}|:-|-:|\|-+\|)"  # Markdown's may be as short as |:-|-:|
+# What may follow a # that does not start a comment.
+SPREADSHEET_ERROR = r"[nN]/[aA]|[A-Z/0]{3,6}[!?]"  # #N/A, #DIV/0! or #NAME?
+TOO_NARROW = r"##+[,;\t] ?[-\d]"  # a spreadsheet's ####, and then the next cell's number
+COMMENT_SIGN = rf"#(?!{SPREADSHEET_ERROR}|{TOO_NARROW}|{COLOUR})"
+COMMENT = rf'\s*"?(?:{COMMENT_SIGN}|```)'
+
+NO_LETTER_OR_DIGIT = r"(?=[\W_]*$)"
+STROKE = r"[-=+*_~─═]{3}"  # --- or ===
+MARKDOWN_STROKE = r":-|-:|\|-+\|"  # which may be as short as |:-|-:|
+RULE = rf"{NO_LETTER_OR_DIGIT}.*({STROKE}|{MARKDOWN_STROKE})"
+
 SAMPLE_ROWS = 1000
 SAMPLE_CHARACTERS = 250_000
 ACROSS_ROWS = 3  # x, y, and error bars or the number of the trial
-UNIT = r"[(\[（].*[)\]）]|-*|%|°.?|℃|sec|min|([kMcmµμun]?(s|m|g|V|A|K|N|W|Hz|Pa|L|Ω))(/.*)?"
+
+BRACKETED = r"[(\[（].*[)\]）]"  # (s) or [kg]
+SI_UNIT = r"[kMcmµμun]?(s|m|g|V|A|K|N|W|Hz|Pa|L|Ω)(/.*)?"  # kg, or m/s
+OTHER_UNIT = r"-*|%|°.?|℃|sec|min"  # a blank or a dash stands for no unit
+UNIT = f"{BRACKETED}|{OTHER_UNIT}|{SI_UNIT}"
+NAME_AND_UNIT = r"\S+(?: [(\[][^()\[\]]*[)\]])?"  # time, or time (s)
 
 
 class Layout(NamedTuple):
@@ -75,7 +88,8 @@ def upright(text: str, separators: str, notes: Notes) -> str:
     rows = list(map(_labelled, top.rows[first : top.data[-1] + 1]))
     wide = all(len(value_places(row)) > len(rows) for row in rows)
     named = all(row[0] for row in rows)
-    if top.width in titles or not wide or not (named or len(rows) == 2 and top.width > 3):
+    is_bare_pair = len(rows) == 2 and top.width > ACROSS_ROWS  # x above y, with no labels
+    if top.width in titles or not wide or not (named or is_bare_pair):
         return text
     line = top.lines[first]
     if len(set(map(len, rows))) > 1:
@@ -111,7 +125,8 @@ def split_top(text: str, separators: str) -> "Top":
                 "in the header and not in the cells"
             )
         )
-    return min((trial for trial in trials if 2 * len(trial.data) >= most), key=Top.untidiness)
+    plausible = [trial for trial in trials if 2 * len(trial.data) >= most]
+    return min(plausible, key=Top.untidiness)
 
 
 def _is_value(cell: str) -> bool:
@@ -155,7 +170,10 @@ class Top:
         headed = is_words(self.above) and filled(self.above) >= self.width
         widths = Counter(map(len, self.rows[self.data[0] :]))
         words = sum(bool(plain(cell)) and not _is_value(cell) for cell in self.rows[self.usual])
-        return widths.total() - max(widths.values()) + (not headed), words
+        odd_rows = widths.total() - max(widths.values())
+        if not headed:
+            odd_rows += 1
+        return odd_rows, words
 
     def is_data(self, cells: Row) -> bool:
         """Tell a row of data, even one with a gap or a bad cell, from a title or a setting."""
@@ -165,28 +183,37 @@ class Top:
         """Return a row as column names, or nothing if it does not fit the data."""
         names = [" ".join(cell.split()) for cell in cells]
         if self.separator == " " and len(names) > self.width:
-            names = re.findall(r"\S+(?: [(\[][^()\[\]]*[)\]])?", " ".join(names))  # "time (s)"
+            names = re.findall(NAME_AND_UNIT, " ".join(names))
             return names if len(names) == self.width else []
-        counted = [self.rows[i][0].strip() for i in self.data[:2]] in (["0", "1"], ["1", "2"])
-        if counted and self.separator in " \t;" and len(names) == self.width - 1 > 1:
+        first_cells = [self.rows[i][0].strip() for i in self.data[:2]]
+        counted = first_cells in (["0", "1"], ["1", "2"])
+        one_short = len(names) > 1 and len(names) == self.width - 1
+        if counted and one_short and self.separator in " \t;":
             return ["", *names]  # R's write.table gives its row numbers no header cell
         return names if filled(names) > 1 else []
 
     def header(self, wanted: set[str]) -> int | None:
         """Find the row with the wanted names, or else the last row of words that are not units."""
         rows = self.rows
-        if words := set(filterfalse(_is_value, wanted)):
-            for i in [*range(self.usual, -1, -1), *range(self.usual + 1, len(rows))]:
+        words = set(filterfalse(_is_value, wanted))
+        if words:
+            upwards = range(self.usual, -1, -1)
+            downwards = range(self.usual + 1, len(rows))
+            for i in [*upwards, *downwards]:
                 if words <= set(map(key, self.names(rows[i]))) and i + 1 < len(rows):
                     return i
         named = [i for i, cells in enumerate(rows) if is_words(cells) and self.names(cells)]
         above = [i for i in named if i < self.usual]
-        lines_up = filled(self.above) == len(self.shapes[self.usual]) > 2
+        value_count = len(self.shapes[self.usual])
+        lines_up = value_count > 2 and filled(self.above) == value_count
         if not above and lines_up and is_word(self.above[0]):
             return self.usual - 1  # names that are numbers, as in "dose,450,600"
-        above = above or [i for i in named if i < self.data[len(self.data) // 2]]
+        if not above:
+            middle = self.data[len(self.data) // 2]
+            above = [i for i in named if i < middle]
         for i in reversed(above):
-            if i - 1 not in above or not all(re.fullmatch(UNIT, cell.strip()) for cell in rows[i]):
+            is_units = i - 1 in above and all(re.fullmatch(UNIT, cell.strip()) for cell in rows[i])
+            if not is_units:
                 return i
         return None
 
@@ -213,13 +240,15 @@ class Top:
             )
         chosen = [key(name) in wanted for name in header]
         for cells in rows[first:-1]:
-            if not is_words(list(compress(cells, chosen)) if sum(chosen) > 1 else cells):
+            looked_at = list(compress(cells, chosen)) if sum(chosen) > 1 else cells
+            if not is_words(looked_at):
                 break
             notes.append(
                 _("skipped line {line}, below the header, as units", line=self.lines[first])
             )
             first += 1
-        blank = [""] * len(header or range(self.width))
+        width = len(header) if header else self.width
+        blank = [""] * width
         turned = zip_longest(blank, *rows[first:], fillvalue="")
         columns = [list(filter(None, map(plain, column))) for column in turned]
         return Layout(
@@ -230,7 +259,8 @@ class Top:
         """Read names from a comment just above the data, as `numpy.savetxt` writes them."""
         above = self.text[start - 2].strip() if start > 1 else ""
         below = self.text[start - 1 :]
-        if re.fullmatch(r"\w+", above) and all(re.fullmatch(r"(-?\d+,\d+)?", row) for row in below):
+        is_one_name = re.fullmatch(r"\w+", above)
+        if is_one_name and all(re.fullmatch(r"(-?\d+,\d+)?", row) for row in below):  # 1,5
             raise ValueError(
                 _(
                     "line {line} has one name, so the commas below it may be decimal marks; name "

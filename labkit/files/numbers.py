@@ -17,17 +17,30 @@ MISSING = frozenset(
     {"", "?", ".", "-", "--", "—", "na", "n/a", "n.a.", "#n/a", "<na>", "nat", "null", "none"}
     | {sign + word for sign in ("", "+", "-") for word in ("nan", "inf", "infinity", "∞")}
 )
-# Typographic minus signs and spaces, and the full-width forms of a Chinese keyboard.
-PLAIN = str.maketrans("−–‐‑\u00a0\u202f\u2009’。", "----   '.") | {
-    code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)
+FULL_WIDTH_SHIFT = ord("！") - ord("!")
+# Typographic signs, and the full-width forms of a Chinese keyboard, each with its ASCII.
+PLAIN = {
+    **str.maketrans("−–‐‑", "----"),
+    **str.maketrans("\u00a0\u202f\u2009", "   "),
+    **str.maketrans("’。", "'."),
+    **{code + FULL_WIDTH_SHIFT: code for code in range(ord("!"), ord("~") + 1)},
 }
-# Keyed by the decimal mark. Thousands separators count only between groups of three digits.
-# Fortran writes its exponents with a D.
-NUMBER = {
-    mark: rf"[+-]?(?:(?:\d+|[1-9]\d?\d?(?:[{group} ']\d\d\d)+)(?:[{mark}]\d*)?|[{mark}]\d+)"
-    r"(?:[eEdD][+-]?\d+)?"
-    for mark, group in (".,", ",.")
-}
+COLOUR = r"[\da-fA-F]{6}\b"  # after its #, as in #ff0000
+NUMBER_START = r"[-+$€£¥<>≤≥~. ]*\d"  # 5, -.5, $5 or <5
+
+
+def _number_pattern(mark: str, thousands: str) -> str:
+    """The pattern of a number that has this decimal mark."""
+    grouped = rf"[1-9]\d?\d?(?:[{thousands} ']\d\d\d)+"  # 12,345 or 12 345 or 12'345
+    with_whole_part = rf"(?:\d+|{grouped})(?:[{mark}]\d*)?"  # 12 or 12. or 12.5
+    only_fraction = rf"[{mark}]\d+"  # .5
+    exponent = r"[eEdD][+-]?\d+"  # Fortran writes it with a D
+    return rf"[+-]?(?:{with_whole_part}|{only_fraction})(?:{exponent})?"
+
+
+NUMBER = {".": _number_pattern(".", thousands=","), ",": _number_pattern(",", thousands=".")}
+# For each decimal mark: what to replace, by what, and what to delete, so that float() reads it.
+AS_PYTHON = {".": str.maketrans("dD", "ee", ", '"), ",": str.maketrans(",dD", ".ee", ". '")}
 
 
 class Cells(NamedTuple):
@@ -74,34 +87,47 @@ def marks(cell: str) -> list[str]:
 
 def is_word(cell: str) -> bool:
     """Whether a cell is neither missing nor starts as a number does, as '5 kg' and '<5' do."""
-    return bool(re.match(r"(?![-+$€£¥<>≤≥~. ]*\d).", plain(cell)))
+    text = plain(cell)
+    return bool(text) and not re.match(NUMBER_START, text)
+
+
+def _decimal_mark(cells: Cells, usual: set[str], notes: Notes) -> str:
+    """The mark that some cell shows. The table's `usual` one settles a cell like 1,234."""
+    doubt = None  # the first cell that is a number with either mark
+    for cell in cells.text:
+        if "." in cell or "," in cell:
+            fitting = marks(cell)
+            if len(fitting) == 1:
+                return fitting[0]
+            if fitting and doubt is None:
+                doubt = cell
+    if doubt is None:
+        return "."
+    if len(usual) != 1:
+        raise cells.error(
+            cells.text.index(doubt),
+            _(
+                "{cell} is ambiguous, as its mark may be for decimals or thousands; say which "
+                "mark is the decimal one with the decimal option, '.' or ','"
+            ),
+        )
+    (mark,) = usual
+    if mark not in doubt:
+        notes.append(
+            _(
+                "in column {name!r}, {doubt} is read with a thousands separator",
+                name=cells.name,
+                doubt=doubt,
+            )
+        )
+    return mark
 
 
 def read_numbers(cells: Cells, decimal: str | None, usual: set[str], notes: Notes) -> Vector:
-    """Convert a column, with NaN for gaps. The table's `usual` mark settles one like 1,234."""
+    """Convert a column, with NaN for gaps."""
     text = cells.text
-    marked = [cell for cell in text if "." in cell or "," in cell]
-    mark = decimal or next((fit[0] for fit in map(marks, marked) if len(fit) == 1), None)
-    if not mark and (doubt := next((cell for cell in marked if marks(cell)), None)):
-        if len(usual) != 1:
-            raise cells.error(
-                text.index(doubt),
-                _(
-                    "{cell} is ambiguous, as its mark may be for decimals or thousands; say which "
-                    "mark is the decimal one with the decimal option, '.' or ','"
-                ),
-            )
-        (mark,) = usual
-        if mark not in doubt:
-            notes.append(
-                _(
-                    "in column {name!r}, {doubt} is read with a thousands separator",
-                    name=cells.name,
-                    doubt=doubt,
-                )
-            )
-    mark = mark or "."
-    as_python = str.maketrans(f"{mark}dD", ".ee", ",. '".replace(mark, ""))
+    mark = decimal or _decimal_mark(cells, usual, notes)
+    as_python = AS_PYTHON[mark]
     is_number = re.compile(NUMBER[mark]).fullmatch
     values = np.full(len(text), np.nan)
     for index, cell in enumerate(text):

@@ -9,9 +9,13 @@ from ..language import _
 from .numbers import Vector
 from .source import Notes
 
+# Codes for a missing value, as they are written with 12 digits.
+ALL_NINES = r"9{3,}(\.9+)?"  # 999, 9999 or 999.99
+LOGGER_LIMIT = r"6999|7999|32767|32768"
+HUGE = r"1e\+30|1e\+38|1e\+99|9\.9e\+37|9\.91e\+37"
 # Nothing is measured as one of these by chance, while a price may well be 9999.
-CERTAIN = r"-(99\.9+|9{3,}(\.9+)?|999\.25|[67]999|3276[78])|-?(1e\+(3[08]|99)|9\.91?e\+37)"
-DOUBTFUL = r"-99|99\.99|9{3,}(\.9+)?|[67]999|3276[78]|65535"
+CERTAIN = rf"-(99\.9+|999\.25|{ALL_NINES}|{LOGGER_LIMIT})|-?({HUGE})"
+DOUBTFUL = rf"-99|99\.99|65535|{ALL_NINES}|{LOGGER_LIMIT}"
 MOST_LISTED = 20  # lines in one refusal
 FAR = 0.5  # the rest of a column reaches less than this share of a doubtful code
 VERY_FAR = 0.1  # and of a certain one: a whole order of magnitude short
@@ -35,7 +39,8 @@ def blank_codes(
     """Turn the `missing` codes, or else the usual ones, into NaN, except on the lines to `keep`."""
     screened = np.where(np.isin(lines, list(keep)), np.nan, values) if len(keep) else values
     for code in _find_codes(screened, lines, name) if missing is None else missing:
-        if (found := screened == code).any():
+        found = screened == code
+        if found.any():
             values[found] = np.nan
             notes.append(
                 _(
@@ -52,11 +57,19 @@ def _find_codes(values: Vector, lines: np.ndarray, name: str) -> list[float]:
     """List the codes for a missing value at either end of a column, far from the rest."""
     rest = values[np.isfinite(values)]
     suspects = []
-    while len(rest) and (code := next(filter(_is_code, (rest.min(), rest.max())), None)):
+    while len(rest):
+        if _is_code(rest.min()):
+            code = rest.min()
+        elif _is_code(rest.max()):
+            code = rest.max()
+        else:
+            break
         suspects.append(code)
         rest = rest[rest != code]
+    if not len(rest):  # there is nothing for them to be far from
+        return []
     codes = []
-    for code in suspects if len(rest) else []:
+    for code in suspects:
         reach = (rest / code).max()
         if reach < VERY_FAR and re.fullmatch(CERTAIN, f"{code:.12g}"):
             codes.append(code)

@@ -23,6 +23,11 @@ MAX_CELLS = 20_000_000
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "gb18030", "cp1252"]
 LETTERED_LINES = 100  # enough to tell the encoding
 TABLE_ROWS = 3  # a cover sheet seldom has this many rows with two numbers
+SHEET_SAMPLE = 1000  # rows that are searched for them
+ZIP_START = b"PK\x03\x04"  # of an .xlsx or .ods file
+XLS_START = b"\xd0\xcf\x11\xe0"
+FILLED_CELL = rb'<c r="([A-Z]{1,3})\d+"[^<>/]*>'  # the AB of <c r="AB12">; an empty one ends in />
+CELL_ROW = re.compile(rb'<c r="[A-Z]+(\d{1,9})')  # and its 12
 
 
 def load(source: Source, encoding: str | None, sheet: str | None, notes: Notes) -> tuple[str, str]:
@@ -33,7 +38,7 @@ def load(source: Source, encoding: str | None, sheet: str | None, notes: Notes) 
         with open(os.path.expanduser(source), "rb") as file:
             data = file.read(MAX_BYTES + 1)
     limit(len(data), MAX_BYTES, _("bytes"))
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if data.startswith((ZIP_START, XLS_START)):
         return as_csv(_sheet_cells(data, sheet, notes), ","), ","
     if sheet is not None:
         raise ValueError(_("the file is text, which has no sheets; leave out the sheet option"))
@@ -108,7 +113,7 @@ def _sheet_cells(data: bytes, asked: str | None, notes: Notes) -> list[Any]:
 
     damaged = zipfile.BadZipFile, zlib.error, EOFError, OSError, UnicodeError, RuntimeError
     try:
-        file = _unpack(data) if data.startswith(b"PK") else data
+        file = _unpack(data) if data.startswith(ZIP_START) else data
         book = CalamineWorkbook.from_filelike(io.BytesIO(file))
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         choices = {str(number): name for number, name in enumerate(names, 1)}
@@ -120,8 +125,8 @@ def _sheet_cells(data: bytes, asked: str | None, notes: Notes) -> list[Any]:
         with warnings.catch_warnings():
             # It asks for a keyword that the releases for Python 3.10 do not have.
             warnings.simplefilter("ignore", DeprecationWarning)
-            sheets = map(book.get_sheet_by_name, names if asked is None else [choices[str(asked)]])
-            sheet = max(sheets, key=_rows_of_numbers)
+            candidates = names if asked is None else [choices[str(asked)]]
+            sheet = max(map(book.get_sheet_by_name, candidates), key=_rows_of_numbers)
     except (*damaged, CalamineError):
         raise ValueError(
             _(
@@ -159,8 +164,11 @@ def _unpack(data: bytes) -> bytes:
 
 def _rows_of_numbers(sheet: Any) -> int:
     """Count the rows with digits in two cells, up to as many as make a table."""
-    rows = sheet.to_python(nrows=1000)
-    count = sum(sum(bool(re.search(r"\d", str(cell))) for cell in row) > 1 for row in rows)
+    count = 0
+    for row in sheet.to_python(nrows=SHEET_SAMPLE):
+        with_digits = [cell for cell in row if re.search(r"\d", str(cell))]
+        if len(with_digits) > 1:
+            count += 1
     return min(count, TABLE_ROWS)
 
 
@@ -168,18 +176,22 @@ def _spell(cell: object) -> str:
     """Write a cell on one line, and a number so that its point cannot mean thousands."""
     if isinstance(cell, float):
         text = repr(cell).removesuffix(".0")
-        return text + "0" if text[-4:-3] == "." and "e" not in text else text
+        decimals = text.partition(".")[2]
+        return text + "0" if len(decimals) == 3 and "e" not in text else text
     if isinstance(cell, timedelta):  # in hours, however many days they make
         hours, rest = divmod(cell, timedelta(hours=1))
-        return f"{hours}{str(rest)[1:]}"
+        return str(hours) + str(rest).removeprefix("0")  # the rest is written as 0:30:00
     return " ".join(str(cell).split())
 
 
 def _area(xml: bytes) -> int:
     """Count the cells from A1 to the farthest filled one, since calamine allocates them all."""
-    columns = set(re.findall(rb'<c r="([A-Z]{1,3})\d+"[^<>/]*>', xml)) or {b"A"}
+    columns = set(re.findall(FILLED_CELL, xml)) or {b"A"}
     last = max(columns, key=lambda letters: (len(letters), letters))
-    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
-    end = max(xml.rfind(b"</c>"), 0)
-    row = re.compile(rb'<c r="[A-Z]+(\d{1,9})').match(xml, max(xml.rfind(b"<c ", 0, end), 0))
+    width = 0
+    for letter in last:  # A is 1, Z is 26 and AA is 27
+        width = 26 * width + letter - ord("A") + 1
+    last_cell_end = max(xml.rfind(b"</c>"), 0)
+    last_cell_start = max(xml.rfind(b"<c ", 0, last_cell_end), 0)
+    row = CELL_ROW.match(xml, last_cell_start)
     return width * int(row[1]) if row else 0

@@ -42,7 +42,8 @@ def _sizes(fit: Fit) -> Function | None:
 
 def _bars(fit: Fit, x: Array, sigma: Array | None) -> Array | float:
     """What each residual was divided by."""
-    if sizes := _sizes(fit):
+    sizes = _sizes(fit)
+    if sizes:
         return sizes(x)
     return 1 if sigma is None else sigma
 
@@ -97,6 +98,12 @@ def summarise(data: Columns, fit: Fit, at: Sequence[float] = (), *, chosen: bool
         notes.append(FEW_DIGITS)
     series = fit.to_numpy()
     weighted = data.sigma is not None
+    if weighted:
+        noise = "stated"
+    elif _sizes(fit):
+        noise = "proportional"
+    else:
+        noise = "equal"
     return Summary(
         x=data.x_name,
         y=data.y_name,
@@ -109,7 +116,7 @@ def summarise(data: Columns, fit: Fit, at: Sequence[float] = (), *, chosen: bool
         degree=fit.degree,
         lam=fit.lam,
         weighted=weighted,
-        noise="stated" if weighted else "proportional" if _sizes(fit) else "equal",
+        noise=noise,
         plain_degree=plain_degree,
         equation=fit.equation(),
         latex=fit.formula.latex(),
@@ -142,7 +149,8 @@ def _predict(fit: Fit, x: float) -> Prediction:
         new = fit.interval(x, new=True)
     if not np.isfinite([x, fit(x), *(new or ())]).all():
         raise ValueError(_("the curve has no finite value at x = {x:g}", x=x))
-    return Prediction(x, fit(x), curve, new, not fit.domain[0] <= x <= fit.domain[1])
+    low, high = fit.domain
+    return Prediction(x, fit(x), curve, new, extrapolated=not low <= x <= high)
 
 
 def _is_patterned(fit: Fit, data: Columns) -> bool:

@@ -36,7 +36,9 @@ class Prediction:
         if self.curve_interval and self.new_interval:
             curve = self.curve_interval[1] - self.y
             new = self.new_interval[1] - self.y
-            y = round(self.y, 2 - math.floor(math.log10(curve))) if curve > 0 else self.y
+            y = self.y
+            if curve > 0:  # end y where the third digit of its interval ends
+                y = round(y, 2 - math.floor(math.log10(curve)))
             text = _(
                 "at x = {x:.12g}: y = {y:.15g} +/- {curve:.3g} (95%; for a new measurement, +/- "
                 "{new:.3g})",
@@ -104,7 +106,9 @@ class Summary:
             _("training RMS"): self.train_rms,
             _("leave-one-out RMS"): self.loo_rms,
         }
-        return figures | {chi2: self.chi2_per_dof} if self.weighted else figures
+        if self.weighted:
+            figures[chi2] = self.chi2_per_dof
+        return figures
 
     def __str__(self) -> str:
         title = _(
@@ -122,12 +126,12 @@ class Summary:
                 else _("term     coefficient")
             )
             for k, value in enumerate(self.coef):
-                term = ("1", "x", f"x^{k}")[min(k, 2)]
+                term = {0: "1", 1: "x"}.get(k, f"x^{k}")
                 error = f"{self.stderr[k]:>16.3g}" if self.stderr else ""
                 lines.append(f"{term:<6}{value:>14.6g}{error}")
             lines.append("")
         for name, figure in self._figures("R^2", "chi^2/dof").items():
-            wide = [*map(east_asian_width, name)].count("W")
+            wide = sum(east_asian_width(letter) == "W" for letter in name)  # two columns each
             form = ".6g" if name == "R^2" else ".4g"
             text = format(figure, form) if isinstance(figure, float) else figure
             lines.append(name.ljust(NAME_WIDTH - wide) + (text or _("none")))

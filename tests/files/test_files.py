@@ -437,3 +437,11 @@ def test_a_new_group_in_the_last_rows_is_data():
 def test_a_remark_in_the_middle_is_data():
     columns = read("x,y,remark\n1,2,\n2,5,\n3,6,\n4,9,lamp flickered\n5,11,\n")
     assert len(columns.x) == 5 and not columns.notes
+
+
+def test_names_that_may_be_garbled_point_to_the_encoding():
+    content = "时间,温度\n1,2\n3,4\n".encode("gbk")
+    with pytest.raises(ValueError, match="no column '时间'.*garbled, give the encoding"):
+        read(content, "时间", encoding="cp1252")
+    with pytest.raises(ValueError, match="choose from 't', 'v'$"):
+        read(CLEAN, "time")
