@@ -70,13 +70,15 @@ def make_data(
     >>> make_data(3, noise=0, f=np.square, domain=(0, 2))
     (array([0., 1., 2.]), array([0., 1., 4.]))
     """
-    n, noise = checks.whole(n, "n", 1), checks.amount(noise, "noise")
+    n = checks.whole(n, "n", 1)
+    noise = checks.amount(noise, "noise")
     ends, low, high = checks.column(domain, "domain")
     if len(ends) != 2 or not ends[0] < ends[1]:
         raise ValueError(f"domain must be (low, high), with low below high; got {domain!r}")
     if spacing not in ("even", "random"):
         raise ValueError(f"spacing must be 'even' or 'random'; got {spacing!r}")
-    for_x, for_noise = (np.random.default_rng([stream, *seeds(seed)]) for stream in (1, 2))
+    for_x = np.random.default_rng([1, *seeds(seed)])
+    for_noise = np.random.default_rng([2, *seeds(seed)])
     x = np.linspace(low, high, n) if spacing == "even" else for_x.uniform(low, high, n)
     try:
         y = f(x) + noise * for_noise.standard_normal(n)

@@ -121,7 +121,7 @@ def gradient_descent(
     lr = checks.rate(lr, "lr")
     steps = checks.count(steps, "steps")
     momentum = checks.amount(momentum, "momentum")
-    if momentum >= 1 or momentum and lr is None:
+    if momentum >= 1 or (momentum and lr is None):
         raise ValueError(f"momentum must be below 1, and needs lr; got {momentum:g} with lr={lr}")
     problem = pose(x, y, degree, lam, penalize_intercept)
     if lr is None and steps is None:

@@ -152,19 +152,24 @@ class Fit:
         return self.formula.text()
 
     def __repr__(self) -> str:
-        settings = f"degree={self.degree}" + (f", lam={self.lam:g}" if self.lam else "")
+        settings = f"degree={self.degree}"
+        if self.lam:
+            settings += f", lam={self.lam:g}"
         state = f"training RMS {self.rms:.4g}"
         if self.status == "diverged":
             state = f"diverged at step {self.steps:,}" if self.history else "diverged"
         elif self.history:
-            state = f"{self.status} after {self.steps:,} step{'s' * (self.steps != 1)}, {state}"
+            steps = "1 step" if self.steps == 1 else f"{self.steps:,} steps"
+            state = f"{self.status} after {steps}, {state}"
         elif not self.converged:
             state = f"stopped short of the minimiser, {state}"
         if not self.unique:
             state += "; not unique, as there are more terms than distinct x"
-        return f"Fit({self.method}, {settings}): {state}" + (f"; {self.note}" if self.note else "")
+        if self.note:
+            state += f"; {self.note}"
+        return f"Fit({self.method}, {settings}): {state}"
 
     def _repr_markdown_(self) -> str:
-        return (
-            f"`{self!r}`" if self.status == "diverged" else f"{self.formula.latex()}\n\n`{self!r}`"
-        )
+        if self.status == "diverged":
+            return f"`{self!r}`"
+        return f"{self.formula.latex()}\n\n`{self!r}`"

@@ -51,9 +51,15 @@ def _guesses() -> Array:
     kernels = [np.sinc(gap * fastest / np.pi) for fastest in (3.5, 6, 10)]  # waves
     kernels.append((1 + gap / 2) * np.exp(-gap / 2))  # corners
     # A curve that is smooth along a stretched axis changes quickly where the stretch is greatest.
-    axes = [(np.arcsinh((t - end) / 0.15), 1.0) for end in (-1, 1)]  # steep at one end
-    axes += [(np.arctan((t - at) / 0.4), span) for at in (-0.4, 0, 0.4) for span in (0.15, 0.3)]
-    kernels += [np.exp(-(((u[:, None] - u) / (span * np.ptp(u))) ** 2) / 2) for u, span in axes]
+    stretches = []  # each is an axis, and the kernel's width as a share of its range
+    for end in (-1, 1):  # steep at one end
+        stretches.append((np.arcsinh((t - end) / 0.15), 1.0))
+    for centre in (-0.4, 0, 0.4):  # steep inside
+        for span in (0.15, 0.3):
+            stretches.append((np.arctan((t - centre) / 0.4), span))
+    for u, span in stretches:
+        distance = (u[:, None] - u) / (span * np.ptp(u))
+        kernels.append(np.exp(-(distance**2) / 2))
 
     T = chebvander(t, TOP).T[1:]  # orthogonal at these t, so it turns values into weights
     for kernel in kernels:

@@ -16,6 +16,8 @@ from .rounding import last_digit, rounding_noise
 PLAIN_SLACK = np.array([0.8, 0.8, 0.4, 0.4] + [0.1] * (TOP - 3))  # for least squares, by degree
 SMOOTH_SLACK = 0.03  # for a smoothed fit with fewer terms
 
+USUAL_TOP = 20  # the highest degree that is tried, unless there are many points
+POINTS_PER_DEGREE = 8  # beyond that
 RESOLVED = 1e-7  # a degree that x tells from the lower ones by less than this is not tried
 NOISE_FREE = 1e-6  # residuals below this fraction of y's spread leave nothing to smooth
 FLUKE = 1e-4  # the chance below which rounded y did not fall on a polynomial by luck
@@ -34,8 +36,9 @@ class Choice:
     """
 
     def __init__(self, points: Data, *, relative: bool = False) -> None:
-        self.n = n = len(points.x)
-        top = min(n - 1, max(20, n // 8), TOP)
+        n = len(points.x)
+        self.n = n
+        top = min(n - 1, max(USUAL_TOP, n // POINTS_PER_DEGREE), TOP)
         self.problem = pose(points.x, points.y, top, sigma=points.sigma)
         data = self.problem.data
         # A typical error bar. With weights whose product is 1, evidence can be compared as it is.
@@ -86,20 +89,23 @@ class Choice:
         return None
 
     def _by_evidence(self, y: Array) -> Adjusted:
-        R, z = self.R, self.z
+        R = self.R
+        z = self.z
         n = self.n
         rss = max(self.rss, n * rounding_noise(self.step) ** 2)  # rounding must have added so much
         mean = average(R, z, rss, n, self.stated)
         self.evidence = mean.evidence
         most = n if self.stated else n - 1  # terms; without error bars, a residual must be left
-        if degree := _likely_degree(mean.chances, n, most):
-            return self._plain(degree)
-        if degree := _staircase_degree(self.misfits[:most], y, self.step):
+        degree = _likely_degree(mean.chances, n, most)
+        if degree is None:
+            degree = _staircase_degree(self.misfits[:most], y, self.step)
+        if degree is not None:
             return self._plain(degree)
 
         weights = mean.V @ mean.q
         spare = max(n - np.sum((R @ mean.V) ** 2), TRACE)
-        noise = max(math.sqrt((rss + np.sum((R @ weights - z) ** 2)) / spare), self.stated)
+        misfit = rss + np.sum((R @ weights - z) ** 2)
+        noise = max(math.sqrt(misfit / spare), self.stated)
 
         # Both matrices are triangular, so column d of a running sum is the fit of degree d.
         gaps = np.cumsum(np.linalg.inv(R) * z, axis=1) - weights[:, None]
@@ -151,20 +157,29 @@ def _likely_degree(chances: Array, n: int, most: int) -> int | None:
 def _staircase_degree(misfits: Array, y: Array, step: float) -> int | None:
     """For slow, coarse readings: the low degree, if any, that leaves nothing but their stairs."""
     n = len(y)
-    low, high = float(y.min()), float(y.max())
-    yes_or_no = (low, high) == (0, step)
+    low = float(y.min())
+    high = float(y.max())
+    yes_or_no = low == 0 and high == step
     if yes_or_no or high - low > step * min(MOST_STAIRS, n / 2):
         return None
     allowed = STAIR_SLACK * n * rounding_noise(step) ** 2
-    return next((d for d in range(1, len(misfits))[:FAMILIAR] if misfits[d] <= allowed), None)
+    for degree in range(1, min(FAMILIAR + 1, len(misfits))):
+        if misfits[degree] <= allowed:
+            return degree
+    return None
+
+
+def _leading(passed: Array) -> int:
+    """How many pass before the first that fails."""
+    return len(passed) if passed.all() else int(passed.argmin())
 
 
 def _resolved(R: Array) -> int:
     """How many terms are left, without those that repeated or crowded x cannot tell apart."""
     diagonal = abs(R.diagonal())
-    m = int(np.cumprod(diagonal > RESOLVED * diagonal[0]).sum())  # so that there is an inverse
+    m = _leading(diagonal > RESOLVED * diagonal[0])  # so that there is an inverse
     growth = abs(np.linalg.inv(R[:m, :m])).max(axis=0) * diagonal[0]
-    return int(np.cumprod(growth < 1 / RESOLVED).sum())
+    return _leading(growth < 1 / RESOLVED)
 
 
 def _noise_free_degree(noises: Array, n: int, y_size: float) -> int | None:
@@ -181,7 +196,9 @@ def _may_be_luck(noises: Array, degree: int, n: int, step: float) -> bool:
     """Rounded y may be on a curve by luck: for each spare point, once in so many steps of noise."""
     if degree <= 1 or step <= noises[degree]:
         return False
-    return bool(min(step / noises[degree - 1], 1 / 2) ** (n - 1 - degree) >= FLUKE)
+    chance_each = min(step / noises[degree - 1], 1 / 2)
+    spare = n - 1 - degree
+    return bool(chance_each**spare >= FLUKE)
 
 
 def _excess(gaps: Array, R: Array, V: Array) -> Array:

@@ -19,7 +19,8 @@ class Rescaled:
         self._mid = (low + high) / 2
         self._half = (high - low) / 2 or 1
         self._original = pose(xs, ys, degree, sigma=sigma)
-        self._mapped = pose((xs - self._mid) / self._half, ys, degree, 0, False, sigma)
+        mapped_x = (xs - self._mid) / self._half
+        self._mapped = pose(mapped_x, ys, degree, penalize_intercept=False, sigma=sigma)
 
     def _moved(self, basis: Basis) -> Basis:
         nodes = [self._mid + self._half * node for node in basis.nodes]

@@ -28,11 +28,15 @@ def suspects(points: Data, curve: Adjusted) -> tuple[list[int], Adjusted]:
     n = len(points.x)
     others = points
     named: list[int] = []
-    while found := _far(others, curve, min(int(SHARE * n), MOST) - len(named)):
-        named += np.delete(np.arange(n), named)[found].tolist()
+    most = min(int(SHARE * n), MOST)
+    while True:
+        found = _far(others, curve, most - len(named))
+        if not found:
+            return sorted(named), curve
+        remaining = np.delete(np.arange(n), named)  # the index of each of the others
+        named += remaining[found].tolist()
         others = points.without(named)
         curve = choose(others)
-    return sorted(named), curve
 
 
 def _far(points: Data, curve: Adjusted, most: int) -> list[int]:

@@ -23,7 +23,8 @@ def last_digit(y: Array) -> float:
         if (abs(values / step - np.round(values / step)) < OFF_GRID).all():
             return float(step)
     values -= values.min()
-    span = step = values.max()
+    span = values.max()
+    step = span
     while step * MOST_COUNTS > span:  # Euclid's algorithm
         left = abs(values - step * np.round(values / step))
         if left.max() < span / 10**MOST_DIGITS:

@@ -14,6 +14,7 @@ import numpy as np
 from .floats import Array, blocks
 
 SAFE_BITS = 64  # a polynomial is rescaled once its size is this many powers of two from 1
+LEAST_EXPONENT = -1000  # so that the scale itself cannot overflow
 
 
 class Basis(NamedTuple):
@@ -58,7 +59,7 @@ class Basis(NamedTuple):
 
 def rescaling(size: float) -> float:
     """The scale that keeps a polynomial of this size far from overflow and underflow."""
-    bits = max(math.frexp(size)[1], -1000)
+    bits = max(math.frexp(size)[1], LEAST_EXPONENT)
     return 1.0 if abs(bits) < SAFE_BITS else 2.0**-bits
 
 

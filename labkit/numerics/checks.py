@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from .floats import IN_CACHE, Array, blocks
 
 MOST_STEPS = 10**18
-SMALLEST, LARGEST = 1e-140, 1e140  # beyond these, a sum of squares leaves float64's range
+SMALLEST = 1e-140  # below this, a sum of squares leaves float64's range
+LARGEST = 1e140  # and above this
 LARGEST_FACTOR = 1e60  # times the largest power of x, it can still be squared
 LEAST_SPREAD = 1e-8  # x that float64 must round keeps eight digits of its spread, or is refused
 
@@ -79,10 +80,15 @@ def column(values: ArrayLike, name: str) -> tuple[Array, float, float]:
             raise ValueError(f"{name} has shape {array.shape}; pass one column of numbers")
         array = array.reshape(-1)
     ends = np.array([(array[b].min(), array[b].max()) for b in blocks(len(array), IN_CACHE)], float)
-    low, high = float(ends.min()), float(ends.max())
+    low = float(ends.min())
+    high = float(ends.max())
     if not (math.isfinite(low) and math.isfinite(high)):
-        kind, test = ("missing", np.isnan) if math.isnan(low) else ("infinite", np.isinf)
-        bad = test(array)
+        if math.isnan(low):
+            kind = "missing"
+            bad = np.isnan(array)
+        else:
+            kind = "infinite"
+            bad = np.isinf(array)
         some = f"1 {kind} value" if bad.sum() == 1 else f"{bad.sum()} {kind} values"
         raise ValueError(
             f"{name} has {some} (first at index {bad.argmax()}); drop those points before fitting"

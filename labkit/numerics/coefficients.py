@@ -18,7 +18,9 @@ from .precision import precision
 from .solution import Solution
 
 HEAD_BITS = 21
-OLS_ERROR, RIDGE_ERROR = 1e-15, 1e-8  # the most that a coefficient may be off, relative to itself
+# The most that a coefficient may be off, relative to itself.
+OLS_ERROR = 1e-15
+RIDGE_ERROR = 1e-8
 RAW_BITS = 200  # more than cancellation takes from weights that float64 can vouch for
 UNDERFLOW_DIGITS = 150  # past this size of x^degree, a top weight of zero has underflowed
 SPLITTER = 2.0**27 + 1  # Dekker's constant, for cutting a float into halves
@@ -44,7 +46,8 @@ def coefficients(solution: Solution) -> Array:
 def _refined(solution: Solution) -> Array | None:
     """The raw weights, or None if float64 cannot vouch for their digits."""
     problem = solution.problem
-    basis, c = solution.basis, solution.c
+    basis = solution.basis
+    c = solution.c
     error = solution.error
     data = problem.data
     if problem.lam:

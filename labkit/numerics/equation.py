@@ -25,15 +25,15 @@ UNSEEN_DIGITS = 2  # of the tolerance, which no plot would show
 ROUNDING = 100 * EPS  # what evaluating a curve may cost, relative to its size
 UNSEEN = 1e-3  # a term below this fraction of the tolerance is left out
 LARGEST_INTEGER = 2**31  # beyond this, NumPy's integers may overflow silently
+MOST_SWING = 4  # times y's size; a curve that swings further earns no more tolerance
 
 
-# From Python's notation to TeX, in this order.
-TO_TEX = {
-    r"e\+?(-?)0*(\d+)": r" \\times 10^{\1\2}",  # 2e-05
-    r"\*cos\((\d+)\*acos\(u\)\)": r" T_{\1}(u)",
-    r"\*\*(\d+)": r"^{\1}",
-    r"\*": " ",
-}
+def _as_tex(text: str) -> str:
+    """Turn Python's notation into TeX."""
+    text = re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", text)  # 2e-05
+    text = re.sub(r"\*cos\((\d+)\*acos\(u\)\)", r" T_{\1}(u)", text)  # *cos(3*acos(u))
+    text = re.sub(r"\*\*(\d+)", r"^{\1}", text)  # **2
+    return text.replace("*", " ")
 
 
 class Equation(NamedTuple):
@@ -60,9 +60,7 @@ class Equation(NamedTuple):
     def latex(self) -> str:
         """As Markdown with TeX."""
         where = _("{sum}, where {u}", sum="{sum}$", u=r"$u = \frac{{x + {shift}}}{{{unit}}}")
-        text = self._written(False, where)
-        for pattern, tex in TO_TEX.items():
-            text = re.sub(pattern, tex, text)
+        text = _as_tex(self._written(False, where))
         return f"${text}$" if self.faithful else f"${text}$ ({WILD})"
 
     def _written(self, floats: bool, with_u: str) -> str:
@@ -70,7 +68,9 @@ class Equation(NamedTuple):
         point = ".0" if floats else ""
         terms = []
         for k in np.flatnonzero(self.weights):
-            term = re.sub(r"^-?\d+$", rf"\g<0>{point}", f"{self.weights[k]:.{self.digits}g}")
+            term = f"{self.weights[k]:.{self.digits}g}"
+            if term.removeprefix("-").isdigit():
+                term += point
             if k and self.chebyshev:
                 term += f"*cos({k}*acos(u))"
             elif k:
@@ -78,7 +78,8 @@ class Equation(NamedTuple):
             terms.append(term)
         text = "y = " + (" + ".join(terms) or "0")
         if self.origin is not None:
-            shift, unit = (repr(v).removesuffix(".0") for v in (-self.origin, self.unit))
+            shift = repr(-self.origin).removesuffix(".0")
+            unit = repr(self.unit).removesuffix(".0")
             text = with_u.format(sum=text, shift=shift, unit=unit)
         return text.replace("+ -", "- ")
 
@@ -90,7 +91,7 @@ def describe(solution: Solution) -> Equation:
     y = solution(x)
     rise = np.ptp(y) if np.ptp(y) > ROUNDING * data.y_size else data.y_spread
     # The data's size counts, however far the curve swings between them.
-    tolerance = TOLERANCE * min(rise, abs(y).max(), 4 * data.y_size or np.inf)
+    tolerance = TOLERANCE * min(rise, abs(y).max(), MOST_SWING * data.y_size or np.inf)
     tolerance += ROUNDING * data.y_size
 
     def shortest(weights: Array, variable: Array, most: int) -> Equation | None:
@@ -106,20 +107,25 @@ def describe(solution: Solution) -> Equation:
         return None
 
     with np.errstate(all="ignore"):
-        if np.ptp(y) <= tolerance and (found := shortest(y[:1], x, ALL_DIGITS)):
-            return found
+        if np.ptp(y) <= tolerance:  # a constant may do
+            found = shortest(y[:1], x, ALL_DIGITS)
+            if found:
+                return found
         with suppress(ValueError):  # the coefficients are beyond float64's range
-            if found := shortest(coefficients(solution), x, READABLE_DIGITS):
+            found = shortest(coefficients(solution), x, READABLE_DIGITS)
+            if found:
                 return found
         low, high = data.domain
         mid = (low + high) / 2
         half = (high - low) / 2
         c = np.array(solution.series().coef, float)
         places = -math.floor(math.log10(half))
-        origin, unit = round(mid, places + 1), round(half, places)
+        origin = round(mid, places + 1)
+        unit = round(half, places)
         mapped = Polynomial([origin - mid, unit]) / half  # the variable of the series, from u
         weights = Chebyshev(c)(mapped).coef
-        if found := shortest(weights, (x - origin) / unit, ALL_DIGITS):
+        found = shortest(weights, (x - origin) / unit, ALL_DIGITS)
+        if found:
             return found._replace(origin=origin, unit=unit, floats=False)
     # At a high degree no powers will do. A hair more than the range keeps acos defined at its ends.
     rounding = ROUNDING * abs(c) @ (1 + np.arange(len(c)))  # T_k magnifies it about k times

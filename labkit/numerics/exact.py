@@ -143,14 +143,16 @@ def _raising_precision(problem: Objective, attempt: Callable[[], Result | None])
     bits = _first_guess(problem.data, problem.degree)
     for k in range(DOUBLINGS):
         with precision(bits * 2**k):
-            if (result := attempt()) is not None:
+            result = attempt()
+            if result is not None:
                 return result
     raise crowded(problem.data.nodes, problem.degree)
 
 
 def _first_guess(data: Reduced, degree: int) -> int:
     """The bits that are usually enough. Each power of x costs more of them, the larger x is."""
-    return SPARE_BITS + round(degree * (20 + 3 * math.log2(data.reach)))
+    bits_per_power = 20 + 3 * math.log2(data.reach)
+    return SPARE_BITS + round(degree * bits_per_power)
 
 
 def _solved(A: Any, b: Any) -> Any:
@@ -176,6 +178,7 @@ def _balls(values: Array) -> Array:
 
 
 def _geometric(ratios: Array, count: int) -> Array:
+    """A row for each power of the ratios, from the 0th on."""
     return np.multiply.accumulate([np.ones(len(ratios), object)] + [ratios] * (count - 1))
 
 
@@ -252,7 +255,9 @@ def _smallest(problem: Objective, values: Array, finish: Callable[..., Result]) 
 
 def _known(ball: Any, allowed: Any) -> bool:
     """Whether a number is known to its last bit, or is zero to within what is `allowed`."""
-    return ball.rad() <= allowed if ball.contains(0) else ball.rel_accuracy_bits() > -math.log2(EPS)
+    if ball.contains(0):
+        return ball.rad() <= allowed
+    return ball.rel_accuracy_bits() > -math.log2(EPS)
 
 
 def _settled(w: Any, data: Reduced, size: float) -> bool:

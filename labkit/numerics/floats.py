@@ -18,7 +18,9 @@ STRAY = 10  # an x is stray if its gap to the others is this many times their ra
 
 def blocks(n: int, size: int = BLOCK) -> Iterable[slice]:
     """Cut range(n) into consecutive slices."""
-    return map(slice, range(0, n, size), range(size, n + size, size))
+    starts = range(0, n, size)
+    stops = range(size, n + size, size)
+    return map(slice, starts, stops)
 
 
 def lengths(A: Array) -> Array:

@@ -21,6 +21,7 @@ from .solution import Solution
 MOST_WORK = 10**10  # steps times entries of X, after which an iteration is stopped
 ALL_DIGITS = 15
 LIBRARIES = {"labkit", "numpy", "scipy", *sys.stdlib_module_names}  # any other code is the user's
+VARIABLE = r"(?<![.\w])\w+"  # a whole name that follows no dot: the X of X.T, but not the T
 
 
 class NotWritten(ValueError):
@@ -42,9 +43,13 @@ def run_foreign(
     judge = Judge(problem.raw_system(), best)
     X = np.vander(points.x.astype(float), problem.terms, increasing=True)
     most = min(checks.whole(steps, "steps", 1), MOST_WORK // X.size + 1)
-    results = _results(lambda: solve(X, points.y.astype(float), problem.lam))
     with np.errstate(all="ignore"):
-        is_iteration = next(results)
+        try:
+            answer = solve(X, points.y.astype(float), problem.lam)
+        except (Exception, SystemExit) as error:
+            raise _raised(error) from error
+        is_iteration = isinstance(answer, Iterator)
+        results = _watched(answer) if is_iteration else iter([answer])
         first = _weights(next(results, None), problem.terms)
         later = (_weights(result, problem.terms) for result in results)
         iterates = numbered(chain([first], later), most)
@@ -73,7 +78,10 @@ def run_foreign(
 
 def correct_digits(error: Any) -> int:
     """How many digits an error of this relative size leaves."""
-    return int(np.clip(-math.log10(max(error, EPS)), 0, ALL_DIGITS)) if error < 1 else 0
+    if not error < 1:  # or it is NaN
+        return 0
+    digits = -math.log10(max(error, EPS))
+    return int(min(digits, ALL_DIGITS))
 
 
 def failure(error: BaseException) -> str:
@@ -89,20 +97,24 @@ def _failing_line(error: BaseException) -> str:
             continue
         line = linecache.getline(frame.f_code.co_filename, number).strip()
         known = frame.f_globals | dict(frame.f_locals)
-        used = {name: known.get(name) for name in re.findall(r"(?<![.\w])\w+", line)}
-        shapes = [f"{k}.shape = {v.shape}" for k, v in used.items() if isinstance(v, np.ndarray)]
+        shapes = []
+        for name in dict.fromkeys(re.findall(VARIABLE, line)):  # each name once, in order
+            if isinstance(known.get(name), np.ndarray):
+                shapes.append(f"{name}.shape = {known[name].shape}")
         return f"{line}  # {', '.join(shapes)}" if shapes else line
     return ""
 
 
-def _results(call: Callable[[], Any]) -> Iterator[Any]:
-    """Yield whether the call gives a sequence of results, and then each result."""
+def _raised(error: BaseException) -> ValueError:
+    return ValueError(_("your solver raised {error}", error=failure(error)))
+
+
+def _watched(results: Iterator[Any]) -> Iterator[Any]:
+    """Yield a solver's results. A generator runs only now, so it may raise an error here too."""
     try:
-        result = call()
-        yield isinstance(result, Iterator)
-        yield from result if isinstance(result, Iterator) else [result]
+        yield from results
     except (Exception, SystemExit) as error:
-        raise ValueError(_("your solver raised {error}", error=failure(error))) from error
+        raise _raised(error) from error
 
 
 def _weights(result: Any, terms: int) -> Array:

@@ -26,7 +26,8 @@ def t_width(level: float, freedom: float) -> float:
         raise ValueError(f"level must be between 0 and 1, such as 0.95; got {level!r}")
     if freedom > MOST_FREEDOM:
         return -NormalDist().inv_cdf((1 - level) / 2)
-    low, high = 0.0, 1.0
+    low = 0.0
+    high = 1.0
     while _tail(high, freedom) > 1 - level:
         low = high
         high *= 2

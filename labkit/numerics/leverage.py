@@ -63,7 +63,8 @@ def _families(problem: Problem, over: str, values: Array) -> Iterator[Family]:
     level, target = top.centred()
     q = target @ whitened.X
     if over == "degree":  # a lower degree simply drops the last polynomials
-        yield Family(whitened, 1.0 * (np.arange(len(q)) <= values[:, None]), q, level)
+        is_kept = np.arange(len(q)) <= values[:, None]
+        yield Family(whitened, is_kept.astype(float), q, level)
     elif len(values) == 1:
         yield Family(whitened, np.ones((1, len(q))), q, level)
     elif values[0] > values[-1] * (whitened.drift / MOST_DRIFT) ** 2:
@@ -74,7 +75,8 @@ def _families(problem: Problem, over: str, values: Array) -> Iterator[Family]:
         gains = 1 / (fitted + charged)
         yield Family(whitened._replace(V=whitened.V @ turn.T), gains, turn @ q, level)
     else:
-        for part in np.split(values, [len(values) // 2 if values[0] else 1]):
+        cut = len(values) // 2 if values[0] else 1  # λ = 0 is a family of its own
+        for part in np.split(values, [cut]):
             yield from _families(problem, over, part)
 
 
@@ -96,10 +98,11 @@ def _by_leverage(
         parts = [family.misses(points, block) for family in families]
         errors, leverages = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
         train += np.vecdot(errors, errors)
-        spare = np.subtract(1, leverages, leverages)
+        spare = np.subtract(1, leverages, out=leverages)
         if spare.min() < least.max():
             lost = spare < least
-            doubtful |= {block.start + i: lost[:, i] for i in np.flatnonzero(lost.any(axis=0))}
+            for i in np.flatnonzero(lost.any(axis=0)):
+                doubtful[block.start + i] = lost[:, i]
             spare[lost] = np.inf
         errors /= spare
         loo += np.vecdot(errors, errors)
@@ -115,7 +118,9 @@ def _exactly(
     sigma = np.ones(len(where)) if points.sigma is None else points.sigma[where]
     some = np.array([points.x[where], points.y[where], sigma], float)
     counts = np.unique(points.x, return_counts=True)[1]
-    left = len(counts) - (counts.min() == 1)  # distinct x that remain, whichever is left out
+    left = len(counts)  # distinct x that remain, whichever is left out
+    if counts.min() == 1:
+        left -= 1
     others = None
     if len(points.x) > FEW:  # reduced without these points, so that rounding cannot hide them
         rest = points.without(where)

@@ -79,7 +79,8 @@ class Objective:
     @property
     def penalty(self) -> Array:
         """The λ that applies to each raw weight."""
-        return np.array([self.lam if self.penalize_intercept else 0.0] + [self.lam] * self.degree)
+        intercept = self.lam if self.penalize_intercept else 0.0
+        return np.array([intercept] + [self.lam] * self.degree)
 
 
 class Whitened(NamedTuple):

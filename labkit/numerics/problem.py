@@ -72,8 +72,9 @@ class Problem(Objective):
 
     def centred(self) -> tuple[float, Array]:
         """A constant that can be taken off y and added to the fit, and the small y without it."""
-        held = self.lam and self.penalize_intercept
-        return (0.0, self.data.y) if held else (self.data.level, self.data.z)
+        if self.lam and self.penalize_intercept:  # a shift of y would change the penalty
+            return 0.0, self.data.y
+        return self.data.level, self.data.z
 
     @cached_property
     def whitened(self) -> Whitened:
@@ -116,7 +117,8 @@ def pose(
     sigma: ArrayLike | None = None,
 ) -> Problem:
     """Check the input, and reduce it to one row for each term."""
-    xs, ys, low, high, errors = given = checks.points(x, y, sigma)
+    given = checks.points(x, y, sigma)
+    xs, ys, low, high, errors = given
     degree = checks.whole(degree, "degree", most=MAX_DEGREE)
     lam = checks.amount(lam, "lam")
     n = len(xs)
@@ -136,7 +138,8 @@ def pose(
     m = len(basis.nodes)
     from_nodes = np.linalg.inv(basis.at(nodes)[:m]).T  # turns a curve's values into its weights
     B = U[:m, :m] @ from_nodes
-    z, unfitted = U[:m, m], U[m:, m]
+    z = U[:m, m]
+    unfitted = U[m:, m]
     whole = z + level * B.sum(axis=1)
     rss = float(unfitted @ unfitted)
     total = float(U[0, 0] ** 2)

@@ -45,12 +45,16 @@ class Run(NamedTuple):
 
 def numbered(iterates: Iterable[Array], steps: int) -> Iterator[Iterate]:
     """Run up to `steps` steps. Keep the first few and the last, and log-spaced ones between."""
-    wanted = kept = step = 0
+    wanted = 0  # the next step to keep
+    kept = 0  # the last that was kept
+    step = 0
     for step, w in zip(range(1, steps + 1), iterates):
         if step >= wanted:
             yield step, w
             kept = step
-            wanted = step + 1 + (step // SPACING if step >= DENSE else 0)
+            wanted = step + 1
+            if step >= DENSE:
+                wanted += step // SPACING
     if step != kept:
         yield step, w
 
@@ -61,7 +65,8 @@ class Judge:
     def __init__(self, system: System, best: Solution, start: ArrayLike | None = None) -> None:
         self.system = system
         self.best = best
-        self.problem = problem = best.problem
+        problem = best.problem
+        self.problem = problem
         # If there are many minimisers, they agree at the data, and only there.
         data = problem.data
         at = problem.grid if problem.unique else data.nodes
@@ -76,7 +81,8 @@ class Judge:
     def _from_raw(self, start: ArrayLike, at: Array) -> Array:
         """The system's weights for the curve that these raw weights draw `at` some x."""
         w = checks.column(start, "start")[0].astype(float)
-        if len(w) != (terms := self.problem.terms):
+        terms = self.problem.terms
+        if len(w) != terms:
             raise ValueError(f"start has {len(w)} weights, but degree {terms - 1} needs {terms}")
         if abs(w).max() > checks.LARGEST_FACTOR:
             raise ValueError("start has a weight above 1e60, whose loss would overflow")
@@ -100,7 +106,8 @@ class Judge:
     def _record(self, iterates: Iterator[Iterate], goal: float) -> tuple[list[Iterate], bool]:
         """The iterates, up to one that is within `goal` or explodes; and whether it did explode."""
         kept = [(0, self.start)]
-        ceiling = EXPLODED * self._losses(np.array([self.start, 0 * self.start]))[0].max()
+        first_losses, _rss = self._losses(np.array([self.start, 0 * self.start]))
+        ceiling = EXPLODED * first_losses.max()
         while batch := list(islice(iterates, AT_ONCE)):
             U = np.array([u for _, u in batch])
             for iterate, loss, distance in zip(batch, self._losses(U)[0], self.distances(U)):
@@ -131,7 +138,8 @@ class Judge:
         goal = TOLERANCE * np.clip(np.ptp(self._target) / self._size, TOLERANCE, 1)
         with np.errstate(all="ignore"):
             kept, exploded = self._record(iterates, goal if until_converged else -1)
-            steps, U = map(np.array, zip(*kept))
+            steps = np.array([step for step, _u in kept])
+            U = np.array([u for _step, u in kept])
             losses, rss = self._losses(U)
             distances = self.distances(U)
             C = U @ system.to_basis.T
@@ -140,7 +148,8 @@ class Judge:
         history = History(frozen(steps), frozen(losses), frozen(weights))
         last = Solution(problem, system.basis, C[-1], float(rss[-1]), weights[-1])
         if distances[-1] <= TOLERANCE and not exploded:
-            first = np.flatnonzero(np.append(True, distances > TOLERANCE))[-1]  # to stay within
+            outside = np.flatnonzero(distances > TOLERANCE)
+            first = outside[-1] + 1 if len(outside) else 0  # from here on, it stays within
             earliest = int(steps[first - 1]) + 1 if first else 0
             arrival = (earliest, int(steps[first]))
             return Run(last, self.best, history, "converged", "", arrival)

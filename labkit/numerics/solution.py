@@ -60,7 +60,9 @@ class Solution:
         """The same curve in Chebyshev polynomials, which hold it at any degree and on any x."""
         low, high = self.problem.data.domain
         if low == high:
-            low, high = low - (abs(low) or 1), high + (abs(low) or 1)
+            margin = abs(low) or 1
+            low -= margin
+            high += margin
         x = across(low, high, self.problem.degree)
         y = self(x)
         series = np.polynomial.Chebyshev.fit(x, y - y[0], self.problem.degree, (low, high))
@@ -82,7 +84,8 @@ class Solution:
 
     def noise(self) -> float | None:
         """The larger of those two: the Particle Data Group's rule."""
-        return max({self.scatter(), self.stated()} - {None}, default=None)  # type: ignore[type-var]
+        known = [sigma for sigma in (self.scatter(), self.stated()) if sigma is not None]
+        return max(known, default=None)
 
     def bars(self, x: Array) -> Array | float:
         """The error bar of a new measurement at each x: that of a point of average weight."""
@@ -91,7 +94,8 @@ class Solution:
     def half_widths(self, x: Array, level: float, bars: Array | float) -> Array:
         """Half of each interval, for measurements with these `bars`; or, at 0, for the curve."""
         width = t_width(level, math.inf) if self.stated() else 0
-        if (scatter := self.scatter()) is not None:
+        scatter = self.scatter()
+        if scatter is not None:
             width = max(width, t_width(level, round(self.spare(), 9)) * scatter)
         return width * np.hypot(self.curve_errors(x), bars)
 
