@@ -117,3 +117,12 @@ def test_explore_draws_it_beside_labkits_curve():
         assert np.allclose(curves["yours"], curves["OLS"]) == agrees and "digit" in explorer.text
     broken = lk.explore(solve=lambda X, y, lam: 1 / 0)
     assert "ZeroDivisionError" in broken.text and broken.frame.panels
+
+
+@pytest.mark.parametrize("n, excuse", [(8, "XᵀX has no inverse"), (30, "is ill-conditioned")])
+def test_explore_says_why_even_a_right_solver_may_fail(n, excuse):
+    def gives_up(X, y, lam):
+        raise np.linalg.LinAlgError("Singular matrix")
+
+    assert excuse in lk.explore(solve=gives_up, n=n, degree=9).text
+    assert "even a right solver" not in lk.explore(solve=gives_up, n=n, degree=2).text

@@ -127,3 +127,17 @@ def test_a_tiny_or_a_level_curve_does_not_converge_too_soon():
     assert not lk.gradient_descent(x, y, 3, 1e14, steps=0).converged
     assert lk.gradient_descent(x, y, 3, 1e14, lr=1e160, steps=5).status == "diverged"
     assert lk.gradient_descent(x, y + 1e7, 3, lr=0.5).rms == pytest.approx(lk.ols(x, y, 3).rms)
+
+
+def test_the_explorer_says_that_a_converged_curve_differs_only_between_the_points():
+    from labkit.explorers import everything
+
+    explorer = everything(method="conjugate gradients", n=10, lam=0)
+    differing = 0
+    for degree in range(10, 26):  # which of these converge depends on rounding
+        explorer.controls["degree"].value = degree
+        converged = "not converged" not in explorer.frame.status
+        if "rounding" in explorer.frame.alarm:
+            assert ("Between the points" in explorer.frame.alarm) == converged
+            differing += converged
+    assert differing

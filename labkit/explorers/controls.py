@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import ipywidgets
 from traitlets import Any as AnyTrait
@@ -12,21 +12,44 @@ from traitlets import validate
 
 from ..language import _
 
-LAMS = [0.0, *(float(f"{m}e{e}") for e in range(-12, 2) for m in (1, 3)), 100.0]
+MOST_DEGREE = 25
+MOST_POINTS = 1000
+MOST_STEPS = 10**15
+LARGEST = 1e100
+
+
+def _decades(digits: Sequence[int], first: int, last: int) -> list[float]:
+    """Each digit times each power of ten, from the first to the last, as one would type it."""
+    values = []
+    for power in range(first, last + 1):
+        for digit in digits:
+            values.append(float(f"{digit}e{power}"))
+    return values
+
+
+LAMS = [0.0, *_decades([1, 3], -12, 1), 100.0]
 SIZES = [*range(5, 21), 25, 30, 40, 50, 60, 80, 100, 150, 200, 300]
 NOISES = [k / 50 for k in range(26)]
-RATES = [float(f"{m}e{e}") for e in range(-7, 0) for m in (1, 2, 5)] + [1.0, 1.2, 1.5, 2.0]
-STEPS = [0, 1, 2, 3, *(m * 10**e for e in range(5) for m in (5, 10, 20)), 400_000]
-MOST_DEGREE = 25
-LARGEST = 1e100
-# Each slider's description, its notches, and the least and the most that may be typed.
-SLIDERS: dict[str, Any] = {
-    "degree": (_("degree"), range(MOST_DEGREE + 1), 0, MOST_DEGREE),
-    "n": ("N", SIZES, 2, 1000),
-    "noise": ("σ", NOISES, 0, LARGEST),
-    "lam": ("λ", LAMS, 0, LARGEST),
-    "lr": (_("rate"), RATES, math.ulp(0), LARGEST),
-    "steps": (_("steps"), STEPS, 0, 10**15),
+RATES = [*_decades([1, 2, 5], -7, -1), 1.0, 1.2, 1.5, 2.0]
+STEPS = [0, 1, 2, 3, 5, *map(int, _decades([1, 2, 5], 1, 4)), 100_000, 200_000, 400_000]
+
+
+class Slider(NamedTuple):
+    """A slider's description and notches, and the least and the most that may be typed."""
+
+    description: str
+    notches: Sequence
+    least: float
+    most: float
+
+
+SLIDERS = {
+    "degree": Slider(_("degree"), range(MOST_DEGREE + 1), least=0, most=MOST_DEGREE),
+    "n": Slider("N", SIZES, least=2, most=MOST_POINTS),
+    "noise": Slider("σ", NOISES, least=0, most=LARGEST),
+    "lam": Slider("λ", LAMS, least=0, most=LARGEST),
+    "lr": Slider(_("rate"), RATES, least=math.ulp(0), most=LARGEST),
+    "steps": Slider(_("steps"), STEPS, least=0, most=MOST_STEPS),
 }
 SHARE_OF_ROW = {"flex": "1 1 200px", "max_width": "270px"}  # two to a row at a projector
 
@@ -47,10 +70,12 @@ class Number(ipywidgets.HBox):
     value = AnyTrait()
 
     def __init__(self, name: str, value: float, notches: Sequence = (), most: float = 0) -> None:
-        self.description, usual, least, largest = SLIDERS[name]
-        most = most or largest
-        self.notches = [notch for notch in notches or usual if notch <= most]
-        self.limits = least, most
+        usual = SLIDERS[name]
+        notches = notches or usual.notches
+        most = most or usual.most
+        self.description = usual.description
+        self.notches = [notch for notch in notches if notch <= most]
+        self.limits = usual.least, most
         self.slider = ipywidgets.IntSlider(
             max=len(self.notches) - 1, readout=False, layout={"flex": "1", "width": "0"}
         )
@@ -87,7 +112,8 @@ class Number(ipywidgets.HBox):
         return gaps.index(min(gaps))
 
     def _show(self, _: object = None) -> None:
-        self.label = self.box.value = written(self.value)  # a menu has a label too
+        self.label = written(self.value)  # a menu has a label too
+        self.box.value = self.label
         self.slider.value = self._nearest()
 
     def _slid(self, _: object) -> None:
@@ -106,11 +132,17 @@ class Number(ipywidgets.HBox):
 
 def _read(typed: str) -> float:
     """A number in any of the ways that the notebooks, or Python, write one."""
-    text = unicodedata.normalize("NFKC", RAISED.sub(r"^\g<0>", typed)).replace("−", "-").strip()
-    if power := POWER.fullmatch(text):
-        text = f"{power[1] or 1}e{power[2]}"
+    text = RAISED.sub(r"^\g<0>", typed)  # 10⁻³ becomes 10^⁻³
+    text = unicodedata.normalize("NFKC", text)  # and raised or full-width signs, ordinary ones
+    text = text.replace("−", "-").strip()
+    power = POWER.fullmatch(text)
+    if power:
+        factor, exponent = power.groups(default="1")
+        text = f"{factor}e{exponent}"
+    if GROUPED.fullmatch(text):
+        text = text.replace(",", "")
     try:
-        return float(text.replace(",", "") if GROUPED.fullmatch(text) else text)
+        return float(text)
     except ValueError:
         raise ValueError(
             _("“{typed}” is not a number such as 12, 0.5 or 3e-6.", typed=typed)

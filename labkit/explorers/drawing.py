@@ -14,11 +14,14 @@ from ..text import printable
 from .scene import EDGE, Axis, Plot, from_middle
 
 # Lines are drawn on a grid this fine, and stretched to the page. Text and pens are not stretched.
-WIDTH, HEIGHT = 3400, 2200
+WIDTH = 3400
+HEIGHT = 2200
 DIGIT = 0.65  # its width, in em
 POINT = 1.2  # a typographic point, in pixels
 THEMED = {style.DATA: "currentColor", style.FAINT: "#8886"}  # these suit a dark page too
 MOST_TICKS = 7
+FEW_TICKS = 3  # if their labels need room
+LONG_TICK = 6  # characters, from which they do
 LONGEST_LABEL = 44
 OFF_THE_PLOT = _("▲ off the plot")
 
@@ -35,14 +38,21 @@ def _ink(colour: str) -> str:
 def _legend(panel: Plot) -> str:
     keys = ""
     for line in panel.lines:
-        kind = "dashed" if line.dashed else "solid" if line.width else "dots"
+        if line.dashed:
+            kind = "dashed"
+        elif line.width:
+            kind = "solid"
+        else:
+            kind = "dots"
         if line.label:
             keys += f'<span class="{kind}" {_ink(line.colour)}>{line.label}</span>'
     return f'<div class="labkit-legend">{keys}</div>'
 
 
 def _plot(panel: Plot) -> str:
-    lines = dots = marks = ""
+    lines = ""
+    dots = ""
+    marks = ""
     for line in panel.lines:
         places = panel.places(line.x, line.y)
         on_grid = (places - (0, 1)) * (WIDTH, -HEIGHT)  # SVG's y runs downwards
@@ -52,7 +62,8 @@ def _plot(panel: Plot) -> str:
             path = _path(on_grid)
             lines += f'<path d="{path}" stroke-width="{line.width * POINT:g}"{dashes} {ink}/>'
         if line.dots:
-            path = "".join(map("M{:.0f} {:.0f}h0".format, *on_grid[from_middle(places) <= EDGE].T))
+            visible = on_grid[from_middle(places) <= EDGE]
+            path = "".join(f"M{x:.0f} {y:.0f}h0" for x, y in visible.tolist())
             dots += f'<path d="{path}" stroke-width="{line.dots * POINT:g}" {ink}/>'
             if line.handle:
                 dots += f'<path d="{path}" class="labkit-handle"/>'
@@ -70,9 +81,10 @@ def _plot(panel: Plot) -> str:
 def _path(points: Array) -> str:
     """Short relative steps along a line, with a jump wherever it is NaN or off the plot."""
     line = Path(points).cleaned(remove_nans=True, clip=(0, 0, WIDTH, HEIGHT))
-    steps = np.diff(np.rint(line.vertices)[:-1].astype(int), axis=0, prepend=0)  # the last is STOP
-    moves = np.where(line.codes == Path.MOVETO, "m", "l")
-    return "".join(map("{}{} {}".format, moves.tolist(), *steps.T.tolist()))
+    corners = np.rint(line.vertices)[:-1].astype(int)  # the last is STOP
+    across, down = np.diff(corners, axis=0, prepend=0).T.tolist()
+    moves = np.where(line.codes == Path.MOVETO, "m", "l").tolist()
+    return "".join(f"{move}{dx} {dy}" for move, dx, dy in zip(moves, across, down))
 
 
 def _ticks(axis: Axis) -> dict[float, str]:
@@ -80,7 +92,7 @@ def _ticks(axis: Axis) -> dict[float, str]:
     if axis.log:
         ticks = style.log_ticks(axis.low, axis.high)
     else:
-        count = MOST_TICKS if len(f"{axis.high:.0f}") < 6 else 3  # long labels need room
+        count = MOST_TICKS if len(f"{axis.high:.0f}") < LONG_TICK else FEW_TICKS
         values = MaxNLocator(count, steps=[1, 2, 5, 10]).tick_values(axis.low, axis.high)
         ticks = {value: f"{value + 0.0:.12g}".replace("-", "−") for value in values}
     places = axis.fractions(list(ticks))
@@ -93,7 +105,8 @@ def _axes(x: Axis, y: Axis) -> str:
     across = _ticks(x)
     up = _ticks(y)
     left = 1.5 + DIGIT * max([3, *map(len, up.values())])  # in em, for the name and the ticks
-    x_name, y_name = (html.escape(_shortened(axis.label)) for axis in (x, y))
+    x_name = html.escape(_shortened(x.label))
+    y_name = html.escape(_shortened(y.label))
     name = _("{y} against {x}", y=y_name, x=x_name)
     svg = (
         f'<svg class="labkit-plot" style="--left:{left:.1f}em" role="img" '

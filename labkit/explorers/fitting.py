@@ -23,7 +23,8 @@ from .live import Explorer
 from .panels import GAP, curve, error_panel, fit_panel, rms_text, target, verdict
 from .scene import Axis, Draw, Frame, Line, Plot
 
-LEAST_ERROR, MOST_ERROR = 0.004, 20  # in units of the true curve's half height
+LEAST_ERROR = 0.004  # in units of the true curve's half height
+MOST_ERROR = 20
 DEGREES = Axis(_("degree"), -0.5, MOST_DEGREE + 0.5)
 
 
@@ -100,8 +101,9 @@ def against_degree(draw: Draw, degree: int, lam: float = 0) -> Frame:
     frame = _beside_errors(draw, degree, lam, DEGREES, degrees, errors, degree)
     if degrees[-1] < MOST_DEGREE:
         right = frame.panels[1]
-        edge = [degrees[-1]] * 2, [right.y.low, right.y.high]
-        right.lines.insert(2, Line(*edge, TRUTH, _("last unique fit"), width=1, dashed=True))
+        x = [degrees[-1], degrees[-1]]
+        y = [right.y.low, right.y.high]
+        right.lines.insert(2, Line(x, y, TRUTH, _("last unique fit"), width=1, dashed=True))
     return frame
 
 
@@ -149,16 +151,31 @@ METHODS: dict[str, Callable[..., Fit]] = {
     "gradient descent, 400,000 steps": partial(gradient_descent, steps=400_000),
     "SGD, 30 epochs": _safe_sgd,
 }
-METHOD_LABELS = [
-    _("closed form"),
-    _("textbook CG"),
-    _("GD, 1,000 steps"),
-    _("GD, 400,000 steps"),
-    _("SGD, 30 epochs"),
+METHOD_MENU = [  # each label, and its key in METHODS
+    (_("closed form"), "closed form"),
+    (_("textbook CG"), "conjugate gradients"),
+    (_("GD, 1,000 steps"), "gradient descent, 1,000 steps"),
+    (_("GD, 400,000 steps"), "gradient descent, 400,000 steps"),
+    (_("SGD, 30 epochs"), "SGD, 30 epochs"),
 ]
-ROUNDING = _("Only rounding keeps it from the closed form, whose test RMS is {test}.")
-STOPPED = _("Descent has stopped on its way to the closed form, whose test RMS is {test}.")
 LOOK_ALIKE = 2  # shared digits, from which two curves cannot be told apart on a plot
+
+
+def _shortfall(draw: Draw, fit: Fit, best: Fit) -> str:
+    """Why an iteration's curve is not the closed form's, lest it seem to resist overfitting."""
+    test = rms_text(draw.setting.score(best))
+    if fit.converged:
+        return _(
+            "Between the points, rounding keeps it from the closed form (test RMS {test}).",
+            test=test,
+        )
+    if fit.method == "conjugate_gradient":
+        return _(
+            "Only rounding keeps it from the closed form, whose test RMS is {test}.", test=test
+        )
+    return _(
+        "Descent has stopped on its way to the closed form, whose test RMS is {test}.", test=test
+    )
 
 
 def _weights(draw: Draw, degree: int, lam: float, method: str) -> Frame:
@@ -175,10 +192,8 @@ def _weights(draw: Draw, degree: int, lam: float, method: str) -> Frame:
     left = fit_panel(draw, curve(draw, fit, colour, _("this method")), target(draw, best))
     status, alarm = verdict(draw, fit)
     digits = draw.setting.shared_digits(fit, best)
-    if digits < LOOK_ALIKE:  # say why, lest an iteration seem to resist overfitting
-        only_rounding = fit.converged or fit.method == "conjugate_gradient"
-        reason = ROUNDING if only_rounding else STOPPED
-        alarm = reason.format(test=rms_text(draw.setting.score(best)))
+    if digits < LOOK_ALIKE:
+        alarm = _shortfall(draw, fit, best)
     elif not fit.converged:
         status += GAP + _("digits that agree with the closed form: {digits}", digits=digits)
     return Frame([left, right], status, alarm)
@@ -187,7 +202,7 @@ def _weights(draw: Draw, degree: int, lam: float, method: str) -> Frame:
 def everything(seed: Seed = 0, setting: Setting = UNIT, **start: Any) -> Explorer:
     """The degree, N, λ, σ and the method: the fit, beside the size of its weights."""
     menu = ipywidgets.Dropdown(
-        options=zip(METHOD_LABELS, METHODS),
+        options=METHOD_MENU,
         description=_("method"),
         style={"description_width": "55px"},
         layout=SHARE_OF_ROW,

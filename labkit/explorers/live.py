@@ -5,7 +5,7 @@ together with the controls. A still picture is saved beside it, for when there i
 """
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import anywidget
 import ipywidgets
@@ -15,6 +15,7 @@ import traitlets
 from ..data import Seed, seeds
 from ..experiments import Setting
 from ..language import _
+from ..numerics import Array
 from ..plots import figure
 from . import drawing
 from .controls import Number
@@ -37,6 +38,14 @@ class View(anywidget.AnyWidget):
     _css = STYLE
     frame = traitlets.Dict().tag(sync=True)
     drag = traitlets.Dict().tag(sync=True, echo_update=False)
+
+
+class Grip(NamedTuple):
+    """A drag: when it began, the point that it holds, and that point's place from the pointer."""
+
+    began: float
+    point: int
+    offset: Array
 
 
 class Explorer:
@@ -62,13 +71,15 @@ class Explorer:
         self._seed = seeds(seed or 0)
         self._draws = 0
         self._moved: dict[int, Point] = {}
-        self._held: tuple = (None,)  # a drag: when, which point, from where
+        self._grip: Grip | None = None
         self.view = View()
         self.button = ipywidgets.Button(description=_("New noise"), layout={"width": "auto"})
         self.reset = ipywidgets.Button(description=_("Reset points"), layout={"width": "auto"})
         self.redraw()
 
-        widgets = [*controls.values()] + ([] if seed is None else [self.button])
+        widgets = list(controls.values())
+        if seed is not None:
+            widgets.append(self.button)
         if any(line.handle for panel in self.frame.panels for line in panel.lines):
             widgets.append(self.reset)
         row = ipywidgets.Box(widgets, layout={"flex_flow": "row wrap"})
@@ -100,15 +111,14 @@ class Explorer:
             return
         drag = self.view.drag
         plot = self.frame.panels[0]
-        if drag["began"] != self._held[0]:
+        if self._grip is None or drag["began"] != self._grip.began:
             places = plot.places(*self._draw.points)
             gaps = (places - drag["from"]) * (drawing.WIDTH, drawing.HEIGHT)
             nearest = int(np.hypot(*gaps.T).argmin())
-            self._held = drag["began"], nearest, places[nearest] - drag["from"]
-        _, index, offset = self._held
-        right, above = drag["to"] + offset
+            self._grip = Grip(drag["began"], nearest, places[nearest] - drag["from"])
+        right, above = drag["to"] + self._grip.offset
         x = np.clip(plot.x.at(right), *self.setting.domain)
-        self._moved[index] = x, plot.y.at(above)
+        self._moved[self._grip.point] = x, plot.y.at(above)
         self.redraw()
 
     def redraw(self, change: object = None) -> None:
@@ -126,7 +136,8 @@ class Explorer:
         inputs: dict[str, list] = {}
         for control in self.controls.values():
             if isinstance(control, Number):
-                inputs |= {part.model_id: ["value", part.value] for part in control.children}
+                for part in control.children:
+                    inputs[part.model_id] = ["value", part.value]
             else:
                 inputs[control.model_id] = ["index", control.index]
         self.frame = frame

@@ -14,7 +14,7 @@ from ..plots.style import DATA, ROLES
 from ..selection import degree_sweep
 from .controls import Number
 from .live import Explorer
-from .panels import GAP, error_panel, grid, not_unique
+from .panels import FEW_DOTS, GAP, error_panel, grid, not_unique
 from .scene import Axis, Draw, Frame, Line, Plot
 
 MOST_DEGREE = 15
@@ -44,9 +44,8 @@ def own_data(
     label = _("data")
     if len(xs) > MOST_DOTS:
         label = _("{some:,} of {n:,} points", some=MOST_DOTS, n=len(xs))
-    points = Line(
-        xs[some].copy(), ys[some].copy(), DATA, label, width=0, dots=6 if len(xs) <= 40 else 3
-    )
+    size = 6 if len(xs) <= FEW_DOTS else 3
+    points = Line(xs[some].copy(), ys[some].copy(), DATA, label, width=0, dots=size)
     top = sweep.train_rms[0] or 1.0
     scale = Axis(_("RMS error"), max(sweep.train_rms.min() / 2, top / 3000), 10 * top, log=True)
     degrees = Axis(_("degree (lines: λ = 0)"), -0.5, MOST_DEGREE + 0.5)
@@ -57,7 +56,8 @@ def own_data(
         left = Plot(*axes, [points, Line(at, fit(at), ROLES[fit.method], _("fit"))])
         now = [fit.rms]
         status = _("training RMS {rms:.4g}", rms=fit.rms)
-        if not lam and np.isfinite(loo := sweep.loo_rms[degree]):
+        if not lam and np.isfinite(sweep.loo_rms[degree]):
+            loo = sweep.loo_rms[degree]
             now.append(loo)
             status += GAP + _("leave-one-out RMS {rms:.4g}", rms=loo)
         right = error_panel(degrees, scale, sweep.values, errors, degree, now)

@@ -14,6 +14,7 @@ from ..plots.style import DATA, ROLES, TRUTH
 from .scene import Axis, Draw, Line, Plot
 
 GAP = "\u2003"  # a wide space, between one number and the next
+FEW_DOTS = 40  # up to this many points are drawn large
 ERRORS = {"training": _("training"), "test": _("test"), "leave-one-out": _("leave-one-out")}
 
 
@@ -38,7 +39,7 @@ def fit_panel(draw: Draw, *curves: Line, draggable: bool = False) -> Plot:
     across, up = limits(draw.base)
     truth = curve(draw, draw.base.f, TRUTH, _("true curve"), width=1.5, dashed=True)
     label = _("data (drag one)") if draggable else _("data")
-    size = 7 if len(x) <= 40 else 4
+    size = 7 if len(x) <= FEW_DOTS else 4
     points = Line(x, y, DATA, label, width=0, dots=size, handle=draggable)
     return Plot(Axis("x", *across), Axis("y", *up), [truth, *curves, points])
 
@@ -64,11 +65,12 @@ def rms_text(value: float) -> str:
 def verdict(draw: Draw, fit: Fit) -> tuple[str, str]:
     """The current errors, and what if anything is wrong with the fit."""
     if fit.status == "diverged":
-        return _(
+        status = _(
             "Diverging: the training RMS is {rms} by step {step:,}",
             rms=rms_text(fit.rms),
             step=fit.steps,
-        ), ""
+        )
+        return status, ""
     status = _("training RMS {rms}", rms=rms_text(fit.rms))
     status += GAP + _("test RMS {rms}", rms=rms_text(draw.setting.score(fit)))
     if fit.history:

@@ -18,6 +18,7 @@ from .showing import show
 UPLOADS = Path("data")  # beside the notebook
 CHOICE = Path("my_data.json")
 PIECE = 4_000_000  # bytes of an upload in one message
+NOT_IN_A_NAME = r'[\\/:*?"<>|]'  # of a file, on Windows
 EXAMPLE = _("the example")
 GUESS = _("(automatic)")
 NONE = _("(none)")
@@ -80,6 +81,7 @@ class Picker:
     def __init__(self, example: str) -> None:
         self.example = example.encode()
         self._received = b""
+        self._filling = False  # while true, a control's change is ours and not the user's
         self.upload = Upload()
         self.status = ipywidgets.HTML()
         self.upload.on_msg(self._receive)
@@ -129,7 +131,8 @@ class Picker:
         self._choose(**choice)
 
     def _receive(self, widget: Any, file: dict[str, Any], pieces: list[Any]) -> None:
-        name = re.sub(r'[\\/:*?"<>|]', "_", printable(file["name"])).strip(". ") or "upload"
+        name = re.sub(NOT_IN_A_NAME, "_", printable(file["name"]))
+        name = name.strip(". ") or "upload"
         if file["size"] > MAX_BYTES:
             self._choose(
                 file=name,
@@ -166,7 +169,8 @@ class Picker:
         self._filling = True
         for key, control in self.controls.items():
             chosen = str(choice.get(key, ""))
-            if offered := menus.get(key):
+            offered = menus.get(key)
+            if offered:
                 control.options = offered
                 chosen = chosen if chosen in offered else offered[0]
             control.value = chosen

@@ -29,7 +29,7 @@ def replay(seed: Seed, setting: Setting | None = None) -> str:
         "λ": LAMS,
         _("degree"): range(MOST_DEGREE + 1),
     }
-    first = setting.n, 0, 9
+    first = (setting.n, 0, 9)  # N, λ and the degree
     frames = {values: _stored(seed, setting, *values) for values in product(*sliders.values())}
     packed = gzip.compress(json.dumps([*frames.values()]).encode(), 4, mtime=0)
     inputs = "".join(

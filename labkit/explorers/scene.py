@@ -59,6 +59,15 @@ def from_middle(places: Array) -> Array:
     return abs(places - 0.5).max(axis=1)
 
 
+def _arrow(across: float, up: float) -> str:
+    """The arrow that points off the plot from this place on its edge."""
+    if up == 1:
+        return "▲"
+    if up == 0:
+        return "▼"
+    return "▶" if across else "◀"
+
+
 class Plot(NamedTuple):
     """Lines on two axes."""
 
@@ -78,8 +87,9 @@ class Plot(NamedTuple):
             places = self.places(line.x, line.y)
             off = places[from_middle(places) > EDGE].clip(0, 1)
             slots = (off * (ARROWS_PER_LINE if line.width else ARROWS_PER_DOTS)).round()
-            for x, y in dict(zip(map(tuple, slots.tolist()), off.tolist())).values():
-                yield {1: "▲", 0: "▼"}.get(y, "▶" if x else "◀"), x, y, line.colour
+            by_slot = dict(zip(map(tuple, slots.tolist()), off.tolist()))  # the last in each
+            for across, up in by_slot.values():
+                yield _arrow(across, up), across, up, line.colour
 
     def draw(self, ax: Axes) -> None:
         """Draw on matplotlib's axes: this method is a panel for `plots.figure`."""
@@ -87,7 +97,12 @@ class Plot(NamedTuple):
         ax.set(xscale="log" if x.log else "linear", yscale="log" if y.log else "linear")
         ax.set(xlim=(x.low, x.high), ylim=(y.low, y.high))
         for line in lines:
-            dashes = "--" if line.dashed else "-" if line.width else ""
+            if line.dashed:
+                dashes = "--"
+            elif line.width:
+                dashes = "-"
+            else:
+                dashes = ""
             ax.plot(
                 line.x,
                 line.y,

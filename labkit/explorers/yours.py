@@ -68,8 +68,10 @@ def _minimiser(solve: Solver, draw: Draw, degree: int, lam: float = 0) -> Frame:
     ours = ridge(*draw.points, degree, lam)
     X = np.vander(draw.points[0], degree + 1)
     excuse = ""
-    if np.linalg.cond(X.T @ X + lam * np.eye(degree + 1)) > ILL_CONDITIONED:
-        excuse = _("The matrix is singular here, or nearly so, and even a right solver may fail.")
+    if not ours.unique:
+        excuse = _("XᵀX has no inverse here, so even a right solver may fail.")
+    elif np.linalg.cond(X.T @ X + lam * np.eye(degree + 1)) > ILL_CONDITIONED:
+        excuse = _("The matrix is ill-conditioned here, so even a right solver loses digits.")
     return _with_yours(against_degree(draw, degree, lam), draw, solve, ours, excuse)
 
 
