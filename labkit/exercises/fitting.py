@@ -36,7 +36,8 @@ def penalty_slips(solve: Function, place: int = 2) -> dict[str, Function]:
 
     def slip(factor: Function, *case: Any) -> Any:
         arguments = list(case)
-        arguments[place] *= factor(*case[0].shape)
+        n, terms = case[0].shape
+        arguments[place] *= factor(n, terms)
         return solve(*arguments)
 
     return {
@@ -75,12 +76,13 @@ def _points(n: int) -> tuple[Array, Array]:
     return x, rng.normal(0, 2, n).round(1)
 
 
-FITS = [
+FITS = [  # x, y, the degree and λ
     (np.array([1.0, -2.0, 0.0]), np.array([2.0, 4.0, -1.0]), 1, 0.5),
-    *(
-        (*_points(n), degree, lam)
-        for n, degree, lam in [(4, 2, 0.05), (12, 3, 2), (20, 1, 30), (9, 4, 0.3), (5, 2, 0)]
-    ),
+    (*_points(4), 2, 0.05),
+    (*_points(12), 3, 2),
+    (*_points(20), 1, 30),
+    (*_points(9), 4, 0.3),
+    (*_points(5), 2, 0),
     (*_points(2), 0, 0.7),
 ]
 SYSTEMS = [(design_matrix(x, degree), y, lam) for x, y, degree, lam in FITS]
@@ -114,6 +116,9 @@ EXERCISES = {
             _("Your noise has the size of the variance. What does NumPy's `scale` stand for?"): (
                 lambda clean, sigma, rng: _noisy(clean, sigma**2)
             ),
+            _("Your noise has variance σ, but σ is meant to be its standard deviation."): (
+                lambda clean, sigma, rng: _noisy(clean, sigma**0.5)
+            ),
         },
         tolerance=0.05,
         observe=_spread,
@@ -126,6 +131,12 @@ EXERCISES = {
             DESCENDING: lambda *case: normal_equations(*case)[::-1],
             _("`** -1` inverts each entry, not the matrix. Look at `np.linalg.solve`."): (
                 lambda X, y, lam: (X.T @ X) ** -1 @ X.T @ y
+            ),
+            _("Those are the fitted values, Xw. Return the weights."): (
+                lambda X, y, lam: X @ normal_equations(X, y, lam)
+            ),
+            _("That is Xᵀy, the right-hand side. The equations are still to be solved."): (
+                lambda X, y, lam: X.T @ y
             ),
         },
         parts=("w",),

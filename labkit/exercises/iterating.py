@@ -1,5 +1,6 @@
 """Exercises on gradient descent and conjugate gradients. Reading on gives the answers away."""
 
+from collections.abc import Iterator
 from functools import partial
 from itertools import product
 from typing import Any
@@ -20,6 +21,8 @@ CONJUGATE = _(
     "p (`p = r.copy()`)."
 )
 DIRECT = (*SOLVERS, solve, inv, pinv, lstsq)
+CG_STEPS = 1000  # the limit that the task sets
+SAME_PATH = 1e-4  # rounding parts two runs of steepest descent by less than this
 
 
 def _gradient(X: Array, y: Array, w: Array, lam: Any) -> Array:
@@ -84,18 +87,32 @@ def _descend_hint(results: list[Array], wrong: set[int], calls: Calls) -> str:
 
 
 def _cg_step(A: Array, w: Array, r: Array, p: Array, slip: str = "") -> Case:
-    alpha = r @ r / (r @ A @ r if slip == "alpha" else p @ A @ p)
-    new = r + alpha * A @ p * (1 if slip == "sign" else -1)
-    ratio = new @ new / (r @ r)
-    beta = {"steepest": 0, "inverted": 1 / ratio}.get(slip, ratio)
-    return w + alpha * p, new, (r if slip == "stale" else new) + beta * p
+    """The next w, r and p, with the mistake that `slip` names."""
+    curvature = r @ A @ r if slip == "alpha" else p @ A @ p
+    alpha = r @ r / curvature
+    change = alpha * A @ p
+    new_r = r + change if slip == "sign" else r - change
+    beta = new_r @ new_r / (r @ r)
+    if slip == "steepest":
+        beta = 0
+    if slip == "inverted":
+        beta = 1 / beta
+    downhill = r if slip == "stale" else new_r
+    return w + alpha * p, new_r, downhill + beta * p
+
+
+def _states(X: Array, y: Array, lam: float, slip: str = "") -> Iterator[Case]:
+    """A, w, r and p after each step of CG."""
+    A = X.T @ X + lam * np.eye(X.shape[1])
+    w = np.zeros(X.shape[1])
+    r = p = X.T @ y
+    for _count in range(CG_STEPS):
+        w, r, p = _cg_step(A, w, r, p, slip)
+        yield A, w, r, p
 
 
 def _first_step(X: Array, y: Array, lam: float) -> Case:
-    """A, w, r and p after one step of CG."""
-    A = X.T @ X + lam * np.eye(X.shape[1])
-    b = X.T @ y
-    return A, *_cg_step(A, 0 * b, b, b)
+    return next(_states(X, y, lam))
 
 
 def _narrow_bowl(n: int, degree: int, lam: float) -> Case:
@@ -112,48 +129,91 @@ _CRAWL = (design_matrix(np.array([1.0, 2.0, 3.0]), 2), np.array([2e6, -1e6, 3e6]
 _TINY_Y = (_X, 1e-15 * _Y, _LAM)
 _FEW_POINTS = _narrow_bowl(8, 7, 1e-4)  # rounding makes CG need more than 8 steps
 _MANY_POINTS = _narrow_bowl(30, 7, 1e-3)
+_CG_CASES = {
+    "round": SYSTEMS[0],
+    "crawl": _CRAWL,
+    "few": _FEW_POINTS,
+    "many": _MANY_POINTS,
+    "tiny": _TINY_Y,
+}
+
+
+def _changes_b(calls: Calls) -> bool:
+    """Whether the student's r and b are one array, which no longer holds Xᵀy."""
+    for frame in calls.values():
+        r = frame.f_locals.get("r", ())
+        is_shared = r is frame.f_locals.get("b")
+        if is_shared and not np.array_equal(np.ravel(r), _Y @ _X):
+            return True
+    return False
+
+
+def _is_steepest_descent(weights: Array) -> bool:
+    """Whether steepest descent passes through these weights, on the problem where it crawls."""
+    path = np.array([w for A, w, r, p in _states(*_CRAWL, "steepest")])
+    if weights.shape != path[0].shape:
+        return False
+    gaps = norm(path - weights, axis=1)
+    return bool(gaps.min() < SAME_PATH * norm(weights))
 
 
 def _cg_hint(results: list[Array], wrong: set[int], calls: Calls) -> str:
     """Where a run is cut short is the student's choice, so look at which problems it fails."""
-    crawl, few, many, tiny = range(1, 5)  # the cases after the first
-    for frame in calls.values():
-        r = frame.f_locals.get("r", ())
-        shared = r is frame.f_locals.get("b")
-        if shared and not np.array_equal(np.ravel(r), _Y @ _X):
-            return _(
-                "Your r and b are one array, so changing r changes b. Start from `r = b.copy()`."
-            )
+    names = list(_CG_CASES)
+    failed = {names[i] for i in wrong}
+    if _changes_b(calls):
+        return _("Your r and b are one array, so changing r changes b. Start from `r = b.copy()`.")
     if any(np.isnan(w).any() for w in results):
         return _(
             "Your weights became NaN. Stop when r is zero, or nearly: another step divides 0 "
             "by 0. If you do stop there, check α, β and the signs."
         )
-    if wrong == {tiny}:
+    if failed == {"tiny"}:
         return _(
             "It fails only for a tiny y. Do you test the absolute residual, or not start at 0?"
         )
-    if wrong == {few}:
+    if failed == {"few"}:
         return _(
             "It fails only with few points. Do you stop after N steps? Rounding may need more."
         )
-    if wrong <= {few, many}:
+    if "crawl" in failed and _is_steepest_descent(results[names.index("crawl")]):
+        return joined(_("It ends on the path of steepest descent."), CONJUGATE)
+    if failed <= {"few", "many"}:
         return _("It falls short where rounding slows CG down. Step until ‖r‖ ≤ 10⁻¹²‖b‖.")
-    if wrong <= {crawl, few, many}:
+    if failed <= {"crawl", "few", "many"}:
         return joined(_("It works in a round bowl, but not in a narrow one."), CONJUGATE)
     return ""
 
 
-# Residuals on each side of the goal, in three units, before, at and after step n.
-_STOPS = [
-    (share * tol * unit * np.array([0.6, -0.8]), unit * np.array([0.0, -1.0]), n + late, n, tol)
-    for share, unit, late, (n, tol) in product(
-        (0.9, 1.1, 300, 0), (10, 1e-7, 1e5), (-3, -1, 0, 1, 9), [(4, 1e-3), (8, 1e-6)]
-    )
-]
+def _finished(r: Array, r0: Array, step: int, n: int, tol: float) -> bool:
+    return bool(norm(r) / norm(r0) < tol)
 
+
+def _finished_hint(results: list[Array], wrong: set[int], calls: Calls) -> str:
+    """Know `step == n`, `step >= n` and `step > n` alike: each is wrong only from step n on."""
+    for i in wrong:
+        r, r0, step, n, tol = _STOPS[i]
+        if step < n or _finished(r, r0, step, n, tol):
+            return ""
+    return _("You stop after N steps. The number of points says nothing about convergence.")
+
+
+def _stops() -> Iterator[Case]:
+    """Residuals on each side of the goal, in three units, before, at and after step n."""
+    shares_of_goal = 0.9, 1.1, 300, 0
+    units = 10, 1e-7, 1e5
+    steps_after_n = -3, -1, 0, 1, 9
+    goals = (4, 1e-3), (8, 1e-6)
+    for share, unit, late, (n, tol) in product(shares_of_goal, units, steps_after_n, goals):
+        r = share * tol * unit * np.array([0.6, -0.8])
+        r0 = unit * np.array([0.0, -1.0])
+        yield r, r0, n + late, n, tol
+
+
+_STOPS = list(_stops())
 _RATES = 0.1, 0.05, 0.02, 0.2, 0.01, 0.03
-_RUNS = [(*system, lr, steps) for system, lr, steps in zip(SYSTEMS, _RATES, (3, 1, 40, 7, 25, 12))]
+_STEP_COUNTS = 3, 1, 40, 7, 25, 12
+_RUNS = [(*system, lr, steps) for system, lr, steps in zip(SYSTEMS, _RATES, _STEP_COUNTS)]
 _PLACES = [(X, y, np.cos(2 * np.arange(X.shape[1])).round(1), lam) for X, y, lam in SYSTEMS]
 
 EXERCISES = {
@@ -190,6 +250,12 @@ EXERCISES = {
             _(
                 "Only one step counts. Is `return` inside your loop, or the change to w outside it?"
             ): (lambda X, y, lam, lr, steps: _descend(X, y, lam, lr, 1)),
+            _("You take one step too many."): (
+                lambda X, y, lam, lr, steps: _descend(X, y, lam, lr, steps + 1)
+            ),
+            _("That is the closed form, borrowed in place of the steps. Take them one by one."): (
+                lambda X, y, lam, lr, steps: normal_equations(X, y, lam)
+            ),
         },
         parts=("w",),
         lenders=DIRECT,
@@ -212,7 +278,7 @@ EXERCISES = {
     ),
     "cg_solver": Exercise(
         normal_equations,
-        [SYSTEMS[0], _CRAWL, _FEW_POINTS, _MANY_POINTS, _TINY_Y],
+        list(_CG_CASES.values()),
         {
             **penalty_slips(normal_equations),
             _("You stop after one step. Is `return` inside your loop?"): (
@@ -226,7 +292,7 @@ EXERCISES = {
         pace=(_CRAWL, 6, joined(_("It gets there, but slowly."), CONJUGATE)),
     ),
     "finished": Exercise(
-        lambda r, r0, step, n, tol: norm(r) / norm(r0) < tol,
+        _finished,
         _STOPS,
         {
             _("Your test is on the absolute residual, so it depends on the units of y."): (
@@ -236,9 +302,7 @@ EXERCISES = {
                 "Neither of your two conditions is sound. Try y in smaller units; then fewer "
                 "points."
             ): (lambda r, r0, step, n, tol: norm(r) < tol or step >= n),
-            _("You stop after N steps. The number of points says nothing about convergence."): (
-                lambda r, r0, step, n, tol: norm(r) / norm(r0) < tol or step >= n
-            ),
         },
+        diagnose=_finished_hint,
     ),
 }

@@ -9,6 +9,8 @@ from ..language import _
 from ..least_squares import ols
 from .checker import Prediction
 
+ROUNDING = 1e-9  # a curve with a smaller RMS error passes through its points
+
 
 def _floor() -> float:
     x, y = UNIT.but(n=100_000, noise=0.3).draw(0)
@@ -17,11 +19,17 @@ def _floor() -> float:
 
 def _interpolating_degree() -> float:
     x, y = UNIT.but(n=7).draw(0)
-    return next(degree for degree in range(20) if ols(x, y, degree).rms < 1e-9)
+    return next(degree for degree in range(20) if ols(x, y, degree).rms < ROUNDING)
+
+
+def _typical_error(n: int) -> float:
+    trials = Trials(UNIT.but(n=n), 1000, 0)
+    return np.median(trials.errors(9))
 
 
 def _more_data() -> float:
-    few, many = (np.median(Trials(UNIT.but(n=n), 1000, 0).errors(9)) for n in (100, 400))
+    few = _typical_error(100)
+    many = _typical_error(400)
     return float(many / few)
 
 

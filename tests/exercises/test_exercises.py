@@ -178,6 +178,10 @@ def loop(update):
         ("rms", lambda p, y: sum((p - y) ** 2) / len(y), "mean squared"),
         ("rms", lambda p, y: (p - y) @ (p - y) / 2, "half the sum"),
         ("add_noise", lambda c, s, rng: rng.normal(c, s * s), "variance"),
+        ("add_noise", lambda c, s, rng: rng.normal(c, np.sqrt(s)), "has variance σ"),
+        ("ols_solver", lambda X, y, lam: X @ np.linalg.pinv(X) @ y, "fitted values"),
+        ("ols_solver", lambda X, y, lam: y @ X, "right-hand side"),
+        ("descend", lambda *case: columns(*case[:-1], case[-1] + 1), "one step too many"),
         ("design_matrix", lambda x, m: np.array([x**j for j in range(m)]).T, "one term short"),
         ("least_squares", np.polyfit, "high to low"),
         ("rms", lambda p, y: print("oops"), "returned nothing"),
@@ -188,9 +192,9 @@ def loop(update):
         ("rms", lambda p, y: 1.0001 * np.sqrt(np.mean((p - y) ** 2)), "`3.559382`"),
         ("design_matrix", lambda x, m: np.column_stack([x**j for j in range(m)]), "one term short"),
         ("choose_lam", lambda lams, tr, va, te: lams[np.argmin(va - tr)], "was wanted"),
-        ("finished", lambda r, r0, k, n, tol: relative(r, r0, tol) or k == n, "`False` was wanted"),
+        ("finished", lambda r, r0, k, n, tol: relative(r, r0, tol) or k == n, "after N steps"),
         ("finished", lambda r, r0, k, n, tol: relative(r, r0, tol) or k >= n, "after N steps"),
-        ("finished", lambda r, r0, k, n, tol: relative(r, r0, tol) or k > n, "`False` was wanted"),
+        ("finished", lambda r, r0, k, n, tol: relative(r, r0, tol) or k > n, "after N steps"),
         ("finished", lambda r, r0, k, n, tol: r @ r < tol * (r0 @ r0), "`False` was wanted"),
         ("descend", lambda *case: columns(*case, start=np.ones), "start from zero"),
         ("descend", lambda *c: columns(*c, np.random.default_rng(0).random), "start from zero"),
@@ -200,9 +204,9 @@ def loop(update):
         ("cg_solver", lambda X, y, lam: iter([]), "before it yielded"),
         ("cg_solver", cg(penalty=0), "λ has no effect"),
         ("cg_solver", cg(penalty=-1), "wrong sign"),
-        ("cg_solver", cg(memory=0), "Check β"),
-        ("cg_solver", cg(lambda r, b, k, n: k == 20, memory=0), "Check β"),
-        ("cg_solver", cg(lambda r, b, k, n: k == len(b), memory=0), "was wanted"),
+        ("cg_solver", cg(memory=0), "steepest descent"),
+        ("cg_solver", cg(lambda r, b, k, n: k == 20, memory=0), "steepest descent"),
+        ("cg_solver", cg(lambda r, b, k, n: k == len(b), memory=0), "steepest descent"),
         ("cg_solver", cg(lambda r, b, k, n: k == 1), "after one step"),
         ("cg_solver", cg(lambda r, b, k, n: k == n), "after N steps"),
         ("cg_solver", cg(lambda r, b, k, n: k == n or relative(r, b, 1e-12)), "after N steps"),
@@ -357,7 +361,7 @@ def test_a_borrowed_answer_is_told_so(name, answer, lender):
 def test_the_closed_form_is_not_descent():
     answer = "lambda X, y, lam, lr, steps: np.linalg.solve(A(X, lam), X.T @ y)"
     result = verdict(IMPORTS, f"check('descend', {answer})")
-    assert not result.passed and "step by `lr`" in result.detail
+    assert not result.passed and "borrowed in place of the steps" in result.detail
 
 
 def test_a_students_own_functions_are_not_borrowed():
