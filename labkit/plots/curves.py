@@ -22,6 +22,8 @@ MOST_POINTS = 5000  # more would only blacken the picture
 MOST_BARS = 500
 FEW_POINTS = 40  # more are drawn smaller, and behind the curves
 MANY_POINTS = 500
+MOST_CURVES = 30  # of a bundle
+COINCIDE = 0.03  # a curve this near to another, as a fraction of y's range, is hidden by it
 
 
 def shown(n: int, most: int = MOST_POINTS) -> Array | slice:
@@ -40,7 +42,10 @@ def scatter(ax: Axes, x: Array, y: Array, label: str = "", colour: str = style.D
 def padded(values: Array, margin: float, least: float = 0) -> Span:
     """Limits that leave a margin, as a fraction of the range, on each side."""
     low, high = np.min(values), np.max(values)
-    pad = max(least, margin * (high - low or abs(high) or 1))
+    size = high - low
+    if size == 0:  # a constant still needs some room
+        size = abs(high) or 1
+    pad = max(least, margin * size)
     return low - pad, high + pad
 
 
@@ -92,14 +97,16 @@ def curves(
         scatter(ax, x, y, _("training data") if held_out else "")
         if held_out:
             scatter(ax, *held_out, _("test data"), style.TEST)
-        span: Span = axes.get("xlim") or (setting.domain if setting else (x.min(), x.max()))
+        domain = setting.domain if setting else (x.min(), x.max())
+        span: Span = axes.get("xlim") or domain
         grid = np.linspace(*span, 400)
         pens = style.pens(colours or style.by_method(named))
         drawn = np.array([fit(grid) for fit in named.values()])
         for i, (label, values, pen) in enumerate(zip(named, drawn, pens)):
-            hidden = np.sum(abs(drawn[:i] - values).max(axis=1) < 0.03 * np.ptp(y))
+            gaps = abs(drawn[:i] - values).max(axis=1)
+            hidden = np.sum(gaps < COINCIDE * np.ptp(y))
             if hidden:  # different solvers often draw one curve, and each should show
-                pen["linestyle"] = style.DASHES[hidden % 4]
+                pen["linestyle"] = style.DASHES[hidden % len(style.DASHES)]
             ax.plot(grid, values, label=label, **pen)
             if band and i == 0:
                 half = band(grid)
@@ -114,7 +121,7 @@ def bundle(setting: Setting, fitted: Array, title: str) -> Panel:
     """Some of many fitted curves (a row each, on the setting's grid), and the mean of them all."""
 
     def draw(ax: Axes) -> None:
-        ax.plot(setting.grid, fitted[:30].T, color=style.OLS, lw=0.7, alpha=0.3)
+        ax.plot(setting.grid, fitted[:MOST_CURVES].T, color=style.OLS, lw=0.7, alpha=0.3)
         ax.plot(setting.grid, fitted.mean(axis=0), color=style.OLS, label=_("mean fit"))
         frame(ax, setting)
         ax.set(title=title)
@@ -160,7 +167,12 @@ def own_data(
         caption = joined(
             caption, _("The band holds the true curve, so single points may well lie outside it.")
         )
-    band = (lambda at: fit.interval(at)[1] - fit(at)) if banded else None
+
+    def half_width(at: Array) -> Array:
+        _low, high = fit.interval(at)
+        return high - fit(at)
+
+    band = half_width if banded else None
 
     def mark(ax: Axes, heights: Array) -> None:
         if sigma is not None and len(x) <= MOST_BARS:

@@ -17,6 +17,8 @@ from .picture import Panel
 from .style import Fits
 
 DARKEST = 300  # times the least error in a heat map
+NEEDS_WHITE = 0.42  # the darkness from which black figures cannot be read on a cell
+MOST_MARKED = 16  # a line of more points has no dots
 
 
 def lines(
@@ -38,33 +40,44 @@ def lines(
     """
 
     def draw(ax: Axes) -> None:
-        ax.set(**{"xlabel": xlabel, "ylabel": ylabel, "yscale": "log"} | axes)
+        usual = {"xlabel": xlabel, "ylabel": ylabel, "yscale": "log"}
+        ax.set(**(usual | axes))
         pens = style.pens(colours or [None] * len(series))
         for (label, entry), pen in zip(series.items(), pens):
-            at, values = map(np.asarray, entry if across is None else (across, entry))
+            pair = entry if across is None else (across, entry)
+            at, values = map(np.asarray, pair)
             if values.ndim == 2:
                 low, values, high = np.percentile(values, [10, 50, 90], axis=1)
                 ax.fill_between(at, low, high, fc=pen["color"], alpha=0.2)
-            ax.plot(at, values, marker="o" if len(at) < 17 else "", ms=4, label=label, **pen)
+            marker = "o" if len(at) <= MOST_MARKED else ""
+            ax.plot(at, values, marker=marker, ms=4, label=label, **pen)
             if at.dtype.kind == "i" and ax.get_xscale() == "linear":
                 ax.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
         for name, value in (levels or {}).items():
             ax.axhline(value, color=style.TRUTH, lw=1.2, ls=":", label=name)
         ax.grid()
-        if legend and ax.get_legend_handles_labels()[1]:
+        _handles, labels = ax.get_legend_handles_labels()
+        if legend and labels:
             ax.legend()
 
     return draw
 
 
 def loss_curves(fits: Fits, best: float | None = None, **look: Any) -> Panel:
-    """Each run's loss at each step. Given the least loss, `best`, show only the excess over it."""
+    """Each run's loss at each step. A closed form takes no steps, so its line is level.
+
+    Given the least loss, `best`, show only the excess over it.
+    """
     least = best or 0
+    longest = max((fit.steps for fit in fits.values() if fit.history), default=0)
+    every_step = np.geomspace(1, max(longest, 2))  # a level line needs some length
     series = {}
     for label, fit in fits.items():
         if fit.history:
-            step, loss, w = fit.history
+            step, loss = fit.history.step, fit.history.loss
             series[label] = step[step > 0], loss[step > 0] - least
+        else:
+            series[label] = every_step, np.full_like(every_step, fit.loss - least)
     ylabel = _("loss L") if best is None else _("loss above its minimum")
     look.setdefault("colours", style.by_method(fits))
     return lines(None, series, _("step"), ylabel, xscale="log", **look)
@@ -94,7 +107,8 @@ def misses(setting: Setting, fits: Fits, **look: Any) -> Panel:
 
 
 def _brief(value: float) -> str:
-    if value < 0.9995:
+    """An error in the few characters that fit a heat map's cell."""
+    if round(value, 3) < 1:
         return f"{value:.3f}".removeprefix("0")
     return number(value, 2) if value < 99 else ">99"
 
@@ -115,7 +129,7 @@ def heat_map(
         darkness = np.sqrt(np.log(cells / cells.min()) / np.log(DARKEST))
         ax.imshow(darkness, cmap="inferno_r", vmin=0, vmax=1, origin="lower", aspect="auto")
         for (i, j), value in np.ndenumerate(cells):
-            ink = "white" if darkness[i, j] > 0.42 else style.DATA
+            ink = "white" if darkness[i, j] > NEEDS_WHITE else style.DATA
             ax.text(j, i, _brief(value), ha="center", va="center", size=9, color=ink)
         ax.set_xticks(range(len(columns)), map(number, columns))
         ax.set_yticks(range(len(rows)), map(number, rows))

@@ -13,6 +13,7 @@ from ..language import _
 Face = tuple[str, int]  # a font file, and the index of a face in it
 
 DEFAULT = "DejaVu Sans"  # ships with matplotlib
+MOST_NAMED = 3  # of the characters that no font draws
 # Tried before the rest. Japanese and Korean fonts hold many of the same characters in other shapes.
 PREFERRED = (
     "Noto Sans CJK SC",
@@ -80,8 +81,8 @@ def choose(text: str, faces: Mapping[str, Face]) -> list[str]:
             chosen.append(family)
         missing -= drawn
     if missing:
-        first = min(missing, key=text.index)
-        named = f"{first!r} (U+{ord(first):04X})"
+        first = sorted(missing, key=text.index)[:MOST_NAMED]
+        named = _(", ").join(f"{character!r} (U+{ord(character):04X})" for character in first)
         raise ValueError(
             _(
                 "no installed font can draw {characters}; install one that can and try again: for "
@@ -117,7 +118,10 @@ def _matplotlib_faces() -> dict[str, Face]:
         font_manager.fontManager.ttflist,
         key=lambda entry: (entry.style != "normal", entry.weight not in (400, "normal")),
     )
-    return {entry.name: (entry.fname, getattr(entry, "index", 0)) for entry in reversed(entries)}
+    faces: dict[str, Face] = {}
+    for entry in entries:
+        faces.setdefault(entry.name, (entry.fname, getattr(entry, "index", 0)))
+    return faces
 
 
 def _register_new_fonts() -> None:

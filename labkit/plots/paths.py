@@ -18,9 +18,10 @@ NUMBERED = 9  # later steps lie too close together
 def ellipses(x: Array, centre: Array) -> Array:
     """The contours of a straight line's loss, around its minimiser, as one broken line."""
     R = np.linalg.qr(np.vander(x, 2, increasing=True), "r")  # ‖Rw‖ = ‖Xw‖ for every w
-    angle = np.append(np.linspace(0, 2 * np.pi, 120), np.nan)
+    angle = np.append(np.linspace(0, 2 * np.pi, 120), np.nan)  # the NaN lifts the pen
     ellipse = np.linalg.inv(R) @ [np.cos(angle), np.sin(angle)]
-    sizes = np.linalg.norm(R @ centre) * np.arange(1, 11) / 5
+    through_zero = np.linalg.norm(R @ centre)  # the size of the contour on which descent starts
+    sizes = through_zero * np.arange(1, 11) / 5
     return centre[:, None] + np.hstack([size * ellipse for size in sizes])
 
 

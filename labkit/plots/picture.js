@@ -1,6 +1,7 @@
 // <labkit-figure> lets the panels of the picture before it wrap, so that they need not shrink.
 // Each panel is a window on a copy of that picture. Where no script runs, the picture stays whole.
-customElements.get("labkit-figure") || customElements.define("labkit-figure", class extends HTMLElement {
+// Every figure brings this script, so the class is left unnamed and is defined only once.
+if (!customElements.get("labkit-figure")) customElements.define("labkit-figure", class extends HTMLElement {
   picture() {
     for (let node = this; node; node = node.parentElement) {
       const before = node.previousElementSibling;

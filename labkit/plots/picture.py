@@ -55,7 +55,9 @@ def figure(*panels: Panel, caption: str, columns: int | None = None) -> Picture:
     columns = columns or len(panels)
     rows = math.ceil(len(panels) / columns)
     inches = 5 if columns == 1 else 10  # a wider panel could not be read on a phone
-    height = (3.5 if columns < 3 and rows == 1 else 2.8) * rows
+    is_roomy = rows == 1 and columns <= 2
+    row_height = 3.5 if is_roomy else 2.8
+    height = row_height * rows
     width = inches * PIXELS_PER_INCH
     grid = f'data-width="{width}" data-columns="{columns}" data-panels="{len(panels)}"'
     wrapper = f"<labkit-figure {grid}></labkit-figure>"

@@ -37,6 +37,8 @@ ROLES = {  # by a Fit's method, or by the kind of error
 Fits = Mapping[str, Fit]
 Colours = Sequence[str | None]
 DASHES: list[Any] = ["-", (0, (5, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5))]
+SHORT_AXIS = 150  # a log axis whose ends have a smaller ratio has room for ticks at 2 and 5
+LEAST_PLAIN, MOST_PLAIN = 2e-4, 9e5  # the ticks of an axis between these are written out
 
 _SETTINGS: Any = {
     "font.size": 10.5,
@@ -78,7 +80,8 @@ def pens(colours: Colours) -> list[dict[str, Any]]:
     for i, colour in enumerate(colours):
         repeat = colours[:i].count(colour)
         pen = {"color": colour or tuple(ramp[repeat])}
-        if dash := repeat + (colour == DATA):
+        dash = repeat + 1 if colour == DATA else repeat  # a guide is never solid
+        if dash:
             pen["linestyle"] = DASHES[dash % len(DASHES)]
         chosen.append(pen)
     return chosen
@@ -86,8 +89,11 @@ def pens(colours: Colours) -> list[dict[str, Any]]:
 
 def log_ticks(low: float, high: float) -> dict[float, str]:
     """The ticks of a log axis, in plain characters, which draw much faster than typeset maths."""
-    locator = LogLocator(subs=(1, 2, 5) if high < 150 * low else (1,), numticks=7)
-    plain = low > 2e-4 and high < 9e5  # or else powers of ten throughout, not a mixture
+    multiples = (1, 2, 5) if high < SHORT_AXIS * low else (1,)
+    locator = LogLocator(subs=multiples, numticks=7)
+    plain = (
+        low > LEAST_PLAIN and high < MOST_PLAIN
+    )  # or else powers of ten throughout, not a mixture
     write = number if plain else scientific
     return {value: write(value) for value in locator.tick_values(low, high)}
 

@@ -35,6 +35,11 @@ def test_a_character_with_no_font_is_refused():
         families_for(f"x{UNASSIGNED}")
 
 
+def test_the_first_three_characters_with_no_font_are_named():
+    with pytest.raises(ValueError, match=r"U\+40003.*U\+40001.*U\+40002\); install"):
+        families_for("\U00040003\U00040001\U00040002\U00040000")
+
+
 def fresh_font(folder, characters):
     builder = FontBuilder(1000)
     builder.setupGlyphOrder([".notdef", "new"])
