@@ -16,6 +16,8 @@ from .cells import cell_options, citation
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 # Jupyter pairs even escaped dollar signs into a formula, unless a tag comes between them.
 DOLLAR = r"<span>\$</span>"
+LEAST_PLAIN = 1e-3  # a smaller number is written with a power of ten
+MOST_PLAIN = 1e6  # and so is one from here up
 
 
 def number(value: Any, digits: int = 3) -> str:
@@ -30,8 +32,10 @@ def number(value: Any, digits: int = 3) -> str:
         return value
     if hasattr(value, "__index__"):
         return f"{value:,}".replace("-", "−")
-    rounded = float(f"{value:.{digits}g}") + 0.0
-    if math.isfinite(rounded) and rounded and not 1e-3 <= abs(rounded) < 1e6:
+    rounded = float(f"{value:.{digits}g}")
+    if rounded == 0:
+        return "0"  # never −0
+    if math.isfinite(rounded) and not LEAST_PLAIN <= abs(rounded) < MOST_PLAIN:
         return scientific(value, digits)
     return f"{rounded:,.12g}".replace("inf", "∞").replace("-", "−")
 
@@ -45,15 +49,38 @@ def scientific(value: float, digits: int = 3) -> str:
 
 
 def formula(f: Callable[..., Any]) -> str:
-    """What a lambda or a NumPy function returns, as Markdown code; or else nothing."""
+    """What a function of one expression returns, as Markdown code; or else nothing."""
     if isinstance(f, np.ufunc):
         return f"`np.{f.__name__}(x)`"
     try:
-        tree = ast.parse(textwrap.dedent(inspect.getsource(f)))
+        tree = ast.parse(_source_of(f))
     except (OSError, TypeError, SyntaxError):
         return ""
-    found = [node.body for node in ast.walk(tree) if isinstance(node, ast.Lambda)]
-    return f"`{ast.unparse(found[0])}`" if len(found) == 1 else ""
+    is_lambda = getattr(f, "__name__", "") == "<lambda>"
+    expression = _lambda_body(tree) if is_lambda else _returned(tree.body[0])
+    return f"`{ast.unparse(expression)}`" if expression else ""
+
+
+def _source_of(function: Callable[..., Any]) -> str:
+    return textwrap.dedent(inspect.getsource(function))
+
+
+def _lambda_body(line: ast.Module) -> ast.expr | None:
+    """Python gives a lambda's whole line, so two on one line cannot be told apart."""
+    bodies = [node.body for node in ast.walk(line) if isinstance(node, ast.Lambda)]
+    return bodies[0] if len(bodies) == 1 else None
+
+
+def _returned(definition: ast.stmt) -> ast.expr | None:
+    """What a `def` returns, if it does nothing first and no decorator may change it."""
+    if not isinstance(definition, ast.FunctionDef) or definition.decorator_list:
+        return None
+    statements = definition.body
+    if ast.get_docstring(definition) is not None:
+        statements = statements[1:]
+    if statements and isinstance(statements[0], ast.Return):
+        return statements[0].value
+    return None
 
 
 def printable(text: str) -> str:
@@ -64,7 +91,8 @@ def printable(text: str) -> str:
 def plain(text: str) -> str:
     """Escape text for Markdown, so that it stays text, on one line."""
     words = re.sub(r"[\x00-\x1f\x7f]", " ", text).split()
-    return re.sub(r"[\\`*_\[\]<>&|~#]", r"\\\g<0>", " ".join(words)).replace("$", DOLLAR)
+    escaped = re.sub(r"[\\`*_\[\]<>&|~#]", r"\\\g<0>", " ".join(words))
+    return escaped.replace("$", DOLLAR)
 
 
 def claim(holds: Any, finding: str) -> str:
@@ -104,7 +132,8 @@ def table(
     header: Sequence[Any], rows: Iterable[Sequence[Any]], digits: int = 3, caption: str = ""
 ) -> None:
     """Show a table of numbers. The `caption` is for the report."""
-    names, *cells = ([number(cell, digits) for cell in row] for row in [header, *rows])
+    names = [number(name, digits) for name in header]
+    cells = [[number(cell, digits) for cell in row] for row in rows]
     say(markdown_table(names, cells, "--:"), caption=caption)
     if cited := citation("tbl"):
         say(f"*{plain(caption)}* `{cited}`" if caption else f"`{cited}`", role="caption")
@@ -112,4 +141,4 @@ def table(
 
 def source(function: Callable[..., Any]) -> None:
     """Show the code that labkit really runs."""
-    say(f"```python\n{inspect.getsource(function)}```")
+    say(f"```python\n{_source_of(function)}```")

@@ -35,6 +35,9 @@ def test_a_slip_in_the_settings_is_named(tmp_path, line, message):
     "lines, shown",
     [
         ("UNIT = UNIT.but(f=lambda x: np.cos(6*x), n=12)", "`np.cos(6 * x)` (12 "),
+        ("def f(x):\n    return x**2\nUNIT = UNIT.but(f=f)", "`x ** 2`"),
+        ("def f(x):\n    'A bowl.'\n    return x**2\nUNIT = UNIT.but(f=f)", "`x ** 2`"),
+        ("def f(x):\n    g = lambda t: t\n    return -g(x)\nUNIT = UNIT.but(f=f)", "a curve of"),
         ("def f(x):\n    x = 2 * x\n    return x\nUNIT = UNIT.but(f=f)", "a curve of our own"),
         ("f = lambda x: x; g = lambda x: -x\nUNIT = UNIT.but(f=g)", "a curve of our own"),
         ("UNIT = UNIT.but(f=np.tanh)", "`np.tanh(x)`"),
