@@ -11,7 +11,7 @@ import numpy as np
 
 from .basis import Basis, closest_at_ends, spread_over
 from .checks import Data
-from .floats import BLOCK, IN_CACHE, Array, blocks
+from .floats import BLOCK, EPS, IN_CACHE, Array, blocks, triangle
 
 SAMPLE = 1000  # the nodes are chosen from this many points, unless that proves too few
 COVERED = 0.9  # a sample that spans less of x than this has missed a tail
@@ -25,25 +25,44 @@ FAINT = 1e-4  # an rss below this fraction of Σy² has lost too many digits to 
 
 def reduce(points: Data, level: float, terms: int) -> tuple[Basis, Array, float]:
     """The basis; the triangle [[R, z], [0, √rss]]; and how much the sums magnified rounding."""
-    x = points.x
     sample, weights = _sample(points)
-    basis = spread_over(x[sample].astype(float), terms, weights)
+    basis = spread_over(points.x[sample].astype(float), terms, weights)
     condition = np.inf
+    guess = None
     if len(basis.nodes) == terms:
-        U, condition = _factor(_sums(points, level, basis))
+        guess = _near_perfect_fit(points, sample, level, basis)
+        U, condition = _factor(_sums(points, level, basis, guess))
     if not condition < TWO_PASSES:  # the sample missed a rare level, or a cluster
-        chosen = sample[:0]
-        for block in blocks(len(x)):
-            rivals = np.append(np.arange(*block.indices(len(x))), chosen)
-            values = x[rivals].astype(float)
-            basis = spread_over(values, terms, points.weights(rivals))
-            chosen = rivals[[np.argmax(values == node) for node in basis.nodes]]
+        basis = _spread_over_all(points, terms)
+        guess = None
         U, condition = _factor(_sums(points, level, basis))
-    if condition < ONE_PASS and U[-1, -1] ** 2 >= FAINT * (U[:, -1] @ U[:, -1]):
+
+    summed = U[:, -1] @ U[:, -1]  # Σ(y − level − guess)², from which the rss was left over
+    if guess is not None:
+        U[:-1, -1] += U[:-1, :-1] @ guess  # z for y − level itself
+    rss = U[-1, -1] ** 2
+    unseen = EPS**2 * (U[:, -1] @ U[:, -1])  # an rss that the rounding of y alone would make
+    if condition < ONE_PASS and rss + unseen >= FAINT * summed:
         return basis, U, condition
+
     U[-1, -1] = 1  # so that its inverse turns the last column into the residuals
-    again, condition = _factor(_sums(points, level, basis, mix=np.linalg.inv(U).T))
+    orthogonalise = np.linalg.inv(U).T
+    again, condition = _factor(_sums(points, level, basis, mix=orthogonalise))
     return basis, again @ U, condition
+
+
+def _spread_over_all(points: Data, terms: int) -> Basis:
+    """Choose the nodes from every point: each block competes with the nodes chosen so far."""
+    x = points.x
+    chosen = np.array([], int)
+    for block in blocks(len(x)):
+        newcomers = np.arange(*block.indices(len(x)))
+        rivals = np.append(newcomers, chosen)
+        values = x[rivals].astype(float)
+        basis = spread_over(values, terms, points.weights(rivals))
+        winners = [np.argmax(values == node) for node in basis.nodes]
+        chosen = rivals[winners]
+    return basis
 
 
 def _sample(points: Data) -> tuple[Array, Any]:
@@ -59,6 +78,23 @@ def _sample(points: Data) -> tuple[Array, Any]:
     return sample, points.weights(sample) * np.sqrt(stands_for)
 
 
+def _near_perfect_fit(points: Data, sample: Array, level: float, basis: Basis) -> Array | None:
+    """The sample's fit, if it leaves so little that the sums would lose it to cancellation.
+
+    With that curve taken off y, the rss keeps its digits, and no second pass is needed.
+    """
+    A = basis.at(points.x[sample])
+    A[-1] = np.subtract(points.y[sample], level, dtype=float)
+    U, condition = _factor(A @ A.T)
+    if not np.isfinite(condition):
+        return None
+    rss = U[-1, -1] ** 2
+    if rss >= FAINT * (A[-1] @ A[-1]):
+        return None
+    U = triangle(A.T)  # slower than Cholesky, but right to the last digits
+    return np.linalg.solve(U[:-1, :-1], U[:-1, -1])
+
+
 def _factor(sums: Array) -> tuple[Array, float]:
     """The triangle U with UᵀU = sums, and the condition number of their basis part."""
     U = np.zeros_like(sums)
@@ -67,37 +103,52 @@ def _factor(sums: Array) -> tuple[Array, float]:
         inverse = np.linalg.inv(U[:-1, :-1])
     except np.linalg.LinAlgError:
         return U, np.inf
-    z = U[:-1, -1] = sums[-1, :-1] @ inverse
+    z = sums[-1, :-1] @ inverse
+    U[:-1, -1] = z
     U[-1, -1] = np.sqrt(max(sums[-1, -1] - z @ z, 0))
     return U, float(sums.diagonal()[:-1] @ np.vecdot(inverse, inverse))
 
 
-def _sums(points: Data, level: float, basis: Basis, mix: Array | None = None) -> Array:
-    """AAᵀ, or that for `mix`·A. A has a row for each polynomial, and one for y − level."""
+def _aligned_ones(rows: int, width: int) -> Array:
+    """An array of 1s in which each row starts on a cache line, and is followed by a spare one."""
+    stride = width + CACHE_LINE
+    memory = np.ones(rows * stride + CACHE_LINE)
+    address = memory.ctypes.data // memory.itemsize
+    start = -address % CACHE_LINE
+    aligned = memory[start : start + rows * stride]
+    return aligned.reshape(rows, stride)[:, :width]
+
+
+def _sums(
+    points: Data, level: float, basis: Basis, guess: Array | None = None, mix: Array | None = None
+) -> Array:
+    """AAᵀ, or that for `mix`·A. A has a row for each polynomial, and one for y − level − guess."""
     x = points.x
     rows = len(basis.nodes) + 1
     at_once = min(len(x), max(BLOCK, IN_CACHE / rows))
     width = TILE * math.ceil(at_once / TILE)
-    memory = np.ones(rows * (width + CACHE_LINE) + CACHE_LINE)
-    start = -(memory.ctypes.data // memory.itemsize) % CACHE_LINE
-    A = memory[start : start - CACHE_LINE].reshape(rows, -1)[:, :width]
+    A = _aligned_ones(rows, width)
     tiles = A.reshape(rows, -1, TILE).transpose(1, 0, 2)
     basis = basis.up_to(rows - 2)
     sums = np.zeros((rows, rows))
     total = 0.0  # of the squared weights
     with np.errstate(all="ignore"):  # an overflow fails the test of the condition number
         for block in blocks(len(x), width):
-            if (count := min(width, len(x) - block.start)) < width:
+            count = min(width, len(x) - block.start)
+            if count < width:
                 A[:, count:] = 0
             basis.at(x[block], A[:, :count])
             np.subtract(points.y[block], level, A[-1, :count], dtype=float)
             if points.sigma is not None:
                 A[0, :count] = 1
                 A[:, :count] *= points.weights(block)
+            if guess is not None:
+                A[-1] -= guess @ A[:-1]
             total += count if points.sigma is None else A[0] @ A[0]
             mixed = tiles if mix is None else mix @ tiles
             # Leaving out the row of 1s keeps NumPy from a slower routine for AAᵀ.
             sums[1:] += (mixed[:, 1:] @ mixed.mT).sum(axis=0)
             del mixed  # or two blocks' worth would be held at once
-    sums[0] = np.append(total * (1 if mix is None else mix[0, 0] ** 2), sums[1:, 0])
+    sums[0, 1:] = sums[1:, 0]
+    sums[0, 0] = total if mix is None else total * mix[0, 0] ** 2
     return sums

@@ -6,6 +6,7 @@ import truth
 
 import labkit as lk
 from labkit.experiments import UNIT, WIDE
+from labkit.numerics import reduction
 
 SOLVERS = [lk.ridge, lk.gradient_descent, lk.conjugate_gradient]
 
@@ -204,3 +205,25 @@ def test_leave_one_out_of_wild_penalised_fits():
     x, y, lams = 4.0 * np.arange(8), np.arange(8) % 3, [2.0**-40, 1]
     expected = [truth.leave_one_out(x, y, 16, lam) for lam in lams]
     np.testing.assert_allclose(lk.ridge_path(x, y, 16, lams).loo_rms, expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize("noise", [0, 1e-9, 1e-4])
+@pytest.mark.parametrize("degree", [3, 9])
+def test_hardly_any_noise_takes_one_pass_and_loses_no_digits(monkeypatch, degree, noise):
+    passes = []
+    sums = reduction._sums
+
+    def counted(*arguments, **options):
+        passes.append(arguments)
+        return sums(*arguments, **options)
+
+    monkeypatch.setattr(reduction, "_sums", counted)
+    rng = np.random.default_rng(degree)
+    x = short(rng.uniform(0, 1, 3000))
+    y = 1 + x - 3 * x**3 + noise * rng.normal(size=len(x))
+    fit = lk.ols(x, y, degree)
+    w = truth.coefficients(x, y, degree)
+    assert len(passes) == 1
+    assert truth.gap(fit, w, x) < 1e-14
+    true_rms = np.sqrt(np.mean((truth.curve(w, x) - y) ** 2))
+    assert fit.rms == pytest.approx(true_rms, rel=1e-12, abs=1e-15)
