@@ -84,8 +84,12 @@ def test_githubs_markdown_leaves_a_formula_alone(tex, form):
 @pytest.mark.parametrize(
     "tex, respelled",
     [
-        (r"(a-b)^2 + \left(c\right)", r"\text{(}a-b\text{)}^2 + \left(c\right)"),
+        (r"(a-b)^2 + \left(c\right)", r"\left(a-b\right)^2 + \left(c\right)"),
         (r"|w| p(a|b)", r"\text{|}w\text{|} p\text{(}a\text{|}b\text{)}"),
+        (r"|w|^2 p(a|b)_j", r"\left|w\right|^2 p\left(a\text{|}b\right)_j"),
+        (r"f|_0 + g|_1", r"f\text{|}_0 + g\text{|}_1"),
+        (r"(a & b)^2", r"\text{(}a & b\text{)}^2"),
+        (r"(\begin{matrix}a&b\end{matrix})^T", r"\left(\begin{matrix}a&b\end{matrix}\right)^T"),
         (r"r'^\top w^*", r"{r'}^\top w^{\text{*}}"),
         (r"\sqrt[3]{a} \text{(b)}", None),
         (r"\frac{(c}{d)}", r"\frac{\text{(}c}{d\text{)}}"),
@@ -146,11 +150,14 @@ def test_nothing_is_fetched(home, no_kernel):
     assert asked == [] and all(tag["src"].startswith("data:") for tag in page.find_all(src=True))
 
 
-def test_what_typst_rejects_is_refused_in_its_words(home, no_kernel, monkeypatch):
+@pytest.mark.parametrize(
+    "rejected, place", [(b"Culprit", "01_a.ipynb, cell 2"), (b"Contents", "the PDF")]
+)
+def test_what_typst_rejects_is_traced_to_its_cell(home, no_kernel, monkeypatch, rejected, place):
     real = typeset._render
-    monkeypatch.setattr(typeset, "_render", lambda *a: real(*a).replace(b"Culprit", b"#nosuch"))
+    monkeypatch.setattr(typeset, "_render", lambda *a: real(*a).replace(rejected, b"#nosuch"))
     write(home, "01_a", text("Fine", "report:first"), text("Culprit", "report:first"))
-    with pytest.raises(ValueError, match="cannot typeset the PDF: .*nosuch"):
+    with pytest.raises(ValueError, match=f"cannot typeset {place}.*: .*nosuch"):
         build.build(home, formats=["pdf"])
 
 

@@ -19,6 +19,7 @@ from labkit.report.cells import Report
 from labkit.report.formats import word
 from labkit.report.formats.typeset import WORDS, typeset
 from labkit.report.markdown import portable
+from labkit.report.tex import modern
 from labkit.text import plain
 from scripts import browser
 
@@ -213,6 +214,57 @@ def test_macros_are_typeset(source):
     made = typeset(report, EVERY)
     assert report.notes == {}
     assert "\\" not in pages(made["report.pdf"])[-1] and "<m:oMath>" in part(made["report.docx"])
+
+
+@pytest.mark.parametrize(
+    "tex, respelled",
+    [
+        (r"{\bf \left( X \right)} y", r"{\mathbf{\left( X \right)}} y"),
+        (r"\left( \bf X \right) y", r"\left( \mathbf{X }\right) y"),
+        (r"{\bf a_{b_{c_{d}}}} e", r"{\mathbf{a_{b_{c_{d}}}}} e"),
+        (r"\rm a {\bf b} c \it d", r"\mathrm{a {\mathbf{b}} c }\mathit{d}"),
+        (r"\bf\begin{matrix}a&b\end{matrix}", r"\mathbf{\begin{matrix}a&b\end{matrix}}"),
+        (r"\begin{matrix}\bf a&b\\it\end{matrix}", r"\begin{matrix}\mathbf{a}&b\\it\end{matrix}"),
+        (r"\norm{\bf w} + x", r"\lVert \mathbf{w}\rVert  + x"),
+    ],
+)
+def test_a_font_switch_acts_to_the_end_of_its_group(tex, respelled):
+    assert modern(tex) == respelled
+
+
+def word_formula(tex):
+    """The formula's element in a Word file, with no namespaces."""
+    report = Report(COVER + BODY + portable(f"${tex}$", 3, None, for_pandoc=True))
+    document = part(typeset(report, ["docx"])["report.docx"])
+    formula = re.search("<m:oMath>.*</m:oMath>", document, re.DOTALL)[0]
+    return ElementTree.fromstring(re.sub(r"\b[mw]:", "", formula))
+
+
+@pytest.mark.parametrize("tex", ["(A+B)^{-1}", "[A+B]^2", "|A+B|^2", r"\bigl(A+B\bigr)^2"])
+def test_word_puts_a_power_on_all_that_the_brackets_hold(tex):
+    base = word_formula(tex).find("sSup/e/d")
+    assert "".join(base.itertext()) == "A+B"
+
+
+@needs_office
+def test_libreoffice_draws_every_bracket_and_bar(tmp_path):
+    formulas = [
+        r"(A+B)^{-1} + [0,1)^2 + p(a|b)^2 + |a| + |b|^2 + (w^*)^2 + (\cdot)^T",
+        r"f(x)|_{x=0} + g(x)|_{x=1} + |a|",
+        r"(+) + (*) + (-)^n + (=)_1 + ()^2",
+        r"\hat(x)^2 + x^(i)_j + \frac{(c}{d)^2}",
+    ]
+    source = "\n\n".join(f"$${tex} + Z$$" for tex in formulas)
+    report = Report(COVER + BODY + portable(source, 3, None, for_pandoc=True))
+    drawn = printed(typeset(report, ["docx"])["report.docx"], tmp_path)[-1]
+    assert "¿" not in drawn and "\\" not in drawn
+    assert drawn.count("Z") == len(formulas)  # none was cut short
+
+
+def test_bold_reaches_inside_brackets_in_word():
+    runs = word_formula(r"{\bf \left( X \right)} y").iter("r")
+    bold = [run.findtext("t") for run in runs if run.find("rPr/sty[@val='bi']") is not None]
+    assert bold == ["X"]
 
 
 @pytest.mark.skipif(

@@ -36,8 +36,12 @@ local function inline_html(inlines)
     elseif styles[tag] and #open > 1 then
       local content = table.remove(open)
       open[#open]:insert(styles[tag](content))
+    elseif tag == "br" then
+      open[#open]:insert(pandoc.LineBreak())
+    elseif not raw then
+      open[#open]:insert(inline)
     elseif tag ~= "span" then  -- which only shields a dollar sign
-      open[#open]:insert(tag == "br" and pandoc.LineBreak() or raw and pandoc.Str(raw) or inline)
+      open[#open]:insert(pandoc.Str(raw))
     end
   end
   for index = 2, #open do open[1]:extend(open[index]) end
@@ -177,7 +181,11 @@ local function take_cover(blocks, meta)
   local fields, abstract = pandoc.List(), pandoc.Blocks {}
   while blocks[1] and blocks[1].t ~= "Header" do
     local block = blocks:remove(1)
-    if block.t == "BulletList" then fields:extend(block.content:map(field)) else abstract:insert(block) end
+    if block.t == "BulletList" then
+      fields:extend(block.content:map(field))
+    else
+      abstract:insert(block)
+    end
   end
   meta.fields, meta.abstract = fields, abstract
 end
@@ -201,7 +209,11 @@ end
 local function compact_appendix(blocks)
   local start
   for index, block in ipairs(blocks) do
-    if is_numbered(block) then start = nil elseif is_section(block) then start = start or index end
+    if is_numbered(block) then
+      start = nil
+    elseif is_section(block) and not start then
+      start = index
+    end
   end
   if not start or start == 1 then return end
   for index = start, #blocks do
@@ -288,9 +300,10 @@ local LONGEST_CELL, PADDING = 40, 4  -- in letters
 local MOST_ROWS_KEPT = 15  -- a longer table may break across pages
 
 local function style_row(row, style)
+  local function in_style(text) return styled(style, text.content) end
   for _, cell in ipairs(row.cells) do
     if #cell.contents == 0 then cell.contents = { pandoc.Plain { word("<w:r/>") } } end
-    cell.contents = pandoc.Blocks(cell.contents):walk { Plain = function(text) return styled(style, text.content) end }
+    cell.contents = pandoc.Blocks(cell.contents):walk { Plain = in_style }
   end
 end
 
@@ -308,7 +321,8 @@ local function fitted(grid)
   for column, spec in ipairs(grid.colspecs) do spec[2] = (needs[column] or 1) / total end
   for _, row in ipairs(grid.head.rows) do style_row(row, "Table Heading") end
   for index, row in ipairs(body) do
-    style_row(row, index < #body and #body <= MOST_ROWS_KEPT and "Table Text Kept" or "Table Text")
+    local stays_with_next = index < #body and #body <= MOST_ROWS_KEPT
+    style_row(row, stays_with_next and "Table Text Kept" or "Table Text")
   end
   return grid
 end

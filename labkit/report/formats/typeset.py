@@ -75,9 +75,28 @@ def typeset(
             try:
                 documents["report.pdf"] = _pdf(tree, folder)
             except typst.TypstError as error:
-                problem = _("cannot typeset the PDF: {problem}", problem=error.message)
+                place = _rejected_place(report, folder)
+                problem = _("cannot typeset {place}: {problem}", place=place, problem=error.message)
                 raise ValueError(problem) from error
     return documents
+
+
+def _rejected_place(report: Report, folder: Path) -> str:
+    """Name the first cell that Typst rejects when it stands alone, or else the PDF as a whole."""
+    if _is_accepted("", folder):  # or every cell would fail, through no fault of its own
+        for place, passage in report.passages.items():
+            if not _is_accepted(passage, folder):
+                return place
+    return _("the PDF")
+
+
+def _is_accepted(passage: str, folder: Path) -> bool:
+    alone = Report(f"# Title\n\n## Section\n\n{passage}")
+    try:
+        _pdf(_read(alone), folder)
+    except typst.TypstError:
+        return False
+    return True
 
 
 def check_fonts(texts: Mapping[str, str]) -> None:
@@ -185,7 +204,9 @@ def _read(report: Report) -> str:
     tree = _pandoc(report.text, "json", "--lua-filter=macros.lua", reader=READER)
     document, formulas = _with_formulas(tree)
     divider = {"t": "RawBlock", "c": ["typst", "\f"]}
-    blocks = [block for node in formulas for block in ({"t": "Para", "c": [node]}, divider)]
+    blocks = []
+    for node in formulas:
+        blocks += [{"t": "Para", "c": [node]}, divider]
     apart = json.dumps(document | {"blocks": blocks})
     translations = _pandoc(apart, "typst", "--lua-filter=maths.lua").decode().split("\f")
     compiler = typst.Compiler(font_paths=_font_book())

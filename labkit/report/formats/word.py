@@ -13,7 +13,12 @@ DOCUMENT = "word/document.xml"
 LINKS = "word/_rels/document.xml.rels"
 NEEDED = (STYLES, DOCUMENT, LINKS)
 
-STYLE = r'(?s)(<w:style [^>]*styleId="([^"]*)"[^>]*>\s*<w:name w:val="([^"]*)".*?</w:style>)'
+STYLE = re.compile(
+    r'<w:style [^>]*styleId="(?P<id>[^"]*)"[^>]*>\s*'  # <w:style w:styleId="a">
+    r'<w:name w:val="(?P<name>[^"]*)"'  # <w:name w:val="Normal"
+    r".*?</w:style>",
+    re.DOTALL,
+)
 PAGE_FIELD = rb'(instrText[^>]*>|instr=")\s*PAGE\b'
 # The space under it keeps it off the paper's edge, where a page with no footer would put it.
 PAGE_NUMBER = b"""<w:p><w:pPr><w:spacing w:after="400"/><w:jc w:val="center"/></w:pPr>
@@ -54,11 +59,14 @@ def _read(reference: Path) -> dict[str, bytes]:
 
 def _with_our_styles(styles: str) -> str:
     """Styles are matched by name, since Word in Chinese gives "Normal" the id "a"."""
-    ids = {name.lower(): key for style, key, name in re.findall(STYLE, styles)}
-    for style, key, name in re.findall(STYLE, (HERE / "styles.xml").read_text("utf-8")):
-        if name.lower() not in ids:
-            ids[name.lower()] = key
-            styles = styles.replace("</w:styles>", style.format_map(ids) + "</w:styles>")
+    ids = {style["name"].lower(): style["id"] for style in STYLE.finditer(styles)}
+    ours = (HERE / "styles.xml").read_text("utf-8")
+    for style in STYLE.finditer(ours):
+        name = style["name"].lower()
+        if name not in ids:
+            ids[name] = style["id"]
+            definition = style[0].format_map(ids)  # it refers to other styles by {name}
+            styles = styles.replace("</w:styles>", definition + "</w:styles>")
     return styles
 
 
