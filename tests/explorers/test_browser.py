@@ -104,6 +104,26 @@ class TestOnOnePage:
         page.wait_for_timeout(500)
         assert right.bounding_box()["y"] > left.bounding_box()["y"] and text_height(page) > 12
 
+    def test_a_slider_keeps_plain_keys_and_leaves_shortcuts_to_jupyter(self, page):
+        def is_save(response):
+            return response.request.method == "PUT" and "/api/contents/" in response.url
+
+        browser.run(page, EXPLORE)
+        slider = page.get_by_role("slider", name="degree")
+        for degree, focused in (8, slider), (7, box(page, "N")), (6, slider):
+            slider.press("ArrowLeft")
+            shows(page, degree=degree)
+            with page.expect_response(is_save) as saving:
+                focused.press("ControlOrMeta+s")
+            assert saving.value.ok
+
+        for key in "b", "d", "d", "m", "ArrowUp":  # Jupyter would add, delete and change a cell
+            slider.press(key)
+        shows(page, degree=7)
+        expect(page.locator(".jp-Cell")).to_have_count(1)
+        slider.press("ControlOrMeta+Enter")
+        shows(page)
+
     def test_a_typed_value_counts_when_the_box_is_left_by_a_drag(self, page):
         browser.run(page, "import labkit as lk\nlk.explore(lam=1e-5)")
         slider = page.get_by_role("slider", name="degree").bounding_box()
