@@ -39,7 +39,7 @@ Each time is the best of up to seven turns, taken alternately. Both sides start 
 coefficients are read. Unless the row says otherwise, x is evenly spread, y is noisy and λ is 0.001.
 
 On a million points the peers are polars-ds's `lin_reg`, and NumPy's normal equations on
-`chebvander`. On noise-free data labkit takes a second pass, and on x with a long tail a little more
+`chebvander`. On noise-free data, and on x with a long tail, labkit does a little more
 work, to keep digits that those peers lose.
 
 An "at worst" row is the slowest of 90 cases: 10 to 1,000 points; degrees 3 to 25; with and without
