@@ -232,7 +232,7 @@ class Prediction:
             return Verdict(
                 _("Not attempted yet"), _("Write your prediction, then run this cell again.")
             )
-        if not isinstance(answer, Real):
+        if not isinstance(answer, Real) or np.isnan(float(answer)):
             return _wrong(_("The prediction should be a single number."))
         guess = float(answer)
         measured = self.measure()

@@ -122,7 +122,7 @@ class Explorer:
         self.redraw()
 
     def redraw(self, change: object = None) -> None:
-        """Draw the current settings. A refusal is written in their place."""
+        """Draw the current settings. A refusal, or an error, is written in their place."""
         values = {name: control.value for name, control in self.controls.items()}
         data = {name: values.pop(name) for name in ("n", "noise") if name in values}
         seed = (*self._seed, self._draws) if self._draws else tuple(self._seed)
@@ -131,6 +131,9 @@ class Explorer:
             self._show(self.scene(self._draw, **values))
         except ValueError as refusal:
             self._show(Frame([], _("No fit"), str(refusal)))
+        except Exception as error:  # a widget's traceback goes only to the log
+            self._show(Frame([], _("Error"), f"{type(error).__name__}: {error}"))
+            raise
 
     def _show(self, frame: Frame, refusal: str = "") -> None:
         inputs: dict[str, list] = {}

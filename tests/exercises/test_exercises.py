@@ -219,6 +219,7 @@ def loop(update):
         ("cg_step", lambda A, w, r, p: (w + r @ r / (p @ A @ p) * p, r, p), "for r, where"),
         ("rms", 0.3, "function itself"),
         ("noise_floor", "low", "single number"),
+        ("noise_floor", np.nan, "single number"),
         ("noise_floor", 0, "larger"),
     ],
 )

@@ -223,6 +223,14 @@ def test_a_refusal_is_shown():
     assert "every x is 1" in lk.explore([1, 1, 1], [1, 2, 3]).text
 
 
+def test_an_unexpected_error_is_shown_and_raised():
+    explorer = lk.explore()
+    explorer.scene = lambda draw, **values: 1 / 0
+    with pytest.raises(ZeroDivisionError):
+        explorer.controls["degree"].value = 2
+    assert "ZeroDivisionError" in explorer.text and explorer.frame.panels == []
+
+
 def my_ols(X, y, lam):
     return np.linalg.solve(X.T @ X, X.T @ y)
 
