@@ -43,7 +43,7 @@ wheels: $(VENV)/has-test
 	"$(PY)" scripts/check_wheels.py
 
 notebooks: $(VENV)/has-lab
-	"$(PY)" scripts/refresh_notebooks.py $(ARGS)
+	"$(PY)" -m scripts.refresh_notebooks $(ARGS)
 
 catalogue: $(VENV)/has-lab
 	"$(PY)" -m scripts.catalogue $(ARGS)

@@ -12,6 +12,7 @@ from labkit.exercises import EXERCISES
 from labkit.folder.translating import swap_in_code, swap_in_notebook
 from labkit.folder.workspace import PACKAGE, shipped_notebooks
 from labkit.language import LANGUAGES, LOCALE
+from scripts.originals import record_originals
 
 # Strings and comments in the notebooks that are for programs, and not for people.
 CODE = {*EXERCISES, "even", "random", "log", "symlog", "linear", "diverged", "ols", "file"}
@@ -67,6 +68,7 @@ def main() -> None:
             write_po(file, new, width=None, omit_header=True)
         missing = sum(not entry.string for entry in new if entry.id)
         print(f"{path.relative_to(PACKAGE.parent)}: {missing} of {len(new)} left to translate")
+    record_originals()
 
 
 if __name__ == "__main__":

@@ -1,18 +1,16 @@
 """Run the lab's notebooks, or those named, and save their outputs in a form fit to commit."""
 
 import argparse
-import json
 import os
 import sys
 from pathlib import Path
 
 import nbformat
 
-from labkit import __version__
-from labkit.folder.authorship import SHIPPED, checksum
 from labkit.folder.notebook import WIDGET, Notebook
 from labkit.folder.workspace import PACKAGE, shipped_notebooks
 from labkit.report.execute import execute
+from scripts.originals import record_originals
 
 # All that JupyterLab needs. The rest is widget state, or describes the machine that ran it.
 METADATA = {
@@ -44,20 +42,13 @@ def save(notebook: Notebook) -> None:
     notebook.path.write_text(nbformat.writes(notebook.node) + "\n", encoding="utf-8", newline="\n")
 
 
-def record_checksums() -> None:
-    """Note this version's cells, so that no report takes one of them for a student's."""
-    cells = [cell for path in shipped_notebooks() for cell in Notebook.read(path).node.cells]
-    releases = json.loads(SHIPPED.read_bytes())
-    releases[__version__] = " ".join(sorted(set(map(checksum, cells))))
-    SHIPPED.write_text(json.dumps(releases, indent=1) + "\n", encoding="utf-8", newline="\n")
-
-
 def main() -> None:
     """Save nothing unless every notebook runs."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="*", type=Path, metavar="NOTEBOOK")
+    paths = parser.parse_args().paths
     try:
-        notebooks = [Notebook.read(p) for p in parser.parse_args().paths or shipped_notebooks()]
+        notebooks = [Notebook.read(p) for p in paths or shipped_notebooks()]
         execute(notebooks)
         for notebook in notebooks:
             check_portable(notebook)
@@ -67,7 +58,8 @@ def main() -> None:
         sys.exit(130)
     for notebook in notebooks:
         save(notebook)
-    record_checksums()
+    if not paths:
+        record_originals()
 
 
 if __name__ == "__main__":

@@ -36,4 +36,4 @@ def home(tmp_path, tmp_path_factory, monkeypatch):
 @pytest.fixture
 def no_kernel(monkeypatch):
     """Build from the outputs that the cells were given."""
-    monkeypatch.setattr(build, "execute", lambda notebooks, shown: None)
+    monkeypatch.setattr(build, "execute", lambda notebooks, **options: None)

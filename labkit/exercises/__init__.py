@@ -6,7 +6,7 @@ from typing import Any
 from ..folder.settings import my_settings
 from . import fitting, iterating, predictions
 from .checker import Exercise, Prediction, Verdict
-from .mine import my_solvers
+from .mine import LOADING, my_solvers
 from .solvers import count_steps, overfit, side_by_side, try_out
 
 __all__ = [
@@ -37,4 +37,6 @@ def check(name: str, answer: Any, *, hint: bool = True) -> Verdict:
     """
     if name not in EXERCISES:
         raise ValueError(f"there is no exercise {name!r}; choose from {', '.join(EXERCISES)}")
+    if loading := LOADING.get():
+        loading.checked.append((name, answer))
     return replace(EXERCISES[name].judge(answer, hint), exercise=name)

@@ -21,6 +21,7 @@ from ..plots.picture import Panel
 from ..text import number, plain, say, table
 from .checker import Function
 from .guard import SECONDS, TooSlow, guarded
+from .mine import NoSolver, NotYet
 
 NAMES = {"degree": _("degree"), "lam": "λ", "lr": _("rate"), "steps": _("steps")}
 LEGENDS = {"degree": _("degree {0}"), "lam": "λ {0}", "lr": _("rate {0}"), "steps": _("steps {0}")}
@@ -72,6 +73,21 @@ def _quietly(text: str) -> None:
     say(f"*{text}*", role="hint")  # which the report leaves out
 
 
+def _fetch(solvers: Solvers, *names: str) -> dict[str, Function]:
+    """Those of the named solvers that can be had. For each of the others, say why not."""
+    found = {}
+    for name in names:
+        try:
+            found[name] = solvers[name]
+        except NotYet as error:
+            _quietly(plain(str(error)))
+        except NoSolver as error:
+            say(plain(str(error)), problem=str(error))  # which the build repeats
+        except KeyError:  # a plain dictionary has only those that were put in it
+            continue
+    return found
+
+
 @np.errstate(all="ignore")
 def try_out(solve: Function, setting: Setting, seed: Seed, n: Sequence[int], **grid: Any) -> None:
     """Run a solver at each N, `degree` and `lam`; and descent at each `lr` and `steps`."""
@@ -117,21 +133,18 @@ def side_by_side(
     fits = {}
     colours = []
     rows = []
-    for name, solve in solvers.items():
+    for name, solve in _fetch(solvers, *LABELS).items():
         penalty = 0 if name == "OLS" else lam
         own = run if name == "GD" else {}
         fit, results = _trial(solve, setting, x, y, degree, penalty, **own)
         if isinstance(fit, NotWritten):
+            _quietly(_("Your {name} solver still returns `...`.", name=LABELS[name]))
             continue
         steps = getattr(fit, "steps", 0) or own.get("steps", "")
         rows.append([LABELS[name], penalty, steps, *results])
         if isinstance(fit, Fit):
             fits[LABELS[name]] = fit
             colours.append(COLOURS[name])
-    if len(rows) < 4:
-        _quietly(
-            _("Your solvers from notebooks 2, 4, 5 and 6 appear here, once written and saved.")
-        )
     if rows:
         caption = _("My solvers at degree {degree}, on {setting}.", degree=degree, setting=setting)
         table([_("my solver"), "λ", _("steps"), *RESULTS], rows, caption=caption)
@@ -141,8 +154,9 @@ def side_by_side(
 
 def overfit(solvers: Solvers, setting: Setting, seed: Seed, top: int) -> None:
     """Show overfitting with the least-squares one of `my_solvers()`, at each degree up to `top`."""
-    if "OLS" not in solvers:
-        return _quietly(_("This experiment will run once you have written and saved exercise 2.1."))
+    solvers = _fetch(solvers, "OLS")
+    if not solvers:
+        return
     draws = [setting.draw(seed), *setting.draws(DRAWS - 1, seed)]
     fits = []
     degrees = range(top + 1)
@@ -209,8 +223,9 @@ def count_steps(
     lam: float,
 ) -> None:
     """Tabulate the steps that the descent and the CG of `my_solvers()` need, by N and degree."""
-    if "GD" not in solvers and "CG" not in solvers:
-        return _quietly(_("This experiment will run once you have written and saved 5.2 or 6.2."))
+    solvers = _fetch(solvers, "GD", "CG")
+    if not solvers:
+        return
     rows = []
     for name, size in product(("GD", "CG"), n):
         x, y = setting.but(n=size).draw(seed)

@@ -1,71 +1,234 @@
-"""Who wrote a cell. It is the lab's only if it is known to be, so no student's work is missed."""
+"""Whose words a notebook holds, and which question or exercise each of the student's is for.
 
-import hashlib
+Words have an author, and cells do not. An answer is whatever the student writes between a question
+and the lesson's next words or code.
+"""
+
 import re
-from enum import Enum
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import groupby
 from pathlib import Path
 
 from nbformat import NotebookNode
 
-SHIPPED = Path(__file__).with_name("shipped.json")  # for each release, its cells' checksums
-RELEASED = SHIPPED.read_text(encoding="utf-8")
-OUR_ID = re.compile(r"0\d-\w+")  # as each shipped cell has; Jupyter gives a new cell a random one
-SEED = re.compile(r"^(SEED\s*(?::\s*int\s*)?=\s*)([^#;\n]*[^#;\s])", re.MULTILINE)
+from . import python
+from .aligning import Line, align
+from .cell import Author, Cell
+from .lessons import Exercise, Lesson, Original, starter, tags
+from .likeness import letters, lines, overlap, phrases, squeezed, without_formulas
 
-# The lab is labkit with the teacher. Both: the lab wrote the cell, and the student edited it.
-Author = Enum("Author", ["LAB", "BOTH", "STUDENT"])
-
-
-def tags(cell: NotebookNode) -> list[str]:
-    return cell.metadata.get("tags", [])
-
-
-def starter(cell: NotebookNode) -> str:
-    """The text that a cell for the student was shipped with; empty for any other cell."""
-    return cell.metadata.get("labkit", {}).get("starter", "").strip()
+# Within a student's text, only prose can be the lab's: an honest derivation has our formulas in it.
+PROSE = 30  # letters
+LONG_PROSE = 60  # letters; a shorter sentence may resemble one of ours by chance
+ADAPTED = 0.7  # the share of phrases in common, above which a paragraph or a cell is not original
+FENCE = re.compile(r"\s*(```|~~~)")
 
 
 def split_prompt(prompt: str) -> tuple[str, str]:
-    """A prompt's instruction, which ends with a bracket and a colon, and its question.
+    """A question's instruction, if it is in italics and opens with one, and the question itself.
 
     Examples
     --------
-    >>> split_prompt("*Your analysis (write here): why?*"), split_prompt("Why (or why not)?")
-    (('Your analysis (write here): ', 'why?'), ('', 'Why (or why not)?'))
+    >>> split_prompt("*Your analysis (write here): why?*"), split_prompt("**Hard**: why f(x): x?")
+    (('Your analysis (write here): ', 'why?'), ('', '**Hard**: why f(x): x?'))
     """
-    text = prompt.strip("*_ \n")
+    italic = re.fullmatch(r"\*([^*]+)\*|_([^_]+)_", prompt.strip())
+    if not italic:
+        return "", prompt.strip()
+    text = italic[1] or italic[2]
     instruction = re.match(r".*?[)）]\s*[:：]\s*", text)
     end = instruction.end() if instruction else 0
     return text[:end], text[end:]
 
 
-def answer(source: str, prompt: str) -> str:
-    """What the student wrote in a prompt's cell. A full stop is nothing, nor is the question."""
+def _without_question(source: str, prompt: str) -> str:
+    """What was typed in and around a question. A full stop is nothing, nor is the question."""
     instruction, question = split_prompt(prompt)
-    written = source.replace(prompt, "").replace(instruction, "").strip()
+    written = source.replace(prompt.strip(), "").replace(instruction, "")
     return written if any(map(str.isalnum, written.replace(question, ""))) else ""
 
 
-def checksum(cell: NotebookNode) -> str:
-    """Another seed, or other white space, does not make a cell the student's."""
-    words = SEED.sub("", cell.source).split()
-    return hashlib.sha256(" ".join(words).encode()).hexdigest()[:10]
+def attribute(path: Path, nodes: Sequence[NotebookNode], lesson: Lesson) -> list[Cell]:
+    """A notebook's passages, in order. Each of the lesson's questions is there, once."""
+    aligned = align(nodes, lesson)
+    reader = _Reader(path, nodes, lesson, {line.original for line in aligned})
+    for index, group in groupby(aligned, key=lambda line: line.index):
+        reader.read_cell(index, list(group))
+    for question in lesson.cells:
+        if question.is_question and question not in reader.asked:
+            reader.restore(question)
+    return reader.cells
 
 
-def stamp(notebook: NotebookNode) -> None:
-    """Record that every cell, as it stands, is the lab's."""
-    notebook.metadata["labkit"] = {"checksums": " ".join(map(checksum, notebook.cells))}
-    for cell in filter(starter, notebook.cells):
-        cell.metadata.labkit.starter = cell.source
+class _Reader:
+    """Goes down a notebook, keeping track of the question and the exercise that it is under."""
+
+    def __init__(
+        self, path: Path, nodes: Sequence[NotebookNode], lesson: Lesson, present: set
+    ) -> None:
+        self.path = path
+        self.nodes = nodes
+        self.lesson = lesson
+        self.present = present  # the originals of which some line is left
+        self.cells: list[Cell] = []
+        self.asked: set[Original] = set()
+        self.question: Original | None = None
+        self.exercise: Exercise | None = None
+
+    def read_cell(self, index: int, group: list[Line]) -> None:
+        node = self.nodes[index]
+        if node.cell_type == "code":
+            return self._read_code(index, group[0])
+        # A question that was typed over, or deleted, is still named in its answer's metadata.
+        for question in self.lesson.cells:
+            is_named = question.is_question and question.source.strip() == starter(node)
+            if is_named and question not in self.present:
+                self._ask(index, question)
+        for (original, is_edited), run in groupby(group, lambda it: (it.original, it.is_edited)):
+            text = "".join(line.text for line in run)
+            if original is None:
+                self._read_added(index, text)
+            elif original.is_question:
+                self._ask(index, original)
+                if is_edited:
+                    self._read_added(index, text)
+            elif "answer" in original.tags:  # a teacher's hint, in the place for the answer
+                if is_edited:
+                    self._read_added(index, text)
+            else:
+                is_chosen = "report" in tags(node) and "report" not in original.tags
+                author = Author.BOTH if is_edited or is_chosen else Author.LAB
+                self._reach(original)
+                self._add(index, text, author, original)
+
+    def _add(self, index: int, text: str, author: Author, original: Original | None) -> None:
+        node = self.nodes[index]
+        is_answer = original is None and author != Author.LAB and node.cell_type != "code"
+        question = self.question if is_answer else None
+        cell = Cell(self.path, index, node, text, author, original, question, self.exercise)
+        self.cells.append(cell)
+
+    def _reach(self, original: Original) -> None:
+        """The lesson goes on, which ends an answer. A solution ends its exercise too."""
+        order = self.lesson.cells.index
+        # An answer that was merged with the cell above it starts with that cell's words.
+        is_merged_in = (
+            self.question is not None
+            and self.question not in self.present
+            and order(original) < order(self.question)
+        )
+        if not is_merged_in:
+            self.question = None
+            is_solution = "exercise-solution" in original.tags
+            self.exercise = None if is_solution else self.lesson.exercise_of(original)
+
+    def _ask(self, index: int, question: Original) -> None:
+        self.question = question
+        self.exercise = self.lesson.exercise_of(question)
+        if question not in self.asked:
+            self.asked.add(question)
+            self._add(index, question.source, Author.LAB, question)
+
+    def _read_code(self, index: int, line: Line) -> None:
+        node = self.nodes[index]
+        original = line.original
+        if original is None:  # half of a split exercise, or a pasted one, is still that exercise
+            same = (cell for cell in self.lesson.cells if cell.source.strip() == starter(node))
+            original = next(same, None)
+        if original is None:
+            return self._add(index, line.text, _code_author(line.text, self.lesson), None)
+        is_unchanged = python.normal_form(line.text) == python.normal_form(original.source)
+        is_chosen = "report" in tags(node) and "report" not in original.tags
+        if is_unchanged and not is_chosen:
+            author = Author.LAB
+        else:
+            author = Author.STUDENT if original.is_starter and not is_unchanged else Author.BOTH
+        self._reach(original)
+        self._add(index, line.text, author, original)
+
+    def _read_added(self, index: int, text: str) -> None:
+        if self.question:
+            text = _without_question(text, self.question.source)
+        ours = _paragraphs(self.lesson)
+        added = lines(text)
+        if added and all(squeezed(line) in ours for line in added):
+            is_formula = not any(letters(line) >= PROSE or "# " in line for line in added)
+            is_offered = self.question and (is_formula or starter(self.nodes[index]))
+            if not is_offered:  # a spare copy of the lab's cell
+                return self._add(index, text, Author.LAB, None)
+        authors = _authors(added, ours)
+        for author, run in groupby(zip(authors, added), key=lambda pair: pair[0]):
+            self._add(index, "".join(line for _, line in run), author, None)
+
+    def restore(self, question: Original) -> None:
+        """Put back a question that was deleted. A cell added in its place is its answer."""
+        order = self.lesson.cells.index
+        above = [
+            at
+            for at, cell in enumerate(self.cells)
+            if cell.original and order(cell.original) < order(question)
+        ]
+        start = end = above[-1] + 1 if above else 0
+        while end < len(self.cells) and not self.cells[end].original:
+            end += 1
+        added = [cell for cell in self.cells[start:end] if cell.is_work and not cell.code]
+        answer = [cell for cell in added if not (cell.question and starter(cell.node))]
+        if answer and answer[0].question:  # two answers have run together; the last cell is its own
+            answer = [cell for cell in answer if cell.node is answer[-1].node]
+        exercise = self.lesson.exercise_of(question)
+        for cell in answer:
+            cell.question = question
+            cell.exercise = exercise
+        at = self.cells.index(answer[0]) if answer else end
+        index = self.cells[min(at, len(self.cells) - 1)].index
+        node = NotebookNode(cell_type="markdown", source=question.source, metadata={})
+        asked = Cell(self.path, index, node, question.source, Author.LAB, question, None, exercise)
+        self.cells.insert(at, asked)
 
 
-def author(cell: NotebookNode, notebook: NotebookNode) -> Author:
-    if starter(cell):
-        return Author.LAB if starter(cell) == cell.source.strip() else Author.STUDENT
-    stamped = notebook.metadata.get("labkit", {}).get("checksums", "")
-    is_known = checksum(cell) in RELEASED + stamped
-    if "teacher" in tags(cell):  # the handouts of 0.2.0 have this tag, and no checksums
-        return Author.LAB if is_known or not stamped else Author.BOTH
-    if not cell.source.strip() or (is_known and "report" not in tags(cell)):
-        return Author.LAB
-    return Author.BOTH if OUR_ID.fullmatch(cell.get("id", "")) else Author.STUDENT
+@cache
+def _paragraphs(lesson: Lesson) -> dict[str, set]:
+    """Each line of Markdown in the whole lab, with its phrases if it is long prose."""
+    cells = [cell for each in (lesson, *lesson.edition) for cell in each.cells if not cell.is_code]
+    return {squeezed(line): _long_phrases(line) for cell in cells for line in lines(cell.source)}
+
+
+def _long_phrases(line: str) -> set:
+    return phrases(without_formulas(line)) if letters(line) >= LONG_PROSE else set()
+
+
+def _authors(added: list[str], ours: dict[str, set]) -> Iterator[Author]:
+    """Each line's author. One of ours that is not prose goes with the prose above it, or below."""
+    judged: list[Author | None] = []
+    in_code = False
+    for line in added:
+        is_fence = bool(FENCE.match(line))
+        in_code ^= is_fence
+        is_ours = squeezed(line) in ours
+        if in_code or is_fence or letters(line) < PROSE:
+            judged.append(None if is_ours or in_code or is_fence else Author.STUDENT)
+        elif is_ours:
+            judged.append(Author.QUOTED)
+        else:
+            mine = _long_phrases(line)
+            is_adapted = any(overlap(mine, our) >= ADAPTED for our in ours.values())
+            judged.append(Author.BOTH if is_adapted else Author.STUDENT)
+    author = next(filter(None, judged), Author.STUDENT)
+    for verdict in judged:
+        author = verdict or author
+        yield author
+
+
+def _code_author(source: str, lesson: Lesson) -> Author:
+    """Whose an added code cell is. It may be a copy of one of ours, perhaps with changes."""
+    mine = phrases(source)
+    cells = [cell for each in (lesson, *lesson.edition) for cell in each.cells if cell.is_code]
+    for cell in cells:
+        our = phrases(cell.source)
+        if len(mine & our) >= ADAPTED * max(len(mine), len(our), 1):
+            if python.normal_form(source) == python.normal_form(cell.source):
+                return Author.LAB
+            if not cell.is_starter:
+                return Author.BOTH
+    return Author.STUDENT

@@ -4,15 +4,25 @@ import re
 from pathlib import Path
 
 import nbformat
+from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
 
 from ..files.writing import write_all
 from ..language import LAB_NOTEBOOKS, _
-from .authorship import stamp
+from ..text import printable
+from .lessons import stamp, starter, tags
 from .notebook import Notebook
+from .reading import read_module
 
-# A teacher's cell is a prompt if it is all in italics, as ours are, or ends with a question mark.
-QUESTION = re.compile(r"\*[^*]+\*|[^#].*[?？]", re.DOTALL)
+# How questions are written. `labkit handout` lists what these find, so that a mistake is seen.
+ASKS = [
+    r"\A\*[^*]+\*\Z",  # *All in italics.*
+    r"[?？]\**\s*([(（\[【][^()（）]*[)）\]】])?\Z",  # Why?  为什么？（10 分）
+    r"\A\W*(Question|思考题|问题)\W*\d*\W*[:：.]",  # **Question 2:** Compare them.
+    r"\A请(比较|解释|说明|分析|推导|证明|讨论|回答|总结)",  # 请比较两种方法。
+]
 HIDDEN = re.compile(r"(^|/)(\.|__)")  # .ipynb_checkpoints, __pycache__
+WIDTH = 80  # of a question, as it is listed
 
 
 def hand_out(folder: Path, target: Path, pictures: list[Path], *, solutions: bool) -> None:
@@ -28,16 +38,32 @@ def hand_out(folder: Path, target: Path, pictures: list[Path], *, solutions: boo
     found = [
         *folder.glob("template.md"),
         *folder.glob("reference.docx"),
-        *filter(Path.is_file, sources.rglob("*")),
+        *filter(Path.is_file, sorted(sources.rglob("*"))),
         *pictures,
     ]
+    paths = {path.relative_to(folder).as_posix(): path for path in found}
+    paths = {name: path for name, path in paths.items() if not HIDDEN.search(name)}
+    modules = {name: read_module(path) for name, path in paths.items() if path.suffix == ".py"}
+    modules.pop("notebooks/settings.py", None)
     files = {}
-    for path in found:
-        name = path.relative_to(folder)
-        if not HIDDEN.search(name.as_posix()):
-            is_notebook = path.suffix == ".ipynb"
-            files[target / name] = _reset(path, solutions) if is_notebook else path.read_bytes()
+    listed = []
+    for name, path in paths.items():
+        if path.suffix != ".ipynb":
+            files[target / name] = path.read_bytes()
+            continue
+        notebook = Notebook.read(path)
+        for question in _reset(notebook, solutions):
+            listed.append(f"  {path.name}: {printable(question.strip())[:WIDTH]}")
+        notebook.node.metadata.labkit["modules"] = modules
+        files[target / name] = nbformat.writes(notebook.node).encode()
     write_all(files)
+    print(_("Questions of your own: {count}", count=len(listed)), *listed, sep="\n")
+    print(
+        _(
+            "To make any Markdown cell a question, put an empty Markdown cell under it. "
+            "To keep one from being a question, start it with a heading."
+        )
+    )
     print(
         _(
             "Wrote {count} files to {folder}; students run `labkit lab` in that folder",
@@ -47,14 +73,41 @@ def hand_out(folder: Path, target: Path, pictures: list[Path], *, solutions: boo
     )
 
 
-def _reset(path: Path, solutions: bool) -> bytes:
-    notebook = Notebook.read(path)
-    for cell in notebook.cells:
-        if cell.is_note and QUESTION.fullmatch(cell.source.strip()):
-            cell.node.metadata["labkit"] = nbformat.from_dict({"starter": cell.source})
-        if cell.is_added:
-            cell.node.metadata.tags = [*cell.tags, "teacher"]
-        if "exercise-solution" in cell.tags and not solutions:
-            notebook.node.cells.remove(cell.node)
-    stamp(notebook.node)
-    return nbformat.writes(notebook.node).encode()
+def _is_blank(cell: NotebookNode | None) -> bool:
+    return cell is not None and cell.cell_type == "markdown" and not cell.source.strip()
+
+
+def _asks(cell: NotebookNode, below: NotebookNode | None) -> bool:
+    if below and _is_blank(below) and not starter(below):
+        return True
+    text = cell.source.strip()
+    return not text.startswith("#") and any(re.search(form, text) for form in ASKS)
+
+
+def _reset(notebook: Notebook, solutions: bool) -> list[str]:
+    """Give each question a cell for its answer, and stamp them all. Return the teacher's own."""
+    nodes = notebook.node.cells
+    labs = {cell.index for cell in notebook.cells if cell.original}
+    questions = []
+    kept = []
+    for index, (cell, below) in enumerate(zip(nodes, [*nodes[1:], None])):
+        is_markdown = cell.cell_type == "markdown"
+        if "exercise-solution" in tags(cell) and not solutions:
+            continue
+        if is_markdown and (_is_blank(cell) or "answer" in tags(cell)):
+            continue  # a question makes its own; and one that was emptied is withdrawn
+        kept.append(cell)
+        is_own = is_markdown and index not in labs and not starter(cell)
+        if is_own and _asks(cell, below):
+            questions.append(cell.source)
+        elif not (is_markdown and starter(cell)):
+            continue
+        cell.metadata.update(nbformat.from_dict({"labkit": {"starter": cell.source}}))
+        cell.metadata.deletable = False
+        hint = below.source if below and "answer" in tags(below) else ""
+        marks = {"tags": ["answer"], "labkit": {"starter": cell.source}}
+        kept.append(new_markdown_cell(hint, metadata=nbformat.from_dict(marks)))
+    notebook.node.cells = kept
+    notebook.node.nbformat_minor = max(notebook.node.nbformat_minor, 5)  # the first with cell ids
+    stamp(notebook.node, notebook.lesson.name or notebook.path.stem)
+    return questions

@@ -7,7 +7,7 @@ from pathlib import Path
 import nbformat
 
 from ..language import ENGLISH, catalogue
-from .authorship import stamp
+from .lessons import starter
 
 # A comment, or a string as ruff writes it. The leftmost wins, so neither is found in the other.
 WORDS = re.compile(r'''(?P<comment>#.*)|(?P<quote>"""|")(?P<string>(?s:.*?))(?P=quote)''')
@@ -32,9 +32,11 @@ def swap_in_notebook(notebook: nbformat.NotebookNode, translate: Callable[[str],
         if cell.cell_type == "code":
             cell.source = swap_in_code(cell.source, translate)
             cell.update(outputs=[], execution_count=None)
-        else:
+        elif cell.source:
             cell.source = translate(cell.source)
-    stamp(notebook)
+        if starter(cell):
+            is_code = cell.cell_type == "code"
+            cell.metadata.labkit.starter = cell.source if is_code else translate(starter(cell))
 
 
 def edition(path: Path, language: str) -> bytes:

@@ -4,6 +4,7 @@ import base64
 import html
 import io
 import math
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +19,7 @@ from . import style
 Panel = Callable[[Axes], None]
 
 PIXELS_PER_INCH = 80  # on a screen, where labels of 10.5 points are then nearly 12 px
+UNSEEN = "LABKIT_UNSEEN"  # a variable that is set while a cell runs whose output nobody will see
 SCRIPT = f"<script>{Path(__file__).with_suffix('.js').read_text('utf-8')}</script>"
 
 
@@ -61,6 +63,8 @@ def figure(*panels: Panel, caption: str, columns: int | None = None) -> Picture:
     width = inches * PIXELS_PER_INCH
     grid = f'data-width="{width}" data-columns="{columns}" data-panels="{len(panels)}"'
     wrapper = f"<labkit-figure {grid}></labkit-figure>"
+    if os.environ.get(UNSEEN):
+        return Picture(b"", joined(caption), width, wrapper)
     png = io.BytesIO()
     with style.styled():
         page = Figure((inches, height), dpi=130, layout="constrained")

@@ -8,20 +8,23 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from nbformat.v4 import new_markdown_cell, new_notebook
+from nbformat.v4 import new_markdown_cell
 
 from .. import __version__
 from ..conjugate import careful_steps, conjugate_steps
 from ..descent import descent_leaps, descent_steps, sgd_steps
-from ..folder.notebook import Cell, Notebook
+from ..folder.authorship import split_prompt
+from ..folder.cell import Author, Cell
+from ..folder.notebook import Notebook
 from ..language import LOCALE, _, current
 from ..least_squares import normal_equations
 from ..text import plain
 from . import COVER, progress
 from .cells import Origin, Report, Writer, join
+from .execute import describe
 from .markdown import code_block
 from .placing import Part, other_code
-from .sections import Sections
+from .sections import CREDITS, Sections
 
 SOURCE: tuple[Callable, ...] = (
     normal_equations,
@@ -45,10 +48,7 @@ def read_template(folder: Path) -> Cell:
         raise ValueError(_("template.md is not UTF-8 text; save it again as UTF-8")) from None
     if not template.startswith("# "):
         raise ValueError(_("template.md must start with the report's title, after a # and a space"))
-    node = new_notebook(cells=[new_markdown_cell(template)])
-    [cell] = Notebook(folder / path.name, node).cells
-    cell.where = _("the report's template")
-    return cell
+    return Cell(folder / path.name, 0, new_markdown_cell(template), template, Author.LAB)
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,7 @@ class Plan:
 
     template: Cell
     notebooks: Sequence[Notebook]
+    modules: Sequence[Cell]
     parts: Sequence[Part]
     cover: Mapping[str, str]
     hand_in: bool
@@ -87,15 +88,24 @@ class Plan:
         """What a student should hear of: a cell that failed, or one of theirs that is left out."""
         slots = _slots(self.template.source)
         for notebook in self.notebooks:
-            in_appendix = set(other_code(notebook, self.parts)).union(*notebook.exercises)
+            in_appendix = other_code(notebook, self.parts)
             for cell in notebook.cells:
-                for output in cell.outputs:
-                    if output.output_type == "error":
-                        yield _("{place} raised {ename}: {evalue}", place=cell.where, **output)
+                for error in cell.errors:
+                    yield _("{place} failed: {failure}", place=cell.where, failure=describe(error))
+            for cell in notebook.cells:
+                if cell.is_question and not any(cell.node is node for node in notebook.node.cells):
+                    yield _(
+                        "a question was deleted from {name}, so a cell added in its place counts "
+                        "as its answer: {question}",
+                        name=notebook.path.name,
+                        question=split_prompt(cell.source)[1],
+                    )
             for cell in notebook.work:
                 homes = {part.slot for part in self.parts if part.cell is cell}
-                if cell in in_appendix:
+                if cell.exercise or cell in in_appendix:
                     homes.add("exercises")
+                if cell.author in CREDITS and not cell.code:
+                    yield _("{place} has labkit's words, and is credited", place=cell.where)
                 if not homes:
                     yield _(
                         "{place} is left out; to include it, start it with `#| label: fig-NAME`",
@@ -128,7 +138,8 @@ class Plan:
             case "source" if not self.hand_in:
                 return code_block("\n\n".join(map(inspect.getsource, SOURCE)), "python")
             case "exercises":
-                return join(text for each in notebooks for text in sections.code(each, level))
+                code = [text for each in notebooks for text in sections.code(each, level)]
+                return join([*code, *(sections.module(cell, level) for cell in self.modules)])
         return sections.slot(slot, level)
 
 

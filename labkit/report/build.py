@@ -1,17 +1,20 @@
 """The whole build: quick checks first, then the slow part, and the files last."""
 
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from nbformat.v4 import new_code_cell
 
+from ..folder.reading import read_folder
 from ..folder.workspace import copy_notebooks
 from ..language import _
 from ..text import printable
 from . import FORMATS, note, progress
 from .assemble import Plan, read_template
+from .choosing import modules_of, notebooks_of
 from .execute import execute
-from .placing import parts_of, read_notebooks
+from .placing import parts_of
 from .publish import check_unedited, check_writable, publish, recall, seal
 
 EXPLORER = """# The explorer in report.html
@@ -51,15 +54,18 @@ def build(
                 )
             ) from error
         typeset.check_pandoc()
-    notebooks = read_notebooks(copy_notebooks(folder))
+    saved = read_folder(copy_notebooks(folder))
+    notebooks = notebooks_of(saved)
+    times = {notebook.path: notebook.path.stat().st_mtime for notebook in notebooks}
     template = read_template(folder)
     hand_in = bool(cover.get("name")) and not worked
     parts = parts_of(notebooks, template.source, hand_in)
-    plan = Plan(template, notebooks, parts, cover, hand_in)
+    plan = Plan(template, notebooks, modules_of(saved, notebooks), parts, cover, hand_in)
     if "pdf" in formats:
         prose = [template, *(part.cell for part in parts if not part.cell.code)]
-        texts = {cell.where: cell.source for cell in prose}
-        typeset.check_fonts({_("the cover"): " ".join(cover.values()), **texts})
+        typeset.check_fonts({_("the cover"): " ".join(cover.values())})
+        for cell in prose:
+            typeset.check_fonts({cell.where: cell.source})
     own_seeds = sorted({notebook.seed() or "" for notebook in notebooks})
     if seed is None and memory.get("seed") is not None and memory.get("instead_of") == own_seeds:
         seed = memory["seed"]
@@ -70,13 +76,19 @@ def build(
         _set_seed(plan, seed)
 
     # Only the browser knows of unsaved work, so say what is being built.
-    print(_("Building from the notebooks as saved, without any unsaved changes"))
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(max(times.values(), default=None)))
+    print(
+        _(
+            "Building from the notebooks as saved (last at {when}), without any unsaved changes",
+            when=when,
+        )
+    )
     shown = {part.cell for part in parts}
     explorer = new_code_cell(EXPLORER)
     seeded = [notebook for notebook in notebooks if notebook.seed()]
     if seeded and "html" in formats:
         shown.add(seeded[0].append(explorer))
-    execute(notebooks, shown=shown)
+    execute(notebooks, shown=shown, hand_in=hand_in)
     report = plan.assemble(for_pandoc=False)
     documents = {"report.md": seal(report.text).encode()}
     if formats:
@@ -90,7 +102,12 @@ def build(
         note(_("{place}: {problem}", place=place, problem=problem))
     for oversight in plan.oversights():
         note(printable(oversight))
+    for path, saved_at in times.items():
+        if not path.exists() or path.stat().st_mtime != saved_at:
+            note(_("{name} changed during the build; build again to include that", name=path.name))
 
+    if not force:
+        check_unedited(folder, names)  # again, as they may have been edited during the run
     publish(folder, report.figures | documents, cover=cover, seed=seed, instead_of=own_seeds)
     print(_("Wrote {files}, in {folder}", files=_(", ").join(documents), folder=folder))
     print(progress.count(notebooks, parts))
@@ -100,9 +117,9 @@ def build(
 
 
 def _set_seed(plan: Plan, seed: int | str) -> None:
-    analysed = [part.cell.notebook for part in progress.prompts(plan.parts) if part.is_answered]
+    analysed = [part.cell.path for part in progress.prompts(plan.parts) if part.is_answered]
     for notebook in plan.notebooks:
-        if notebook in analysed and notebook.seed() not in (None, str(seed)):
+        if notebook.path in analysed and notebook.seed() not in (None, str(seed)):
             note(
                 _(
                     "your analysis in {name} was written with SEED = {seed}; "

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 
-from ..folder.notebook import WIDGET, Cell
+from ..folder.cell import Cell
+from ..folder.notebook import WIDGET
 from ..language import _, joined
 from ..text import cell_options, plain
 from . import pictures
@@ -44,7 +45,7 @@ class Report:
     def where(self, fragment: str) -> str:
         """Name the first cell that put `fragment` in the report."""
         found = (place for place, passage in self.passages.items() if fragment in passage)
-        return next(found, _("the report's template"))
+        return next(found, "template.md")
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,11 @@ class Writer(Report):
             self.note(
                 _("paper cannot show its sliders; draw one picture instead"), origin.cell.where
             )
+        if "problem" in marks:
+            self.note(marks["problem"], origin.cell.where)
+        if output.output_type == "error":
+            error = _("The code raised {ename}: {evalue}", **output)
+            return code_block(NOISE.sub("", error).rstrip(":： "))
         caption = marks.get("caption", "")
         if marks.get("role") or WIDGET in data or (origin.credit and "caption" not in marks):
             return ""
@@ -124,9 +130,6 @@ class Writer(Report):
             for line in (line for line in text.splitlines() if line[:1].strip()):
                 self.note(line, origin.cell.where)
             return ""
-        if output.output_type == "error":
-            error = _("The code raised {ename}: {evalue}", **output)
-            return code_block(NOISE.sub("", error).rstrip(":： "))
         if "text/html" in data and text.startswith("<"):  # the plain form only names the object
             return self.markdown(data["text/html"], origin)
         if not text or (output.output_type == "execute_result" and PLOT_HANDLE.match(text)):
@@ -150,7 +153,7 @@ class Writer(Report):
             return self._figure(kept, origin) if is_figure else kept.markdown()
 
         legend = self._legend("tbl", table_caption, origin)
-        links = "" if origin.slot == "template" else "notebooks/"
+        links = "notebooks/" if origin.cell.path.parent.name == "notebooks" else ""
         text = portable(source, origin.level, image, legend, links, for_pandoc=self.for_pandoc)
         return self.record(text, origin.cell)
 

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import os
+import re
 import signal
 import subprocess
 from collections.abc import Container, Coroutine, Sequence
@@ -11,19 +12,22 @@ from contextlib import closing
 import zmq
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError
+from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
+from nbformat.v4 import new_output
 
-from ..folder.authorship import Author
-from ..folder.notebook import Cell, Notebook
+from ..folder.cell import Cell
+from ..folder.notebook import GIVEN_SEED, Notebook
 from ..language import _, joined
+from ..plots.picture import UNSEEN
 from .cancelling import cancelled
 from .kernel import ThisPython
-from .needed import needed
 
 AT_ONCE = 2
 GLANCE = 0.05  # seconds between looks at whether to stop
 LONG = 200  # glances; a cell is named each time that it has run for this much longer
+COLOUR = re.compile(r"\x1b\[[\d;]*m")  # a terminal's code for it
+FAILING_LINE = re.compile(r"^-+> *\d+ +(.+)", re.MULTILINE)  # "----> 3 assert x", in a traceback
 ENVIRONMENT = {
     # One thread a kernel: more would fight over the cores, and could change the last digits.
     "OMP_NUM_THREADS": "1",
@@ -35,20 +39,25 @@ ENVIRONMENT = {
 }
 
 
-def execute(notebooks: Sequence[Notebook], *, shown: Container[Cell] | None = None) -> None:
-    """Replace the notebooks' outputs with new ones.
+def execute(
+    notebooks: Sequence[Notebook], *, shown: Container[Cell] | None = None, hand_in: bool = False
+) -> None:
+    """Replace the notebooks' outputs with those of Run All.
 
-    For a report, run only what its `shown` cells need, and keep a student's error as an output.
-    Any other failure raises ValueError, and Ctrl+C or Cancel KeyboardInterrupt; both name the cell.
+    For a report, go down to the last cell that is `shown`, or is the student's. An error is kept
+    as an output if it is the student's to mend, or if this is a `hand_in`. Any other raises
+    ValueError, and Ctrl+C or Cancel KeyboardInterrupt; both name the cell.
     """
+    runner = _Runner(shown, hand_in)
     plans = {}
     for notebook in notebooks:
-        code = [cell for cell in notebook.cells if cell.node.cell_type == "code"]
-        for cell in code:
+        cells = [cell for cell in notebook.cells if cell.code]
+        for cell in cells:
             cell.node.update(outputs=[], execution_count=None)
-        if cells := code if shown is None else needed(notebook, shown):
+        while cells and not runner.is_seen(cells[-1]):
+            cells.pop()
+        if cells:
             plans[notebook] = cells
-    runner = _Runner(forgiving=shown is not None)
     # Raising KeyboardInterrupt at an arbitrary point could lose track of a starting kernel.
     handlers = {
         number: signal.signal(number, lambda *details: runner.stop.set())
@@ -69,11 +78,22 @@ def execute(notebooks: Sequence[Notebook], *, shown: Container[Cell] | None = No
 class _Runner:
     """Runs the planned cells of each notebook, until one fails or `stop` is set."""
 
-    def __init__(self, forgiving: bool) -> None:
-        self.forgiving = forgiving
+    def __init__(self, shown: Container[Cell] | None, hand_in: bool) -> None:
+        self.shown = shown
+        self.hand_in = hand_in
         self.turns = asyncio.Semaphore(AT_ONCE)
         self.stop = asyncio.Event()
         self.failure = ""
+
+    def is_seen(self, cell: Cell) -> bool:
+        return self.shown is None or cell in self.shown or cell.is_work
+
+    def may_fail(self, cell: Cell) -> bool:
+        if self.shown is None:
+            return False
+        is_theirs = cell.is_work or cell.exercise or "experiment" in cell.tags
+        # An upload that is refused costs only its section.
+        return bool(self.hand_in or is_theirs or cell.errors[0].ename == "DataError")
 
     async def run_all(self, plans: dict[Notebook, list[Cell]]) -> None:
         await asyncio.gather(*map(self.run, plans, plans.values()))
@@ -83,37 +103,49 @@ class _Runner:
         await asyncio.gather(*leftovers, return_exceptions=True)
 
     async def run(self, notebook: Notebook, cells: list[Cell]) -> None:
+        """Run a notebook. If a cell kills its kernel, start again without that cell."""
+        async with self.turns:
+            if not self.stop.is_set():
+                print(_("Running {name}", name=notebook.path.name), flush=True)
+            while cells and not self.stop.is_set():
+                killer = await self.run_in_one_kernel(notebook, cells)
+                cells = [cell for cell in cells if killer and cell is not killer]
+
+    async def run_in_one_kernel(self, notebook: Notebook, cells: list[Cell]) -> Cell | None:
         """Go cell by cell, since `NotebookClient.execute` takes over Ctrl+C for its one kernel."""
         manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=ThisPython())
-        client = NotebookClient(
-            notebook.node,
-            manager,
-            record_timing=False,
-            allow_error_names=["DataError"],  # a refused upload costs only its section
-        )
-        name = notebook.path.name
-        async with self.turns:
-            if self.stop.is_set():
-                return
-            print(_("Running {name}", name=name), flush=True)
-            await self.watch(
-                client, _start(client, notebook), _("{name} (starting its kernel)", name=name)
-            )
-            for count, cell in enumerate(cells, 1):
-                if self.stop.is_set():
-                    break
-                client.allow_errors = self.forgiving and _is_students_to_mend(cell)
-                await self.watch(
-                    client, client.async_execute_cell(cell.node, cell.index, count), cell.where
-                )
-                cell.node.outputs = _merge_streams(cell.outputs)
-            if client.kc:
-                client.kc.stop_channels()
-            if manager.has_kernel:
-                await manager.shutdown_kernel(now=True)
+        client = NotebookClient(notebook.node, manager, record_timing=False, allow_errors=True)
+        place = _("{name} (starting its kernel)", name=notebook.path.name)
+        if error := await self.watch(client, _start(client, notebook), place):
+            self.fail(place, str(error) or type(error).__name__)
+        killer = None
+        for count, cell in enumerate(cells, 1):
+            if self.stop.is_set() or killer:
+                break
+            step = _run_cell(client, cell, count, self.is_seen(cell))
+            error = await self.watch(client, step, cell.where)
+            cell.node.outputs = _merge_streams(cell.outputs)
+            if isinstance(error, DeadKernelError):
+                killer = cell
+            if error:
+                failure = {"ename": type(error).__name__, "evalue": str(error), "traceback": []}
+                cell.node.outputs.append(new_output("error", **failure))
+            if cell.errors and not self.may_fail(cell):
+                self.fail(cell.where, describe(cell.errors[0]))
+        if client.kc:
+            client.kc.stop_channels()
+        if manager.has_kernel:
+            await manager.shutdown_kernel(now=True)
+        return killer
 
-    async def watch(self, client: NotebookClient, step: Coroutine, place: str) -> None:
-        """Take a step, and name its place if it is long, is stopped or fails."""
+    def fail(self, place: str, failure: str) -> None:
+        self.failure = _("{place} failed: {failure}", place=place, failure=failure)
+        self.stop.set()
+
+    async def watch(
+        self, client: NotebookClient, step: Coroutine, place: str
+    ) -> BaseException | None:
+        """Take a step, and name its place if it is long or is stopped. Return any error."""
         task = asyncio.create_task(step)
         for glances in itertools.count(1):
             await asyncio.wait([task], timeout=GLANCE)
@@ -129,29 +161,40 @@ class _Runner:
             print(_("Stopped in {place}", place=place))
             task.cancel()
             await asyncio.gather(task, return_exceptions=True)
-        elif error := task.exception():
-            self.failure = _("{place} failed: {failure}", place=place, failure=_describe(error))
-            self.stop.set()
+            return None
+        return task.exception()
 
 
 async def _start(client: NotebookClient, notebook: Notebook) -> None:
+    seed = {GIVEN_SEED: notebook.given_seed} if notebook.given_seed else {}
     await client.async_start_new_kernel(
         cwd=str(notebook.path.parent),
-        env=os.environ | ENVIRONMENT,
+        env=os.environ | ENVIRONMENT | seed,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
     await client.async_start_new_kernel_client()
 
 
-def _is_students_to_mend(cell: Cell) -> bool:
-    return cell.author == Author.STUDENT or "exercise" in cell.tags or "experiment" in cell.tags
+async def _run_cell(client: NotebookClient, cell: Cell, count: int, is_seen: bool) -> None:
+    """A cell that the report does not show still runs, but labkit does not draw its figure."""
+    assert client.kc
+    flag = "" if is_seen else "1"
+    client.kc.execute(f"__import__('os').environ[{UNSEEN!r}] = {flag!r}", silent=True)
+    await client.async_execute_cell(cell.node, cell.index, count)
 
 
-def _describe(error: BaseException) -> str:
-    if isinstance(error, CellExecutionError):
-        return joined(f"{error.ename}: {error.evalue}").rstrip(":")
-    return str(error) or type(error).__name__
+def describe(error: NotebookNode) -> str:
+    """An error output, on one line. A bare `assert`, as older notebooks have, is quoted."""
+    text = joined(f"{error.ename}: {error.evalue}").rstrip(":")
+    line = FAILING_LINE.search(COLOUR.sub("", "\n".join(error.traceback)))
+    if error.ename == "AssertionError" and line:
+        return _(
+            "{error}, at `{line}`; if you changed a number above it, change it back",
+            error=text,
+            line=line[1].strip(),
+        )
+    return text
 
 
 def _merge_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:

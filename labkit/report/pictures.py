@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 
 from PIL import Image
 
-from ..folder.notebook import Cell
+from ..folder.cell import Cell
 from .markdown import Picture, portable
 
 KINDS = {"PNG": "png", "JPEG": "jpg", "GIF": "gif"}  # what every format can show, beside SVG
@@ -37,7 +37,7 @@ def load(target: str, cell: Cell) -> bytes:
         return decoded(pasted.get(target.removeprefix("attachment:"), {}))
     if inline := re.fullmatch(r"data:([^;]+);base64,(.+)", target):
         return decoded({inline[1]: inline[2]})
-    path = cell.notebook.path.parent / target
+    path = cell.path.parent / target
     is_local = not re.match(r"[/\\]{2}", target)  # Windows would ask the network for it
     return path.read_bytes() if is_local and os.path.isfile(path) else b""
 

@@ -1,21 +1,16 @@
 """How much of the assignment the student has done."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from nbformat import NotebookNode
 
-from ..folder.notebook import Cell, Notebook
+from ..folder.cell import Cell
+from ..folder.notebook import Notebook
+from ..folder.reading import order
 from ..language import _
 from ..text import markdown_table, plain
 from .placing import DESIGN, Part, Role, is_asked
-
-
-def checked_name(exercise: Sequence[Cell]) -> str:
-    """The name that an exercise was shipped to pass to `check`."""
-    found = re.search(r'check\("(\w+)"', "".join(cell.starter for cell in exercise))
-    return found[1] if found else ""
 
 
 def verdict(output: NotebookNode) -> dict[str, str]:
@@ -30,14 +25,18 @@ def outcomes(cell: Cell, name: str) -> list[str]:
 
 def _exercises(notebook: Notebook) -> Iterator[tuple[str, str, str]]:
     """Each exercise's name for `check`, its number, and its state."""
-    for exercise in notebook.exercises:
-        number = re.search(r"\d+\.\d+", exercise[0].source)
-        name = checked_name(exercise)
-        said = [outcome for cell in exercise for outcome in outcomes(cell, name)]
+    for exercise in notebook.lesson.exercises:
+        name = exercise.checked[0]
+        theirs = notebook.code_for(exercise)
+        # The starter's own check counts too, since they may have mended a function that it calls.
+        cells = [cell for cell in notebook.cells if cell in theirs or cell.exercise is exercise]
+        said = [outcome for cell in cells for outcome in outcomes(cell, name)]
         state = said[-1].lower() if said else _("not checked")
-        if not any(cell.is_work and cell.code for cell in exercise):
+        if _("Correct") in said:  # the version that passes is the one that counts
+            state = _("Correct").lower()
+        elif not any(cell.exercise or outcomes(cell, name) for cell in theirs):
             state = _("not done")
-        yield name, number[0] if number else name, state
+        yield name, exercise.number, state
 
 
 def _written(prompt: Part) -> str:
@@ -59,11 +58,11 @@ def overview(notebooks: Sequence[Notebook], parts: Sequence[Part]) -> str:
             _("{numbers}: {state}", numbers=_(", ").join(numbers), state=state)
             for state, numbers in by_state.items()
         ]
-        asked = [p for p in prompts(parts) if p.cell.notebook is notebook and is_asked(p)]
+        asked = [p for p in prompts(parts) if p.cell.path == notebook.path and is_asked(p)]
         derivations = [_written(prompt) for prompt in asked if prompt.slot == DESIGN]
         analyses = [_written(prompt) for prompt in asked if prompt.slot != DESIGN]
         if exercises or asked:
-            title = plain(notebook.path.stem)
+            title = plain(order(notebook))
             rows.append([title, *map(_("; ").join, (derivations, exercises, analyses))])
     header = [_("Notebook"), _("Derivation"), _("Exercises, as checked"), _("Analysis")]
     return markdown_table(header, rows, align=":--")
@@ -89,7 +88,7 @@ def count(notebooks: Sequence[Notebook], parts: Sequence[Part]) -> str:
         "It holds your work on {attempted} of {exercises} exercises, "
         "and your answers to {answered} of {questions} questions",
         attempted=sum(len(notebook.attempted) for notebook in notebooks),
-        exercises=sum(len(notebook.exercises) for notebook in notebooks),
+        exercises=sum(len(notebook.lesson.exercises) for notebook in notebooks),
         answered=sum(answered),
         questions=len(answered),
     )

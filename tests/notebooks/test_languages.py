@@ -9,7 +9,7 @@ import pytest
 from babel.messages.pofile import read_po
 from lessons import NOTEBOOKS
 
-from labkit.folder.authorship import split_prompt, starter
+from labkit.folder.lessons import starter
 from labkit.folder.notebook import Notebook
 from labkit.folder.workspace import copy_notebooks
 from labkit.language import LANGUAGES, LOCALE, joined, language_of
@@ -86,7 +86,7 @@ def test_the_editions_have_the_same_code(edition, language, name):
             assert without_words(old.source) == without_words(new.source) and new.outputs == []
             assert re.findall("#. label.*", old.source) == re.findall("#. label.*", new.source)
         elif starter(old):
-            assert all(split_prompt(starter(new))), "a prompt is (an instruction): a question"
+            assert starter(new) != starter(old) and new.source in ("", starter(new))
 
 
 def numbers(cell):

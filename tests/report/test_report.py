@@ -262,8 +262,8 @@ def test_chinese_is_drawn_in_the_pdf(home, no_kernel):
 def test_refreshed_notebooks_hold_no_widget_state_and_pass_nbval(tmp_path):
     source = "print('a', flush=True)\nprint('b')\nimport ipywidgets\nipywidgets.IntSlider()"
     path = write(tmp_path, "01_a", code(source))
-    script = Path(__file__).parents[2] / "scripts" / "refresh_notebooks.py"
-    subprocess.run([sys.executable, script, path], check=True)
+    refresh = [sys.executable, "-m", "scripts.refresh_notebooks", path]
+    subprocess.run(refresh, check=True, cwd=Path(__file__).parents[2])
     stream, slider = Notebook.read(path).cells[0].outputs
     assert stream.text == "a\nb\n" and list(slider.data) == ["text/plain"]
     assert not any(word in read(path) for word in ('"widgets"', '"execution"', '"version"'))

@@ -8,7 +8,7 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from PIL import Image
 
-from labkit.folder.authorship import checksum
+from labkit.folder.lessons import record
 
 TEMPLATE = """# Title
 
@@ -73,15 +73,16 @@ def exercise(number, source="pass", explanation="Why?", extra=()):
         code(source, "exercise", starter="pass"),
         *extra,
         text(explanation, "exercise-explanation", starter="Why?"),
-        text("The solution"),
+        text("The solution", "exercise-solution"),
     ]
 
 
 def write(folder, name, *cells):
     path = folder / "notebooks" / f"{name}.ipynb"
     path.parent.mkdir(exist_ok=True)
-    ours = " ".join(checksum(cell) for cell in cells if cell.id.startswith("00-"))
-    notebook = new_notebook(cells=list(cells), metadata={"labkit": {"checksums": ours}})
+    ours = record(new_notebook(cells=[cell for cell in cells if cell.id.startswith("00-")]))
+    stamp = {"labkit": {"lesson": name.removesuffix("-Copy1"), "cells": ours}} if ours else {}
+    notebook = new_notebook(cells=list(cells), metadata=stamp)
     nbformat.write(notebook, path)
     return path
 

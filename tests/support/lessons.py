@@ -9,6 +9,7 @@ import nbformat
 
 from labkit import explorers, plots
 from labkit.experiments import UNIT, WIDE
+from labkit.folder.lessons import tags
 from labkit.folder.settings import Settings
 from labkit.folder.workspace import shipped_notebooks
 
@@ -21,8 +22,9 @@ def is_folded(cell):
 
 def solved(cells):
     """The cells, with each exercise filled in from its folded solution."""
-    for cell, solution in zip(cells, cells[2:]):
-        if "exercise" in cell.metadata.get("tags", []):
+    for index, cell in enumerate(cells):
+        if "exercise" in tags(cell):
+            solution = next(each for each in cells[index:] if "exercise-solution" in tags(each))
             code = re.search("```python\n(.*?)```", solution.source, re.S)[1]
             cell.source = f"# my comment\n{code}\n{cell.source.splitlines()[-1]}"
     return cells

@@ -1,9 +1,11 @@
 """Do the whole lab as a student would."""
 
+from itertools import pairwise
+
 import nbformat
 from lessons import solved
 
-from labkit.folder.authorship import starter, tags
+from labkit.folder.lessons import starter, tags
 from labkit.folder.workspace import copy_notebooks
 
 ANALYSIS = "This is what I found: @fig-my-overfitting and @tbl-my-steps show it."
@@ -20,13 +22,15 @@ def do_the_lab(folder, skip=()):
     """Solve each exercise and answer each prompt, except for the cells whose ids are in `skip`."""
     for path in copy_notebooks(folder).glob("0[1-7]*.ipynb"):
         notebook = nbformat.read(path, 4)
-        for cell in filter(starter, solved(notebook.cells)):
-            if cell.id in skip:
+        for above, cell in pairwise(solved(notebook.cells)):
+            if cell.id in skip and cell.cell_type == "code":
                 cell.source = starter(cell)
-            elif "exercise-explanation" in tags(cell):
+            elif "answer" not in tags(cell) or above.id in skip:
+                continue
+            elif "exercise-explanation" in tags(above):
                 cell.source = EXPLANATION
-            elif cell.cell_type == "markdown":
-                cell.source = DERIVATION if "report:methods" in tags(cell) else ANALYSIS
+            else:
+                cell.source = DERIVATION if "report:methods" in tags(above) else ANALYSIS
         if path.name.startswith("03"):
             note = nbformat.v4.new_markdown_cell(NOTE)
             notebook.cells += [nbformat.v4.new_code_cell(MY_CELL), note]
