@@ -4,24 +4,28 @@ The solver is what Python says it is. Its notebook is run, out of sight, down to
 student's cells that defines or checks it. Of several versions, the last that passes is taken.
 """
 
-import os
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..folder import python
-from ..folder.cell import Cell
-from ..folder.lessons import Exercise
-from ..folder.notebook import GIVEN_SEED, Notebook
-from ..folder.reading import Folder, order, read_folder
 from ..language import _
 from ..numerics import failure
 from . import fitting, iterating
 from .checker import Function
-from .rerun import aside, run
+
+# Every notebook imports this module, and few need to read another: nbformat takes a second to load.
+if TYPE_CHECKING:
+    from ..folder.cell import Cell
+    from ..folder.lessons import Exercise
+    from ..folder.notebook import Notebook
+    from ..folder.reading import Folder
 
 SOLVERS = {"OLS": "ols_solver", "ridge": "ridge_weights", "GD": "descend", "CG": "cg_solver"}
 JUDGES = fitting.EXERCISES | iterating.EXERCISES
@@ -29,10 +33,10 @@ JUDGES = fitting.EXERCISES | iterating.EXERCISES
 
 @dataclass
 class Loading:
-    """A notebook that is being run for its solver, and what it has passed to `check` so far."""
+    """A notebook that is being run for its solver, and what its running cell has checked."""
 
     notebook: Notebook
-    checked: list[tuple[str, Any]]
+    checked: list[tuple[str, Any]] = field(default_factory=list)
 
 
 LOADING: ContextVar[Loading | None] = ContextVar("loading", default=None)
@@ -85,103 +89,165 @@ class Solvers(Mapping):
 
     @cached_property
     def _folder(self) -> Folder:
+        from ..folder.reading import read_folder
 
         return read_folder(self._place)
 
     def _load(self, name: str) -> Function:
-
-        folder = self._folder
-        outer = LOADING.get()  # a notebook that is run for its solver sees only earlier ones
-        homes = {
-            notebook: exercise
-            for copies in folder.copies
-            for notebook in copies
-            if outer is None or order(notebook) < order(outer.notebook)
-            for exercise in notebook.lesson.exercises
-            if exercise.checked[0] == SOLVERS[name] and not exercise.has_a_bug_to_find
-        }
-        programs = {notebook: _program(notebook, homes[notebook]) for notebook in homes}
-        work = {
-            notebook: [cell for cell in cells if cell in notebook.code_for(homes[notebook])]
-            for notebook, cells in programs.items()
-        }
-        if not any(work.values()):
-            for error in folder.damaged.values():
-                raise NoSolver(str(error))
-            for notebook, exercise in homes.items():
-                raise NotYet(
-                    _(
-                        "Exercise {number} is not written yet, or {name} is not saved.",
-                        number=exercise.number,
-                        name=notebook.path.name,
-                    )
+        copies = _copies(self._folder, name)
+        attempt = _fullest(self._folder, copies)
+        if not attempt.cells:
+            raise NotYet(
+                _(
+                    "Exercise {number} is not written yet, or {name} is not saved.",
+                    number=attempt.exercise.number,
+                    name=attempt.notebook.path.name,
                 )
-            raise NotYet(_("No notebook here has the exercise for the {name} solver.", name=name))
-        try:
-            notebook = folder.fullest(work)
-        except ValueError as error:
-            raise NoSolver(str(error)) from None
-        return _solver(folder, notebook, homes[notebook], programs[notebook])
+            )
+        return _solver(self._folder, attempt)
 
 
-def _program(notebook: Notebook, exercise: Exercise) -> list[Cell]:
-    """The code cells, down to the last of the student's that defines or checks the solver."""
+class Attempt:
+    """A solver's exercise, in one copy of its notebook."""
 
-    name, function = exercise.checked
-    theirs = notebook.code_for(exercise)
-    checks = {cell: dict(python.checks(cell.code)) for cell in theirs}
-    functions = {function, *(found[name] for found in checks.values() if name in found)}
-    last = -1
-    for cell in theirs:
-        if cell.exercise or name in checks[cell] or functions & python.defined(cell.code):
-            last = cell.index
-    return [cell for cell in notebook.cells if cell.code and cell.index <= last]
+    def __init__(self, notebook: Notebook, exercise: Exercise) -> None:
+        self.notebook = notebook
+        self.exercise = exercise
+        self.name, self.function = exercise.checked  # as in `check("name", function)`
+        self.theirs = notebook.code_for(exercise)
+        # The starter's name for the solver, and any that the student gives it.
+        self.functions = [self.function]
+        for cell in self.theirs:
+            self.functions += self._checked_in(cell)
+        self.cells = [cell for cell in self.theirs if self._defines_or_checks(cell)]
+
+    def _checked_in(self, cell: Cell) -> list[str]:
+        return [answer for name, answer in python.checks(cell.code) if name == self.name]
+
+    def _defines_or_checks(self, cell: Cell) -> bool:
+        defines = python.defined(cell.code).intersection(self.functions)
+        return bool(cell.exercise or defines or self._checked_in(cell))
+
+    @property
+    def program(self) -> list[Cell]:
+        """The cells to run."""
+        last = self.cells[-1].index
+        return [cell for cell in self.notebook.cells if cell.code and cell.index <= last]
+
+    @property
+    def with_helpers(self) -> list[Cell]:
+        """The solver's cells, and those of the student's that define a name which they use."""
+        cells = list(self.cells)
+        for cell in cells:
+            needs = python.used(cell.code)
+            cells += [
+                it for it in self.theirs if it not in cells and needs & python.defined(it.code)
+            ]
+        return cells
 
 
-def _solver(
-    folder: Folder, notebook: Notebook, exercise: Exercise, program: list[Cell]
-) -> Function:
+def _copies(folder: Folder, name: str) -> list[Attempt]:
+    """Each copy of the first lesson that asks for this solver."""
+    from ..folder.reading import order
 
-    name, function = exercise.checked
-    if GIVEN_SEED in os.environ:
-        notebook.set_seed(os.environ[GIVEN_SEED])
-    loading = Loading(notebook, [])
-    theirs = notebook.code_for(exercise)
-    versions = []  # each with the notebook's names as they then stood
-    problem = _("{name} defines no function {function}", name=notebook.path.name, function=function)
+    outer = LOADING.get()
+    for copies in folder.copies:
+        if outer and order(copies[0]) >= order(outer.notebook):
+            break  # a notebook that is run for its own solver sees only earlier ones
+        attempts = [
+            Attempt(notebook, exercise)
+            for notebook in copies
+            if (exercise := _exercise(notebook, name))
+        ]
+        if attempts:
+            return attempts
+    if folder.damaged:
+        raise NoSolver("\n".join(map(str, folder.damaged.values())))
+    raise NotYet(_("No notebook here has the exercise for the {name} solver.", name=name))
+
+
+def _exercise(notebook: Notebook, name: str) -> Exercise | None:
+    for exercise in notebook.lesson.exercises:
+        if exercise.checked[0] == SOLVERS[name] and not exercise.has_a_bug_to_find:
+            return exercise
+    return None
+
+
+def _fullest(folder: Folder, copies: list[Attempt]) -> Attempt:
+    """The copy that the report uses. Failing that, the copies need only agree on this solver."""
+    attempts = {attempt.notebook: attempt for attempt in copies}
+    with suppress(ValueError):
+        return attempts[folder.fullest({each.notebook: each.notebook.work for each in copies})]
+    try:
+        return attempts[folder.fullest({each.notebook: each.with_helpers for each in copies})]
+    except ValueError as error:
+        raise NoSolver(str(error)) from None
+
+
+class Version(NamedTuple):
+    """A solver, and its notebook's names as they stood after one of the student's cells."""
+
+    solver: Function
+    names: dict[str, Any]
+
+
+def _solver(folder: Folder, attempt: Attempt) -> Function:
+    from .rerun import aside
+
+    loading = Loading(attempt.notebook)
     token = LOADING.set(loading)
     try:
-        with aside(notebook.path.parent, folder.modules(program)) as names:
-            for cell in program:
-                before = names.get(function)
-                loading.checked.clear()
-                error = run(cell, names)
-                if cell not in theirs:
-                    continue
-                answers = [answer for asked, answer in loading.checked if asked == name]
-                if answers:  # from here on, follow whatever name the student gave it
-                    given = (key for key, value in names.items() if value is answers[-1])
-                    function = next(given, function)
-                elif names.get(function) is not before:
-                    answers = [names.get(function)]
-                versions += [(answer, dict(names)) for answer in answers if callable(answer)]
-                if error and (cell.exercise or not versions):
-                    problem = _(
-                        "{place} failed: {failure}", place=cell.where, failure=failure(error)
-                    )
-            if not versions:
-                raise NoSolver(
-                    _(
-                        "Exercise {number} gives no solver: {why}",
-                        number=exercise.number,
-                        why=problem,
-                    )
-                )
-            # The last version is tried again at the end, for when none of them passes.
-            for solver, state in [*reversed(versions), versions[-1]]:
-                names.update(state)
-                if len(versions) == 1 or JUDGES[name].judge(solver, False).passed:
-                    break
-            return solver
+        with aside(attempt.notebook, folder.modules(attempt.program)) as names:
+            versions = _versions(attempt, names, loading)
+            best = _last_that_passes(attempt.name, versions, names)
+            names.update(best.names)
+            return best.solver
     finally:
         LOADING.reset(token)
+
+
+def _versions(attempt: Attempt, names: dict[str, Any], loading: Loading) -> list[Version]:
+    """Run the program, and take note of the solver after each of the student's cells."""
+    from .rerun import run
+
+    versions: list[Version] = []
+    failures = []
+    for cell in attempt.program:
+        before = dict(names)
+        loading.checked.clear()
+        error = run(cell, names)
+        if cell not in attempt.theirs:
+            continue
+        if error and cell in attempt.cells:
+            failures.append(
+                _("{place} failed: {failure}", place=cell.where, failure=failure(error))
+            )
+        defined = [names.get(it) for it in attempt.functions if names.get(it) is not before.get(it)]
+        checked = [answer for name, answer in loading.checked if name == attempt.name]
+        solvers = {id(it): it for it in [*defined, *checked] if callable(it)}  # each one once
+        if solvers:
+            versions += [Version(solver, dict(names)) for solver in solvers.values()]
+        elif versions and cell in attempt.cells:  # it may have mended a function that is called
+            versions.append(Version(versions[-1].solver, dict(names)))
+    if not versions:
+        raise _no_solver(attempt, failures)
+    return versions
+
+
+def _no_solver(attempt: Attempt, failures: list[str]) -> NoSolver:
+    """The first failure is the one to mend, as the others may follow from it."""
+    name = attempt.notebook.path.name
+    undefined = _("{name} defines no function {function}", name=name, function=attempt.function)
+    why = failures[0] if failures else undefined
+    number = attempt.exercise.number
+    return NoSolver(_("Exercise {number} gives no solver: {why}", number=number, why=why))
+
+
+def _last_that_passes(name: str, versions: list[Version], names: dict[str, Any]) -> Version:
+    """If none passes, the last of all. `names` are the globals that each version reads."""
+    if len(versions) > 1:
+        for version in reversed(versions):
+            names.update(version.names)
+            if JUDGES[name].judge(version.solver, hint=False).passed:
+                return version
+    return versions[-1]

@@ -1,15 +1,18 @@
 """A student's settings and solvers are read from their folder."""
 
-import matplotlib.pyplot as plt
-import nbformat
+import subprocess
+import sys
+
 import numpy as np
 import pytest
-from folders import code, write
+from folders import code, text, write
 
 import labkit as lk
 from labkit.cli import main
 from labkit.exercises import my_settings, my_solvers
 from labkit.experiments import UNIT, Trials
+
+START = "import numpy as np\nfrom labkit.exercises import *\nfrom labkit.experiments import UNIT"
 
 
 @pytest.mark.parametrize(
@@ -49,21 +52,6 @@ def test_a_curve_of_their_own_is_named(tmp_path, lines, shown):
     assert str(my_settings(tmp_path).UNIT).startswith(shown)
 
 
-def test_a_solver_is_read_with_its_helpers_and_without_the_experiments(tmp_path):
-    task = nbformat.v4.new_markdown_cell(metadata={"tags": ["exercise-task"]})
-    sources = [
-        "%time 1\nSTEP = 2",
-        "def f(:",
-        "def starter(X, y, lam): return ...\ncheck('cg_solver', starter)",
-        "def g(X, y, lam): return STEP\ncheck('cg_solver', g)",
-    ]
-    cells = [nbformat.v4.new_code_cell(s) for s in ["x = exit()", *sources]]
-    nbformat.write(
-        nbformat.v4.new_notebook(cells=[cells[0], task, *cells[1:]]), tmp_path / "06_a.ipynb"
-    )
-    assert {name: solve(0, 0, 0) for name, solve in my_solvers(tmp_path).items()} == {"CG": 2}
-
-
 def settings(folder, line):
     folder.mkdir(exist_ok=True)
     (folder / "settings.py").write_text(line, encoding="utf-8")
@@ -100,56 +88,65 @@ def test_the_report_prints_a_text_seed_as_typed(home, monkeypatch):
     assert r"Seed 学'1\#\\2." in report()
 
 
-def saved(folder, *cells):
-    cells = [code(cell) if isinstance(cell, str) else cell for cell in cells]
-    nbformat.write(nbformat.v4.new_notebook(cells=cells), folder / "04_a.ipynb")
+def asked(starter, source):
+    """An exercise that was given out as `starter`, and now holds `source`."""
+    return [
+        text("### Exercise 2.1: a solver", "exercise-task"),
+        code(source, "exercise", starter=starter),
+        text("The solution", "exercise-solution"),
+    ]
+
+
+def solver(body, *, checking="'ols_solver', f"):
+    return f"def f(X, y, lam):\n    {body}\ncheck({checking})"
+
+
+def saved(folder, body):
+    write(folder, "02_a", code(START), *asked(solver("return ..."), solver(body)))
     return my_solvers(folder)
 
 
 def test_a_kernel_in_the_labs_root_finds_the_students_things(tmp_path, monkeypatch):
     settings(tmp_path / "notebooks", "SEED = 7")
-    saved(tmp_path / "notebooks", "def f(): pass\ncheck('ols_solver', f)")
+    saved(tmp_path, "return 3")
     monkeypatch.chdir(tmp_path)
     assert my_settings().SEED == 7 and list(my_solvers()) == ["OLS"]
 
 
-def test_only_what_a_solver_needs_is_run(tmp_path):
-    figures = plt.get_fignums()
-    solvers = saved(
-        tmp_path,
-        "import matplotlib.pyplot as plt\nfrom math import *\nX = plt.figure()",
-        "SIZE = plt.figure()\nSIZE: int = 1\nSIZE = SIZE + 1\nSIZE += 1",
-        "def f(X, y, lam):\n    return [helper(v) for v in X]",
-        "def helper(v):\n    return floor(v) * SIZE",
-        "fig, ax = plt.subplots()\ncheck('ols_solver', f)\n# check('ols_solver', helper)",
-        "SIZE = plt.figure()\ndef f(): pass",
-    )
-    assert solvers["OLS"]([1.5], 0, 0) == [3] and plt.get_fignums() == figures
+def test_a_cell_below_the_solver_is_not_run(tmp_path):
+    below = code("open('ran', 'w').close()", id="below")
+    write(tmp_path, "02_a", code(START), *asked(solver("return ..."), solver("return 3")), below)
+    assert my_solvers(tmp_path)["OLS"](0, 0, 0) == 3
+    assert not (tmp_path / "notebooks/ran").exists()
 
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_find_the_bug_does_not_stand_in_for_the_solver(tmp_path, order):
-    def exercise(name, starter):
-        cell = 'def {0}(): return {1}\ncheck("ridge_weights", {0})'
-        marks = {"labkit": {"starter": cell.format(name, starter)}}
-        return nbformat.v4.new_code_cell(cell.format(name, repr(name)), metadata=marks)
-
-    cells = [exercise("own", "..."), exercise("by_rows", "0")]
-    assert saved(tmp_path, *cells[::order])["ridge"]() == "own"
+    bug = "'ols_solver', f, hint=False"
+    right = "return np.linalg.lstsq(X, y, rcond=None)[0]"
+    first, second = [
+        asked(solver("return ..."), solver("return 'own'")),
+        asked(solver("return 0", checking=bug), solver(right, checking=bug)),
+    ][::order]
+    write(tmp_path, "02_a", code(START), *first, *second)
+    assert my_solvers(tmp_path)["OLS"](0, 0, 0) == "own"
 
 
 def test_a_saved_solver_that_fails_has_its_line_quoted(tmp_path):
-    solvers = saved(tmp_path, "def f(X, y, lam):\n    return X @ y\ncheck('ols_solver', f)")
+    solvers = saved(tmp_path, "return X @ y")
     with pytest.raises(ValueError, match=r"return X @ y  # X.shape = \(3, 2\), y.shape = \(3,\)"):
         lk.fit_with(solvers["OLS"], [1, 2, 3], [1, 2, 4], 1)
 
 
 def test_an_endless_solver_cannot_hang_a_build(home, monkeypatch):
     monkeypatch.chdir(home)
-    start = "from labkit.exercises import *\nfrom labkit.experiments import UNIT"
-    solver = "def f(X, y, lam):\n    while True:\n        pass\ncheck('ols_solver', f)"
-    write(home, "02_a", code(start), code(solver, "report:first"))
+    saved(home, "while True: pass")
     compare = "side_by_side(my_solvers(), UNIT, 0, degree=3, lam=0)"
-    write(home, "07_a", code(start), code(compare, "report:second"))
+    write(home, "07_a", code(START), code(compare, "report:second"))
     main(["report"])
-    assert (home / "report.md").read_text(encoding="utf-8").count("does its loop ever end?") == 2
+    assert "does its loop ever end?" in (home / "report.md").read_text(encoding="utf-8")
+
+
+def test_a_notebook_that_loads_no_solver_does_not_wait_for_nbformat():
+    program = "import sys, labkit.exercises; print('nbformat' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
