@@ -7,6 +7,7 @@ import math
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from matplotlib.axes import Axes
@@ -32,14 +33,20 @@ def bundle(png: bytes, description: str) -> dict[str, str]:
 class Picture:
     """A finished figure. The caption says what to see, and serves as its alt text."""
 
-    png: bytes = field(repr=False)
+    render: Callable[[], bytes] = field(repr=False)
     caption: str
     width: int  # on a screen, in CSS pixels
     wrapper: str = field(repr=False)  # the element that picture.js defines
 
+    @property
+    def png(self) -> bytes:
+        return self.render()
+
     def _ipython_display_(self) -> None:
         from IPython.display import publish_display_data
 
+        if os.environ.get(UNSEEN):
+            return
         # Where no script runs, an unconfined picture scrolls sideways and does not shrink.
         shown = {"alt": self.caption, "width": self.width, "unconfined": True}
         about = {"image/png": shown, "labkit": {"caption": self.caption}}
@@ -63,9 +70,6 @@ def figure(*panels: Panel, caption: str, columns: int | None = None) -> Picture:
     width = inches * PIXELS_PER_INCH
     grid = f'data-width="{width}" data-columns="{columns}" data-panels="{len(panels)}"'
     wrapper = f"<labkit-figure {grid}></labkit-figure>"
-    if os.environ.get(UNSEEN):
-        return Picture(b"", joined(caption), width, wrapper)
-    png = io.BytesIO()
     with style.styled():
         page = Figure((inches, height), dpi=130, layout="constrained")
         # Subfigures are all of one size and hold their own labels, so no cut goes through a label.
@@ -74,6 +78,16 @@ def figure(*panels: Panel, caption: str, columns: int | None = None) -> Picture:
             ax = cell.add_subplot()
             panel(ax)
             style.finish(ax)
-        # The report has only the file, so the file says how it is divided.
-        page.savefig(png, format="png", metadata={"Software": None, "labkit-grid": grid})
-    return Picture(png.getvalue(), joined(caption), width, wrapper)
+
+    @cache
+    def render() -> bytes:
+        png = io.BytesIO()
+        with style.styled():
+            # The report has only the file, so the file says how it is divided.
+            page.savefig(png, format="png", metadata={"Software": None, "labkit-grid": grid})
+        return png.getvalue()
+
+    # Only the pixels can wait: a panel may draw random numbers, and a later cell may show this.
+    if not os.environ.get(UNSEEN):
+        render()
+    return Picture(render, joined(caption), width, wrapper)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nbformat.v4 import new_code_cell
 
-from ..folder.reading import read_folder
+from ..folder.reading import Folder, read_folder
 from ..folder.workspace import copy_notebooks
 from ..language import _
 from ..text import printable
@@ -54,9 +54,10 @@ def build(
                 )
             ) from error
         typeset.check_pandoc()
-    saved = read_folder(copy_notebooks(folder))
+    lab = copy_notebooks(folder)
+    before = _contents(folder)
+    saved = read_folder(lab)
     notebooks = notebooks_of(saved)
-    times = {notebook.path: notebook.path.stat().st_mtime for notebook in notebooks}
     template = read_template(folder)
     hand_in = bool(cover.get("name")) and not worked
     parts = parts_of(notebooks, template.source, hand_in)
@@ -76,7 +77,8 @@ def build(
         _set_seed(plan, seed)
 
     # Only the browser knows of unsaved work, so say what is being built.
-    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(max(times.values(), default=None)))
+    latest = max((notebook.path.stat().st_mtime for notebook in notebooks), default=None)
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(latest))
     print(
         _(
             "Building from the notebooks as saved (last at {when}), without any unsaved changes",
@@ -102,8 +104,9 @@ def build(
         note(_("{place}: {problem}", place=place, problem=problem))
     for oversight in plan.oversights():
         note(printable(oversight))
-    for path, saved_at in times.items():
-        if not path.exists() or path.stat().st_mtime != saved_at:
+    after = _contents(folder)
+    for path in sorted(before | after):
+        if before.get(path) != after.get(path):
             note(_("{name} changed during the build; build again to include that", name=path.name))
 
     if not force:
@@ -114,6 +117,13 @@ def build(
     for name in FORMATS:
         if name not in formats and (folder / f"report.{name}").exists():
             note(_("report.{kind} is from an earlier build; add --{kind} to renew it", kind=name))
+
+
+def _contents(folder: Path) -> dict[Path, bytes]:
+    """The notebooks and modules, any of which may be saved while a build runs."""
+    lab = Folder(folder)
+    paths = [*lab.files("[!.]*.ipynb"), *lab.files("[!.]*.py")]
+    return {path: path.read_bytes() for path in paths if path.is_file()}
 
 
 def _set_seed(plan: Plan, seed: int | str) -> None:

@@ -116,7 +116,8 @@ class Writer(Report):
         if "problem" in marks:
             self.note(marks["problem"], origin.cell.where)
         if output.output_type == "error":
-            error = _("The code raised {ename}: {evalue}", **output)
+            raised = _("The code raised {ename}: {evalue}", **output)
+            error = raised if output.ename else output.evalue
             return code_block(NOISE.sub("", error).rstrip(":： "))
         caption = marks.get("caption", "")
         if marks.get("role") or WIDGET in data or (origin.credit and "caption" not in marks):

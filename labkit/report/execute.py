@@ -28,6 +28,11 @@ GLANCE = 0.05  # seconds between looks at whether to stop
 LONG = 200  # glances; a cell is named each time that it has run for this much longer
 COLOUR = re.compile(r"\x1b\[[\d;]*m")  # a terminal's code for it
 FAILING_LINE = re.compile(r"^-+> *\d+ +(.+)", re.MULTILINE)  # "----> 3 assert x", in a traceback
+PREPARATION = """import os, sys
+# IPython's own `exit()` ends the kernel a moment later, and the next cell would be blamed.
+names.update(exit=sys.exit, quit=sys.exit)
+# Save As may put a notebook beside notebooks/, away from the modules that it imports.
+sys.path.append(os.path.abspath("notebooks"))"""
 ENVIRONMENT = {
     # One thread a kernel: more would fight over the cores, and could change the last digits.
     "OMP_NUM_THREADS": "1",
@@ -73,6 +78,18 @@ def execute(
         raise ValueError(runner.failure)
     if runner.stop.is_set():
         raise KeyboardInterrupt
+    for cells in plans.values():
+        for above, cell in itertools.pairwise(cells):
+            if above.errors and _is_result_of(cell, above) and not cell.errors:
+                # It was drawn from whatever values earlier cells had left.
+                cell.node.outputs = [_lost(_("This result is lost, as the cell above it failed"))]
+
+
+def _is_result_of(cell: Cell, above: Cell) -> bool:
+    """Whether it is the lab's figure or table, directly under one of the lab's experiments."""
+    is_experiment = above.original and not above.labels and not above.exercise
+    is_result = cell.labels and not cell.is_work and "experiment" not in cell.tags
+    return bool(is_experiment and is_result and cell.index == above.index + 1)
 
 
 class _Runner:
@@ -88,9 +105,11 @@ class _Runner:
     def is_seen(self, cell: Cell) -> bool:
         return self.shown is None or cell in self.shown or cell.is_work
 
-    def may_fail(self, cell: Cell) -> bool:
+    def may_fail(self, notebook: Notebook, cell: Cell) -> bool:
         if self.shown is None:
             return False
+        if notebook.work and not self.is_seen(cell):  # an edit may break a cell that nobody needs
+            return True
         is_theirs = cell.is_work or cell.exercise or "experiment" in cell.tags
         # An upload that is refused costs only its section.
         return bool(self.hand_in or is_theirs or cell.errors[0].ename == "DataError")
@@ -128,9 +147,8 @@ class _Runner:
             if isinstance(error, DeadKernelError):
                 killer = cell
             if error:
-                failure = {"ename": type(error).__name__, "evalue": str(error), "traceback": []}
-                cell.node.outputs.append(new_output("error", **failure))
-            if cell.errors and not self.may_fail(cell):
+                cell.node.outputs.append(_as_output(error))
+            if cell.errors and not self.may_fail(notebook, cell):
                 self.fail(cell.where, describe(cell.errors[0]))
         if client.kc:
             client.kc.stop_channels()
@@ -173,7 +191,8 @@ async def _start(client: NotebookClient, notebook: Notebook) -> None:
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
-    await client.async_start_new_kernel_client()
+    kernel = await client.async_start_new_kernel_client()
+    kernel.execute(f"exec({PREPARATION!r}, {{'names': globals()}})", silent=True)
 
 
 async def _run_cell(client: NotebookClient, cell: Cell, count: int, is_seen: bool) -> None:
@@ -184,8 +203,22 @@ async def _run_cell(client: NotebookClient, cell: Cell, count: int, is_seen: boo
     await client.async_execute_cell(cell.node, cell.index, count)
 
 
+def _as_output(error: BaseException) -> NotebookNode:
+    """A failure that the kernel could not report."""
+    if isinstance(error, DeadKernelError):
+        return _lost(_("Kernel died"))
+    return new_output("error", ename=type(error).__name__, evalue=str(error), traceback=[])
+
+
+def _lost(why: str) -> NotebookNode:
+    """An error output with no exception's name."""
+    return new_output("error", ename="", evalue=why, traceback=[])
+
+
 def describe(error: NotebookNode) -> str:
     """An error output, on one line. A bare `assert`, as older notebooks have, is quoted."""
+    if not error.ename:
+        return error.evalue
     text = joined(f"{error.ename}: {error.evalue}").rstrip(":")
     line = FAILING_LINE.search(COLOUR.sub("", "\n".join(error.traceback)))
     if error.ename == "AssertionError" and line:

@@ -51,7 +51,11 @@ def test_a_real_run_follows_the_seed_and_repeats_exactly(home, capsys):
 @pytest.mark.parametrize(
     ("source", "error"),
     [
-        ("assert 0, 'wrong'", "AssertionError: wrong"),
+        ("raise ValueError('wrong')", "ValueError: wrong"),
+        (
+            "assert 1 > 2",
+            "AssertionError, at `assert 1 > 2`; if you changed a number above it, change it back",
+        ),
         ("import os; os._exit(1)", "Kernel died"),
     ],
 )
@@ -144,8 +148,8 @@ def test_no_cell_that_a_student_adds_is_lost_without_a_word(home, capsys):
     report, printed = read(home / "report.md"), capsys.readouterr().out
     for words in ("def length", answer, "3.1: correct", "Because.", "And another thing."):
         assert words in report
-    assert "replace this" not in report and "**My note**\n\nA reminder" in report
-    assert "(1 / 0) is left out" in printed and "(1 / 0) raised ZeroDivision" in printed
+    assert "replace this" not in report and "A reminder" in report
+    assert "(1 / 0) is left out" in printed and "(1 / 0) failed: ZeroDivision" in printed
     assert printed.count("is left out;") == 1 and "2 of 2 questions" in printed
 
 
