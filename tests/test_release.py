@@ -25,6 +25,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from edits import HandIn
 from folders import read, snapshot
 
 ROOT = Path(__file__).parent.parent
@@ -178,11 +179,11 @@ def test_a_released_handout_builds_with_no_edit(tmp_path, release, name, marks):
         assert re.search(r"result-4\.2-\d\d 4", report)  # which needs the teacher's code to run
 
 
-@pytest.mark.slow
-@pytest.mark.xfail(strict=True, reason="a handout of 0.2.0 does not record who reworded a cell")
-def test_a_cell_that_a_teacher_reworded_in_0_2_is_not_the_students(tmp_path):
-    report, _said = build(unpack("0.2.0", tmp_path) / "handout")
-    assert "teacher-reworded" not in report
+def test_a_cell_that_a_teacher_reworded_in_0_2_carries_the_credit(tmp_path):
+    """That handout does not record who reworded a cell, so it may have been the student."""
+    report = HandIn(unpack("0.2.0", tmp_path) / "handout").text
+    assert report.count("teacher-reworded") == 1
+    assert "(teacher-reworded).\n> \n> *(Adapted from labkit.)*" in report
 
 
 def test_the_wheel_installs_and_holds_everything(tmp_path):

@@ -79,18 +79,23 @@ def align(cells: Sequence[NotebookNode], lesson: Lesson) -> list[Line]:
             for line in unpaired:
                 pair(line, gone[line.key])
 
+    # A question is the same question wherever it is pasted.
+    questions = {our.key: our for our in ours if _is_a_question(our, lesson)}
+    for line in theirs:
+        if not line.original and line.key in questions:
+            pair(line, questions[line.key])
+
     # Last, what was edited.
-    gone_cells = [our for our in missing if our.is_code]
+    left = {our.index for our in ours if our not in missing}
+    gone_cells = [our for our in missing if our.index not in left]
     for new, old in gaps:
         replaced = [our for our in old if our in missing]
         for line in (line for line in new if not line.original):
             cell = cells[line.index]
-            if line.is_code:
-                marked = [our for our in gone_cells if _is_marked(cell, lesson.cells[our.index])]
-                source = next(iter(marked), None) or _most_like(line, replaced)
-            else:  # whatever is typed in a question's cell, or in its answer's, is an answer
-                source = None if starter(cell) else _most_like(line, replaced)
-            if source:
+            if starter(cell) and not line.is_code:
+                continue  # whatever is typed in a question's cell, or in its answer's, is an answer
+            marked = (our for our in gone_cells if _is_marked(cell, lesson.cells[our.index]))
+            if source := next(marked, None) or _most_like(line, replaced):
                 pair(line, source)
     return theirs
 
@@ -118,8 +123,15 @@ def _is_distinctive(block: Sequence[Line]) -> bool:
     return is_landmark or sum(letters(line.text) for line in block) >= DISTINCTIVE
 
 
+def _is_a_question(our: Line, lesson: Lesson) -> bool:
+    original = lesson.cells[our.index]
+    return original.is_question and our.key == squeezed(original.source)
+
+
 def _is_marked(cell: NotebookNode, original: Original) -> bool:
-    """Whether a code cell's id or metadata say that it began as this one, whatever it holds now."""
+    """Whether a cell's id or metadata say that it began as this one, whatever it holds now."""
+    if original.is_code != (cell.cell_type == "code"):
+        return False
     has_its_starter = original.is_starter and starter(cell) == original.source.strip()
     return has_its_starter or cell.get("id") == original.id
 

@@ -1,7 +1,7 @@
 """Whose words a notebook holds, and which question or exercise each of the student's is for.
 
-Words have an author, and cells do not. An answer is whatever the student writes between a question
-and the lesson's next words or code.
+Words have an author, and cells do not. An answer is whatever the student writes in the cell for it,
+or between its question and the lesson's next words or code.
 """
 
 import re
@@ -52,7 +52,7 @@ def _without_question(source: str, prompt: str) -> str:
 def attribute(path: Path, nodes: Sequence[NotebookNode], lesson: Lesson) -> list[Cell]:
     """A notebook's passages, in order. Each of the lesson's questions is there, once."""
     aligned = align(nodes, lesson)
-    reader = _Reader(path, nodes, lesson, {line.original for line in aligned})
+    reader = _Reader(path, nodes, lesson, _answer_cells(nodes, aligned, lesson))
     for index, group in groupby(aligned, key=lambda line: line.index):
         reader.read_cell(index, list(group))
     for question in lesson.cells:
@@ -61,18 +61,40 @@ def attribute(path: Path, nodes: Sequence[NotebookNode], lesson: Lesson) -> list
     return reader.cells
 
 
+def _answer_cells(
+    nodes: Sequence[NotebookNode], aligned: Sequence[Line], lesson: Lesson
+) -> dict[int, Original]:
+    """The question that each cell's metadata names, by the cell's index.
+
+    Merging and splitting leave neighbours with the same metadata. If those hold a question's own
+    words, then position says more, unless the question that they name was typed over.
+    """
+    questions = {cell.source.strip(): cell for cell in lesson.cells if cell.is_question}
+    asked = [line for line in aligned if line.original and line.original.is_question]
+    named: dict[int, Original] = {}
+    for (prompt, _tags), group in groupby(
+        range(len(nodes)), lambda index: (starter(nodes[index]), tags(nodes[index]))
+    ):
+        run = list(group)
+        if question := questions.get(prompt):
+            is_gone = all(line.original is not question for line in asked)
+            if is_gone or all(line.index not in run for line in asked):
+                named |= dict.fromkeys(run, question)
+    return named
+
+
 class _Reader:
     """Goes down a notebook, keeping track of the question and the exercise that it is under."""
 
     def __init__(
-        self, path: Path, nodes: Sequence[NotebookNode], lesson: Lesson, present: set
+        self, path: Path, nodes: Sequence[NotebookNode], lesson: Lesson, named: dict[int, Original]
     ) -> None:
         self.path = path
         self.nodes = nodes
         self.lesson = lesson
-        self.present = present  # the originals of which some line is left
+        self.named = named
         self.cells: list[Cell] = []
-        self.asked: set[Original] = set()
+        self.asked: dict[Original, Cell] = {}
         self.question: Original | None = None
         self.exercise: Exercise | None = None
 
@@ -80,21 +102,18 @@ class _Reader:
         node = self.nodes[index]
         if node.cell_type == "code":
             return self._read_code(index, group[0])
-        # A question that was typed over, or deleted, is still named in its answer's metadata.
-        for question in self.lesson.cells:
-            is_named = question.is_question and question.source.strip() == starter(node)
-            if is_named and question not in self.present:
-                self._ask(index, question)
+        named = self.named.get(index)
         for (original, is_edited), run in groupby(group, lambda it: (it.original, it.is_edited)):
             text = "".join(line.text for line in run)
-            if original is None:
-                self._read_added(index, text)
-            elif original.is_question:
+            if original and original.is_question:
                 self._ask(index, original)
+                named = None
                 if is_edited:
                     self._read_added(index, text)
-            elif "answer" in original.tags:  # a teacher's hint, in the place for the answer
-                if is_edited:
+            elif original is None or "answer" in original.tags:  # which is a teacher's hint
+                if named:
+                    self._ask(index, named)
+                if original is None or is_edited:
                     self._read_added(index, text)
             else:
                 is_chosen = "report" in tags(node) and "report" not in original.tags
@@ -111,24 +130,22 @@ class _Reader:
 
     def _reach(self, original: Original) -> None:
         """The lesson goes on, which ends an answer. A solution ends its exercise too."""
-        order = self.lesson.cells.index
-        # An answer that was merged with the cell above it starts with that cell's words.
-        is_merged_in = (
-            self.question is not None
-            and self.question not in self.present
-            and order(original) < order(self.question)
-        )
-        if not is_merged_in:
-            self.question = None
-            is_solution = "exercise-solution" in original.tags
-            self.exercise = None if is_solution else self.lesson.exercise_of(original)
+        self.question = None
+        is_solution = "exercise-solution" in original.tags
+        self.exercise = None if is_solution else self.lesson.exercise_of(original)
 
     def _ask(self, index: int, question: Original) -> None:
         self.question = question
         self.exercise = self.lesson.exercise_of(question)
         if question not in self.asked:
-            self.asked.add(question)
             self._add(index, question.source, Author.LAB, question)
+            self.asked[question] = self.cells[-1]
+            return
+        # Another question has come between this one and its answer, so ask this one again here.
+        at = self.cells.index(self.asked[question])
+        is_parted = any(cell.is_question for cell in self.cells[at + 1 :])
+        if is_parted and all(cell.question is not question for cell in self.cells):
+            self.cells.append(self.cells.pop(at))
 
     def _read_code(self, index: int, line: Line) -> None:
         node = self.nodes[index]
@@ -137,7 +154,9 @@ class _Reader:
             same = (cell for cell in self.lesson.cells if cell.source.strip() == starter(node))
             original = next(same, None)
         if original is None:
-            return self._add(index, line.text, _code_author(line.text, self.lesson), None)
+            author = _code_author(line.text, self.lesson)
+            is_chosen = author == Author.LAB and "report" in tags(node)
+            return self._add(index, line.text, Author.BOTH if is_chosen else author, None)
         is_unchanged = python.normal_form(line.text) == python.normal_form(original.source)
         is_chosen = "report" in tags(node) and "report" not in original.tags
         if is_unchanged and not is_chosen:
@@ -152,8 +171,9 @@ class _Reader:
             text = _without_question(text, self.question.source)
         ours = _paragraphs(self.lesson)
         added = lines(text)
-        if added and all(squeezed(line) in ours for line in added):
-            is_formula = not any(letters(line) >= PROSE or "# " in line for line in added)
+        if added and all(_is_ours(line, ours) for line in added):
+            has_words = any(letters(line) >= PROSE or "# " in line for line in added)
+            is_formula = "$" in text and not has_words
             is_offered = self.question and (is_formula or starter(self.nodes[index]))
             if not is_offered:  # a spare copy of the lab's cell
                 return self._add(index, text, Author.LAB, None)
@@ -194,6 +214,12 @@ def _paragraphs(lesson: Lesson) -> dict[str, set]:
     return {squeezed(line): _long_phrases(line) for cell in cells for line in lines(cell.source)}
 
 
+def _is_ours(line: str, ours: dict[str, set]) -> bool:
+    """Whether it is one of the lab's lines, or a long stretch of one."""
+    key = squeezed(line)
+    return key in ours or (letters(line) >= LONG_PROSE and any(key in our for our in ours))
+
+
 def _long_phrases(line: str) -> set:
     return phrases(without_formulas(line)) if letters(line) >= LONG_PROSE else set()
 
@@ -201,11 +227,12 @@ def _long_phrases(line: str) -> set:
 def _authors(added: list[str], ours: dict[str, set]) -> Iterator[Author]:
     """Each line's author. One of ours that is not prose goes with the prose above it, or below."""
     judged: list[Author | None] = []
+    fences = [bool(FENCE.match(line)) for line in added]
+    are_paired = sum(fences) % 2 == 0  # a split may leave one, which must not hide the prose below
     in_code = False
-    for line in added:
-        is_fence = bool(FENCE.match(line))
-        in_code ^= is_fence
-        is_ours = squeezed(line) in ours
+    for line, is_fence in zip(added, fences):
+        in_code ^= is_fence and are_paired
+        is_ours = _is_ours(line, ours)
         if in_code or is_fence or letters(line) < PROSE:
             judged.append(None if is_ours or in_code or is_fence else Author.STUDENT)
         elif is_ours:
@@ -224,11 +251,9 @@ def _code_author(source: str, lesson: Lesson) -> Author:
     """Whose an added code cell is. It may be a copy of one of ours, perhaps with changes."""
     mine = phrases(source)
     cells = [cell for each in (lesson, *lesson.edition) for cell in each.cells if cell.is_code]
-    for cell in cells:
-        our = phrases(cell.source)
+    if any(python.normal_form(source) == python.normal_form(cell.source) for cell in cells):
+        return Author.LAB
+    for our in (phrases(cell.source) for cell in cells if not cell.is_starter):
         if len(mine & our) >= ADAPTED * max(len(mine), len(our), 1):
-            if python.normal_form(source) == python.normal_form(cell.source):
-                return Author.LAB
-            if not cell.is_starter:
-                return Author.BOTH
+            return Author.BOTH
     return Author.STUDENT

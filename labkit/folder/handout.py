@@ -10,7 +10,7 @@ from nbformat.v4 import new_markdown_cell
 from ..files.writing import write_all
 from ..language import LAB_NOTEBOOKS, _
 from ..text import printable
-from .lessons import stamp, starter, tags
+from .lessons import OF_AN_EXERCISE, released, stamp, starter, tags
 from .notebook import Notebook
 from .reading import read_module
 
@@ -53,7 +53,7 @@ def hand_out(folder: Path, target: Path, pictures: list[Path], *, solutions: boo
             continue
         notebook = Notebook.read(path)
         for question in _reset(notebook, solutions):
-            listed.append(f"  {path.name}: {printable(question.strip())[:WIDTH]}")
+            listed.append(f"  {path.name}: {printable(' '.join(question.split()))[:WIDTH]}")
         notebook.node.metadata.labkit["modules"] = modules
         files[target / name] = nbformat.writes(notebook.node).encode()
     write_all(files)
@@ -77,17 +77,23 @@ def _is_blank(cell: NotebookNode | None) -> bool:
     return cell is not None and cell.cell_type == "markdown" and not cell.source.strip()
 
 
-def _asks(cell: NotebookNode, below: NotebookNode | None) -> bool:
-    if below and _is_blank(below) and not starter(below):
+def _asks(cell: NotebookNode, below: NotebookNode | None, is_new: bool) -> bool:
+    """Whether a Markdown cell is a question. Only one that `is_new` is judged by its wording."""
+    if starter(cell):
         return True
+    if below and _is_blank(below) and not starter(below):
+        return OF_AN_EXERCISE.isdisjoint(tags(cell))
     text = cell.source.strip()
-    return not text.startswith("#") and any(re.search(form, text) for form in ASKS)
+    return is_new and not text.startswith("#") and any(re.search(form, text) for form in ASKS)
 
 
 def _reset(notebook: Notebook, solutions: bool) -> list[str]:
     """Give each question a cell for its answer, and stamp them all. Return the teacher's own."""
     nodes = notebook.node.cells
     labs = {cell.index for cell in notebook.cells if cell.original}
+    shipped = {
+        cell.source.strip() for lesson in released() for cell in lesson.cells if cell.is_question
+    }
     questions = []
     kept = []
     for index, (cell, below) in enumerate(zip(nodes, [*nodes[1:], None])):
@@ -97,11 +103,10 @@ def _reset(notebook: Notebook, solutions: bool) -> list[str]:
         if is_markdown and (_is_blank(cell) or "answer" in tags(cell)):
             continue  # a question makes its own; and one that was emptied is withdrawn
         kept.append(cell)
-        is_own = is_markdown and index not in labs and not starter(cell)
-        if is_own and _asks(cell, below):
-            questions.append(cell.source)
-        elif not (is_markdown and starter(cell)):
+        if not (is_markdown and _asks(cell, below, is_new=index not in labs)):
             continue
+        if cell.source.strip() not in shipped:
+            questions.append(cell.source)
         cell.metadata.update(nbformat.from_dict({"labkit": {"starter": cell.source}}))
         cell.metadata.deletable = False
         hint = below.source if below and "answer" in tags(below) else ""

@@ -141,8 +141,16 @@ def released() -> list[Lesson]:
 
 def lesson_of(notebook: NotebookNode) -> Lesson:
     """What a notebook began as. That depends on its text, and not on its name or its cells' ids."""
-    present = _lines(cell.source for cell in notebook.cells)
-    nearest = min(released(), key=lambda lesson: len(lesson.lines ^ present))
+    starters = _lines(map(starter, notebook.cells))
+    present = starters | _lines(cell.source for cell in notebook.cells)
+    name = min(released(), key=lambda lesson: len(lesson.lines ^ present)).name
+
+    def distance(lesson: Lesson) -> tuple[bool, int, int]:
+        """Editing leaves checksums and starters as they were, so they best tell the release."""
+        is_changed = _is_an_earlier_handout(notebook, lesson)
+        return is_changed, len(starters - lesson.lines), len(lesson.lines ^ present)
+
+    nearest = min((lesson for lesson in released() if lesson.name == name), key=distance)
     stamped = notebook.metadata.get("labkit", {})
     if "cells" in stamped:
         cells = [Original(**cell) for cell in stamped["cells"]]
@@ -151,7 +159,8 @@ def lesson_of(notebook: NotebookNode) -> Lesson:
         nearest = max(released(), key=lambda lesson: len(lesson.lines & present))
         return Lesson("", _vouched_for(notebook, nearest), nearest.edition)
     if "cells" not in stamped and _is_an_earlier_handout(notebook, nearest):
-        return Lesson(nearest.name, _vouched_for(notebook, nearest), nearest.edition)
+        cells = _with_the_rest(_vouched_for(notebook, nearest), notebook, nearest)
+        return Lesson(nearest.name, cells, nearest.edition)
     return nearest
 
 
@@ -186,7 +195,23 @@ def _vouched_for(notebook: NotebookNode, lesson: Lesson) -> list[Original]:
         if starter(cell) or (is_teachers and not original) or _checksum(cell.source) in checksums:
             original = Original.of(cell)
         if original and original.source.strip():
-            # A starter that was split or pasted is still one starter.
-            key = original.source if original.is_starter else str(len(originals))
+            # A starter or a task that was split or pasted is still one.
+            is_single = original.is_starter or "exercise-task" in original.tags
+            key = original.source if is_single else str(len(originals))
             originals.setdefault(key, original)
     return list(originals.values())
+
+
+def _with_the_rest(found: list[Original], notebook: NotebookNode, lesson: Lesson) -> list[Original]:
+    """Add the release's cells that a handout's checksums list, but that are no longer whole."""
+    checksums = _checksums(notebook)
+    cells = list(found)
+    at = 0
+    for cell in lesson.cells:
+        texts = [squeezed(each.source) for each in cells]
+        if squeezed(cell.source) in texts:
+            at = texts.index(squeezed(cell.source)) + 1
+        elif _checksum(cell.source) in checksums:
+            cells.insert(at, cell)
+            at += 1
+    return cells

@@ -59,6 +59,16 @@ class Notebook:
         answer = (cell for cell in self.work if cell.question is question.original)
         return any(cell.author != Author.QUOTED for cell in answer)
 
+    def unverified(self) -> list[int]:
+        """The numbers of the cells that a handout of 0.2.0 tags as the teacher's.
+
+        It does not record their text, so nothing can tell whether a student has typed in them.
+        """
+        if "labkit" in self.node.metadata:
+            return []
+        cells = (cell for cell in self.cells if "teacher" in cell.tags and not cell.is_work)
+        return sorted({cell.index + 1 for cell in cells})
+
     def append(self, node: NotebookNode) -> Cell:
         """Add a cell that is only to be run."""
         cell = Cell(self.path, len(self.node.cells), node, node.source, Author.LAB)

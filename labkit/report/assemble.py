@@ -100,6 +100,13 @@ class Plan:
                         name=notebook.path.name,
                         question=split_prompt(cell.source)[1],
                     )
+            if numbers := notebook.unverified():
+                yield _(
+                    "in {name}, these cells count as your teacher's: {numbers}. If you typed in "
+                    "one, copy your words into a new cell to hand them in",
+                    name=notebook.path.name,
+                    numbers=_(", ").join(map(str, numbers)),
+                )
             for cell in notebook.work:
                 homes = {part.slot for part in self.parts if part.cell is cell}
                 if cell.exercise or cell in in_appendix:

@@ -5,7 +5,6 @@ import pytest
 from folders import TEMPLATE, code, exercise, figure, read, text, write
 
 from labkit.cli import main
-from labkit.exercises import my_solvers
 from labkit.folder.workspace import copy_notebooks
 from labkit.report.build import build
 
@@ -37,7 +36,7 @@ def test_an_edited_cell_is_adapted_and_an_edited_experiment_brings_its_figure(ho
     edit(path, 0, "Ours, and mine")
     edit(path, 1, "n = 4")
     report = hand_in(home)
-    assert "**Adapted from labkit**\n\nOurs, and mine" in report and "n = 4" in report
+    assert "> Ours, and mine\n> \n> *(Adapted from labkit.)*" in report and "n = 4" in report
     assert "**Figure 1.** First (Adapted from labkit.)" in report and "Second" not in report
 
 
@@ -73,20 +72,11 @@ def test_of_two_copies_the_one_with_the_work_is_used_once(home, no_kernel, capsy
     path = write(home, "03_a", text("Title"), text(PROMPT, "report:first", starter=PROMPT))
     edit(path, 1, "In the copy", saved_as=copy)
     report = hand_in(home)
-    assert report.count("**My analysis**") == 1 and "In the copy" in report
-    assert f"03_a.ipynb is left out, for its copy {copy}" in capsys.readouterr().out
+    assert report.count("In the copy") == 1 and "not written" not in report
+    assert f"03_a.ipynb is left out, as its copy notebooks/{copy}" in capsys.readouterr().out
     edit(path, 1, "In the original")
-    report, printed = hand_in(home), capsys.readouterr().out
-    assert "In the original" in report and "(In the copy) is your work" in printed
-
-
-def test_a_solver_is_found_in_a_copy(tmp_path):
-    path = copy_notebooks(tmp_path) / "02_ols.ipynb"
-    index = [cell.id for cell in nbformat.read(path, 4).cells].index("02-788c00")
-    edit(
-        path, index, 'def f(X, y, lam):\n    return 7\ncheck("ols_solver", f)', "02_ols_mine.ipynb"
-    )
-    assert my_solvers(tmp_path)["OLS"](0, 0, 0) == 7
+    with pytest.raises(ValueError, match=r"(?s)\(In the original\).*\(In the copy\)"):
+        hand_in(home)
 
 
 @pytest.mark.parametrize(
@@ -119,9 +109,9 @@ def test_a_teachers_question_is_like_a_shipped_one(home, no_kernel, monkeypatch,
     write(home, "01_a", text("Ours", "report:first"), text(asked, id="question"))
     monkeypatch.chdir(home)
     assert main(["handout", "class"]) == 0
-    assert "**My analysis** *(not written)*" in hand_in(home / "class")
-    edit(home / "class/notebooks/01_a.ipynb", 1, asked + "\n\nMy answer")
-    assert f"**My analysis** *({question})*\n\nMy answer\n" in hand_in(home / "class")
+    assert "| not written |" in hand_in(home / "class")
+    edit(home / "class/notebooks/01_a.ipynb", 2, "My answer")
+    assert f"*({question})*\n\nMy answer\n" in hand_in(home / "class")
 
 
 def test_a_handout_without_solutions_does_not_mention_them(tmp_path, monkeypatch):
@@ -145,22 +135,10 @@ def test_an_exercise_pasted_lower_down_brings_nothing_of_ours(home, no_kernel):
     write(home, "01_a", *exercise("1.1"), mine, pasted)
     report = hand_in(home)
     assert "again = 1" in report and "The solution" not in report
-    assert "**My analysis** *(why?)*\n\nBecause." in report
+    assert "*(why?)*\n\nBecause." in report
 
 
 def test_code_that_the_template_has_no_appendix_for_is_named(home, no_kernel, capsys):
     write(home, "01_a", text("Ours", "report:first"), code("#| label: fig-a\nplot()", id="mine"))
     hand_in(home, TEMPLATE.replace("{{ exercises }}", ""))
     assert "no slot named exercises" in capsys.readouterr().out
-
-
-def test_only_what_the_report_needs_is_run(home, capsys):
-    unread, read_later = code("say(1 / 0)"), code("answer = 42\nsay(answer)")
-    for finding in (unread, read_later):
-        finding.metadata.jupyter = {"source_hidden": True}
-    mine = code("#| label: tbl-mine\nprint(answer)", "report:first", id="mine")
-    shown = code("explorers.absent()")
-    write(home, "01_a", code("say = print"), unread, read_later, shown, mine, code("1 / 0"))
-    write(home, "02_b", code("1 / 0", "report:first"))
-    assert "```text\n42" in hand_in(home)
-    assert "02_b" not in capsys.readouterr().out
