@@ -137,13 +137,9 @@ class Attempt:
     @property
     def with_helpers(self) -> list[Cell]:
         """The solver's cells, and those of the student's that define a name which they use."""
-        cells = list(self.cells)
-        for cell in cells:
-            needs = python.used(cell.code)
-            cells += [
-                it for it in self.theirs if it not in cells and needs & python.defined(it.code)
-            ]
-        return cells
+        from ..folder.cell import with_helpers
+
+        return with_helpers(self.cells, self.theirs)
 
 
 def _copies(folder: Folder, name: str) -> list[Attempt]:

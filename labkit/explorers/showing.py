@@ -6,12 +6,13 @@ end gets one standard output, and chooses for itself between the widgets and the
 """
 
 import html
+import os
 from typing import Any
 
 from IPython import get_ipython
 from IPython.display import publish_display_data
 
-from ..plots.picture import Picture, bundle
+from ..plots.picture import UNSEEN, Picture, bundle
 
 # No selector ends in `*`: the browser would restyle the whole notebook at each change of status.
 _OUTPUT = ".jp-OutputArea-child"
@@ -41,7 +42,7 @@ def show(widgets: Any, advice: str, caption: str = "", picture: Picture | None =
     live = widgets._repr_mimebundle_() | {"text/plain": ""}
     still = {"text/plain": ""}
     about = {}
-    if picture:
+    if picture and not os.environ.get(UNSEEN):
         still = bundle(picture.png, "The explorer's picture")
         about = {"image/png": {"alt": caption, "width": 900}, "labkit": {"caption": caption}}
     text = f"{caption}\n{advice}".strip()

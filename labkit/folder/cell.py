@@ -8,6 +8,7 @@ from nbformat import NotebookNode
 
 from ..language import _
 from ..text import cell_options
+from . import python
 from .lessons import Exercise, Original, tags
 
 
@@ -81,3 +82,12 @@ class Cell:
             number=self.index + 1,
             start=self.source.strip().partition("\n")[0][:60],
         )
+
+
+def with_helpers(cells: list[Cell], among: list[Cell]) -> list[Cell]:
+    """Some code cells, and those `among` the others that define a name which they use."""
+    found = list(cells)
+    for cell in found:
+        needs = python.used(cell.code)
+        found += [it for it in among if it not in found and needs & python.defined(it.code)]
+    return found

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from ..folder import python
-from ..folder.cell import Author, Cell
+from ..folder.cell import Author, Cell, with_helpers
 from ..folder.lessons import Original
 from ..folder.notebook import Notebook
 from .markdown import CITATION
@@ -119,7 +119,5 @@ def other_code(notebook: Notebook, parts: Sequence[Part]) -> list[Cell]:
     shown = [cell for cell in theirs if cell.exercise or cell in placed]
     checked = {exercise.checked[0] for exercise in notebook.lesson.exercises}
     shown += [cell for cell in theirs if checked.intersection(dict(python.checks(cell.code)))]
-    for cell in shown:
-        needs = python.used(cell.code)
-        shown += [it for it in theirs if it not in shown and needs & python.defined(it.code)]
+    shown = with_helpers(shown, theirs)
     return [cell for cell in theirs if cell in shown and not cell.exercise]
