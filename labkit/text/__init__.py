@@ -112,6 +112,29 @@ def expect(holds: Any, finding: str) -> None:
         say(f"**{claim(holds, finding)}**")
 
 
+def result(show: Callable[[], Any]) -> None:
+    """Decorate a folded cell's function, to run it at once and display what it returns.
+
+    Its names stay its own. If it fails on a student's new settings, that is said, and Run All
+    goes on.
+    """
+    from IPython.display import display
+
+    try:
+        with np.errstate(all="ignore"):
+            figure = show()
+    except Exception as error:
+        problem = _(
+            "This result cannot be drawn with these settings ({error}). "
+            "Run the experiment above it again, or change its settings back.",
+            error=f"{type(error).__name__}: {error}",
+        )
+        say(f"**{plain(problem)}**", problem=problem)
+    else:
+        if figure is not None:
+            display(figure)
+
+
 def say(*sentences: str, **marks: str) -> None:
     """Show some Markdown, or several sentences as a paragraph. `marks` are for the report."""
     from IPython.display import publish_display_data

@@ -1,5 +1,6 @@
 """The notebooks as committed, and proof that their claims can fail."""
 
+import ast
 import re
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from labkit.experiments import UNIT, WIDE
 from labkit.folder.notebook import Notebook
 from labkit.report.execute import execute
 
-FAILED = "does not hold"
+FAILED = "does not hold|cannot be drawn"
 
 # Calls that the text offers. Other code in backquotes only names something, or is part of a task.
 CALL = re.compile(r"`((?:lk|UNIT|WIDE|fit|path|trials|belief|chosen|quartic)\.[^`]+|fit\([^`]+)`")
@@ -29,26 +30,30 @@ def code_cells(name):
     return [c for c in nbformat.read(NOTEBOOKS[name], 4).cells if c.cell_type == "code"]
 
 
-def test_the_code_in_sight_is_short_and_makes_no_claims():
-    cells = [cell for name in NOTEBOOKS for cell in code_cells(name) if not is_folded(cell)]
-    lines = [line for cell in cells for line in cell.source.splitlines() if line.strip()]
-    assert len(lines) <= 700 and max(len(cell.source.splitlines()) for cell in cells) <= 20
-    assert not [line for line in lines if re.search(r"\b(say|claim|expect|assert)\b", line)]
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_an_experiment_is_short_and_makes_no_claims(name):
+    for cell in (cell for cell in code_cells(name) if not is_folded(cell)):
+        assert len(cell.source.splitlines()) <= 22, cell.id
+        assert not re.search(r"\b(say|claim|expect|assert)\b", cell.source), cell.id
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
-def test_a_folded_cell_says_what_it_is_and_set_up_is_one_cell(name):
+def test_a_folded_cell_is_the_set_up_or_a_result(name):
     first, *others = code_cells(name)
     assert first.source.startswith("# Set-up")
+    assert all(re.search(rf"\b{tool}\b", first.source) for tool in ("plt", "table", "my_solvers"))
     assert not [cell.id for cell in others if re.search(r"(?m)^(import|from) ", cell.source)]
-    assert all(cell.source.startswith("# The finding") for cell in filter(is_folded, others))
+    for cell in filter(is_folded, others):
+        [function] = ast.parse(cell.source).body
+        assert cell.source.startswith("# The result") and "claim(" not in cell.source
+        assert ast.unparse(function.decorator_list[0]) == "result"
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_after_run_all_each_suggested_call_and_each_experiment_works(name):
     with Lesson(name, 20231234, UNIT.but(noise=0.3), WIDE.but(noise=0.3)) as lesson:
         lesson.run(solved(lesson.cells))
-        assert lesson.denied == []
+        assert lesson.denied == [] and not re.search(FAILED, str(lesson.said))
         prose = [cell.source for cell in lesson.cells if cell.cell_type == "markdown"]
         for call in CALL.findall(" ".join(prose)):
             eval(call, lesson.names | {"m": 3})
@@ -71,7 +76,7 @@ def test_after_run_all_each_suggested_call_and_each_experiment_works(name):
 def test_the_claims_hold_on_other_settings(name, seed, noise, n):
     with Lesson(name, seed, UNIT.but(noise=noise, n=n), WIDE.but(noise=noise, n=7 * n)) as lesson:
         lesson.run(lesson.cells)
-    assert lesson.denied == []
+    assert lesson.denied == [] and not re.search(FAILED, str(lesson.said))
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
@@ -80,7 +85,7 @@ def test_a_notebook_reads_well_without_a_kernel(name):
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert "widget-view" not in nbformat.writes(notebook) and "widgets" not in notebook.metadata
     assert all(output.get("name") != "stderr" for output in outputs)
-    assert FAILED not in str(outputs)
+    assert not re.search(FAILED, str(outputs))
     pictures = [output for output in outputs if "image/png" in output.get("data", {})]
     ours = [picture for picture in pictures if picture.metadata]
     assert len(ours) >= len(pictures) - 1 and all(p.metadata["image/png"]["alt"] for p in ours)

@@ -1,5 +1,6 @@
 """Run a notebook's cells in this process, without drawing, and keep what they say."""
 
+import os
 import re
 from contextlib import ExitStack
 from unittest import mock
@@ -12,6 +13,7 @@ from labkit.experiments import UNIT, WIDE
 from labkit.folder.lessons import tags
 from labkit.folder.settings import Settings
 from labkit.folder.workspace import shipped_notebooks
+from labkit.plots.picture import UNSEEN
 
 NOTEBOOKS = {path.stem: path for path in shipped_notebooks()}
 
@@ -33,8 +35,9 @@ def solved(cells):
 class Lesson(ExitStack):
     """Inside `with`, `said` maps each cell that has run to its text, and `denied` lists claims."""
 
-    def __init__(self, name, seed=0, unit=UNIT, wide=WIDE):
+    def __init__(self, name, seed=0, unit=UNIT, wide=WIDE, draws=False):
         super().__init__()
+        self.draws = draws  # whether panels go on their axes; no pixels are ever made
         self.cells = nbformat.read(NOTEBOOKS[name], 4).cells
         self.settings = Settings(seed, unit, wide)
         self.names, self.said, self.denied = {}, {}, []
@@ -44,13 +47,16 @@ class Lesson(ExitStack):
         stand_ins = {
             "labkit.exercises.my_settings": lambda: self.settings,
             "matplotlib.pyplot.show": lambda: None,
+            "IPython.display.display": lambda *shown: None,
             "labkit.text.claim": self.claim,
             "IPython.display.publish_display_data": lambda data, *_: self.hear(data["text/plain"]),
         }
         for name, stand_in in stand_ins.items():
             self.enter_context(mock.patch(name, stand_in))
-        self.enter_context(mock.patch.object(plots, "figure"))
-        self.enter_context(mock.patch.object(plots, "own_data"))
+        self.enter_context(mock.patch.dict(os.environ, {UNSEEN: "1"}))
+        if not self.draws:
+            self.enter_context(mock.patch.object(plots, "figure"))
+            self.enter_context(mock.patch.object(plots, "own_data"))
         self.enter_context(mock.patch.object(explorers.Explorer, "_ipython_display_"))
         return self
 
