@@ -46,6 +46,11 @@ def seeds(seed: Seed) -> list[int]:
     return [as_seed(part) for part in (seed if isinstance(seed, tuple) else (seed,))]
 
 
+def noise_generator(seed: Seed) -> np.random.Generator:
+    """The random numbers from which `make_data` draws this seed's noise."""
+    return np.random.default_rng([2, *seeds(seed)])
+
+
 def make_data(
     n: int = 10,
     noise: float = 0.1,
@@ -78,7 +83,7 @@ def make_data(
     if spacing not in ("even", "random"):
         raise ValueError(f"spacing must be 'even' or 'random'; got {spacing!r}")
     for_x = np.random.default_rng([1, *seeds(seed)])
-    for_noise = np.random.default_rng([2, *seeds(seed)])
+    for_noise = noise_generator(seed)
     x = np.linspace(low, high, n) if spacing == "even" else for_x.uniform(low, high, n)
     try:
         y = f(x) + noise * for_noise.standard_normal(n)

@@ -4,23 +4,34 @@ from dataclasses import replace
 from typing import Any
 
 from ..folder.settings import my_settings
-from . import fitting, iterating, predictions
+from . import fitting, generating, iterating, predictions
 from .checker import Exercise, Prediction, Verdict
+from .comparing import count_steps, race, side_by_side
+from .generating import show_data
+from .grids import show_weights, try_out
 from .mine import LOADING, my_solvers
-from .solvers import count_steps, overfit, side_by_side, try_out
+from .overfitting import more_data, overfit
+from .study import reveal, study_data
 
 __all__ = [
     "EXERCISES",
     "check",
     "count_steps",
+    "more_data",
     "my_settings",
     "my_solvers",
     "overfit",
+    "race",
+    "reveal",
+    "show_data",
+    "show_weights",
     "side_by_side",
+    "study_data",
     "try_out",
 ]
 
 EXERCISES: dict[str, Exercise | Prediction] = {
+    **generating.EXERCISES,
     **fitting.EXERCISES,
     **iterating.EXERCISES,
     **predictions.EXERCISES,

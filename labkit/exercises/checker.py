@@ -183,7 +183,8 @@ class Exercise:
 
     def _given(self, case: Case) -> str:
         pairs = zip(inspect.signature(self.solution).parameters, case)
-        return _(", ").join(f"`{name} = {_show(value)}`" for name, value in pairs if name != "rng")
+        shown = [(name, value) for name, value in pairs if name not in ("f", "rng")]
+        return _(", ").join(f"`{name} = {_show(value)}`" for name, value in shown)
 
     def _example(self, case: Case, theirs: Any) -> str:
         """One input, what came out, and what was wanted."""

@@ -106,6 +106,8 @@ def _failing_line(error: BaseException) -> str:
 
 
 def _raised(error: BaseException) -> ValueError:
+    if isinstance(error, NotImplementedError):
+        return NotWritten(_("your solver is not written yet: it raises NotImplementedError"))
     return ValueError(_("your solver raised {error}", error=failure(error)))
 
 
