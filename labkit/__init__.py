@@ -11,7 +11,7 @@ Problem
 System
     A stand-in X, y and lam with only a row for each weight. It is scaled so that its loss divided
     by its own len(y) is L/N, so a loop can treat it as if it were all the data. `raw_system()` is
-    in the weights of 1, x, x², …, and `system()` in those of polynomials that look less alike.
+    in the weights of 1, x, x², …, and `system()` in those of a well-conditioned basis.
 Solution
     A curve that is offered as the answer.
 Judge

@@ -1,4 +1,4 @@
-"""Conjugate gradients: the textbook loop, and a careful one that rounding does not derail."""
+"""Conjugate gradients: the standard method, and a variant that rounding does not derail."""
 
 from collections.abc import Iterator
 
@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .fit import Fit
+from .language import _
 from .least_squares import normal_equations
 from .numerics import Array, Judge, checks, numbered, pose, solve
 
 MOST_STEPS = 10_000  # when `steps` is not given
-TEXTBOOK_TOL = 1e-12  # when `tol` is not given; the careful loop ends by itself, so it needs none
+TEXTBOOK_TOL = 1e-12  # when `tol` is not given; `careful_steps` ends by itself, so it needs none
 
 
 def conjugate_steps(A: Array, b: Array, w: Array, tol: float) -> Iterator[Array]:
@@ -19,9 +20,9 @@ def conjugate_steps(A: Array, b: Array, w: Array, tol: float) -> Iterator[Array]
     goal = tol**2 * (r @ r)
     while r @ r >= goal:
         Ap = A @ p
-        if not p @ Ap > 0:  # no bowl is left along p
+        if not p @ Ap > 0:  # the loss has no positive curvature along p
             return
-        alpha = (r @ r) / (p @ Ap)  # the lowest point along p
+        alpha = (r @ r) / (p @ Ap)  # exact line search: the minimum along p
         w = w + alpha * p
         r, previous = r - alpha * Ap, r
         p = r + (r @ r) / (previous @ previous) * p  # conjugate to every earlier p
@@ -29,17 +30,17 @@ def conjugate_steps(A: Array, b: Array, w: Array, tol: float) -> Iterator[Array]
 
 
 def careful_steps(A: Array, b: Array, w: Array, tol: float) -> Iterator[Array]:
-    """The same, but each r is kept perpendicular to all earlier ones, so len(w) steps suffice."""
+    """CG that keeps each residual r orthogonal to all earlier ones: at most len(w) steps."""
     r = p = b - A @ w
     goal = tol**2 * (r @ r)
-    earlier = np.empty((0, len(w)))  # a row for each earlier r, of length 1
+    earlier = np.empty((0, len(w)))  # each row is an earlier r, scaled to unit length
     while len(earlier) < len(w) and r @ r > goal:
         earlier = np.vstack([earlier, r / np.linalg.norm(r)])
         Ap = A @ p
         alpha = (r @ r) / (p @ Ap)
         w = w + alpha * p
         r, previous = r - alpha * Ap, r
-        for _ in range(2):  # remove the earlier directions twice, as rounding leaves a little
+        for _pass in range(2):  # orthogonalise twice, as one pass leaves some rounding error
             r = r - earlier.T @ (earlier @ r)
         p = r + (r @ r) / (previous @ previous) * p
         yield w
@@ -62,8 +63,8 @@ def conjugate_gradient(
     Parameters
     ----------
     precondition
-        True runs the careful loop, in weights for which the bowl is nearly round. False runs the
-        textbook loop on powers of x.
+        True runs `careful_steps`, in a basis where the problem is well conditioned. False runs
+        standard CG on powers of x.
     tol, steps
         Stop once ‖r‖/‖r₀‖ is below `tol`, or after so many steps.
 
@@ -82,9 +83,9 @@ def conjugate_gradient(
     b = system.X.T @ system.y
     if precondition:
         iterates = careful_steps(A, b, judge.start, tol)
-        advice = "lower tol or allow more steps" if tol or steps is not None else ""
+        advice = _("lower tol or allow more steps") if tol or steps is not None else ""
     else:
         iterates = conjugate_steps(A, b, judge.start, tol or TEXTBOOK_TOL)
-        advice = "lower tol, allow more steps, or use precondition=True"
+        advice = _("lower tol, allow more steps, or use precondition=True")
     run = judge.verdict(numbered(iterates, MOST_STEPS if steps is None else steps), advice)
     return Fit("conjugate_gradient", *run)

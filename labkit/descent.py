@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from .data import Seed, seeds
 from .fit import Fit
+from .language import _
 from .least_squares import normal_equations
 from .numerics import Array, Batches, Judge, Problem, System, checks, numbered, pose, solve
 
@@ -22,7 +23,7 @@ ERRATIC = 100  # SGD's loss may rise by chance, but not to this many times its f
 def descent_steps(
     X: Array, y: Array, lam: float | Array, w: Array, lr: float, momentum: float = 0
 ) -> Iterator[Array]:
-    """Walk downhill from `w`, yielding each iterate."""
+    """Gradient descent from `w`, with the learning rate `lr`, yielding each iterate."""
     move = np.zeros_like(w)
     while True:
         gradient = X.T @ (X @ w - y) + lam * w
@@ -34,10 +35,11 @@ def descent_steps(
 def descent_leaps(
     A: Array, b: Array, w: Array, rate: float, steps: int, stops: int = 8
 ) -> Iterator[tuple[int, Array]]:
-    """Yield (step, w) along plain descent on ½‖Aw − b‖², in leaps that keep doubling.
+    """Yield (step, w) along gradient descent on ½‖Aw − b‖², taking many steps at once.
 
-    Any number of steps is one map, w ← w + K(b − Aw). One step has K = rate·Aᵀ, and applying
-    a map twice gives the map with 2K − KAK. Each length of leap is taken about `stops` times.
+    Any number of steps is one affine map, w ← w + K(b − Aw). One step has K = rate·Aᵀ, and
+    applying a map twice gives the map with 2K − KAK. Each map is applied about `stops` times
+    before it is doubled.
     """
     maps = [rate * A.T]  # maps[k] takes 2**k steps
     step = 0
@@ -46,7 +48,7 @@ def descent_leaps(
             K = maps[-1]
             maps.append(2 * K - K @ A @ K)
         k = len(maps) - 1
-        while step + 2**k > steps:  # land on the exact count
+        while step + 2**k > steps:  # end on exactly the number of steps asked for
             k -= 1
         w = w + maps[k] @ (b - A @ w)
         step += 2**k
@@ -56,7 +58,7 @@ def descent_leaps(
 def sgd_steps(
     batches: Iterable[tuple[Array, Array]], lam_each: Array, w: Array, rates: Iterable[float]
 ) -> Iterator[Array]:
-    """Step against each batch's estimate of ∇L/N, yielding each iterate. `lam_each` is λ/N."""
+    """Descend on each mini-batch's estimate of ∇L/N, yielding each iterate. `lam_each` is λ/N."""
     for (X, y), lr in zip(batches, rates):
         w = w - lr * (X.T @ (X @ w - y) / len(y) + lam_each * w)
         yield w
@@ -76,7 +78,7 @@ def curvatures(system: System) -> Array:
 def max_stable_lr(
     x: ArrayLike, degree: int, lam: float = 0, *, penalize_intercept: bool = True
 ) -> float:
-    """The rate above which plain descent diverges: 2 / the top eigenvalue of (XᵀX + λI)/N.
+    """The learning rate above which descent diverges: 2 / the top eigenvalue of (XᵀX + λI)/N.
 
     Examples
     --------
@@ -101,8 +103,8 @@ def gradient_descent(
 ) -> Fit:
     """Minimise the loss by repeating w ← w − lr·∇L(w)/N, from `start` or from zero.
 
-    With `lr` or `steps`, this is the textbook iteration on powers of x. With neither, it changes
-    to weights in which the bowl is round, and descends all the way to the minimiser.
+    With `lr` or `steps`, this is the standard iteration on powers of x. With neither, it changes
+    to a basis where the problem is well conditioned, and runs until it converges.
 
     Parameters
     ----------
@@ -145,7 +147,7 @@ def gradient_descent(
 
 
 def _all_the_way(problem: Problem, start: ArrayLike | None) -> Fit:
-    """Descend at a safe rate, in the weights of a round bowl, until nothing is left to gain."""
+    """Descend at a stable learning rate, in a well-conditioned basis, until it converges."""
     system = problem.system()
     judge = Judge(system, solve(problem, normal_equations), start)
     h = curvatures(system)
@@ -159,11 +161,13 @@ def _all_the_way(problem: Problem, start: ArrayLike | None) -> Fit:
 def _advice(lr: float, limit: float) -> tuple[str, float]:
     """What to say if a run falls short, and the rise in its loss that would count as diverging."""
     if math.isclose(lr, limit, rel_tol=1e-12):
-        return f"lr={lr:g} is at the limit of {limit:.3g}, so the weights swing for ever", math.inf
+        swings = _("lr={lr:g} is at the limit of {limit:.3g}, so the weights oscillate for ever")
+        return swings.format(lr=lr, limit=limit), math.inf
     if lr > limit:
         digits = 9 if math.isclose(lr, limit, rel_tol=0.01) else 3
-        return f"lr={lr:.9g} is above the limit of {limit:.{digits}g}", 1
-    return "take more steps, or leave out lr and steps", math.inf
+        written = f"{limit:.{digits}g}"
+        return _("lr={lr:.9g} is above the limit of {limit}", lr=lr, limit=written), 1
+    return _("take more steps, or leave out lr and steps"), math.inf
 
 
 def sgd(
@@ -181,8 +185,8 @@ def sgd(
 ) -> Fit:
     """Descend on shuffled batches. It normally ends near the minimiser, as "stopped".
 
-    With `lr`, this is the textbook iteration, at the rate lr / (1 + decay·epoch). Without it, the
-    weights are those of a round bowl, and a safe rate falls to nothing. An epoch is one pass over
+    With `lr`, this is the standard iteration, at the rate lr / (1 + decay·epoch). Without it, the
+    basis is well conditioned, and a stable rate decays to zero. An epoch is one pass over
     the data; by default there are enough for 2,000 steps.
 
     Examples
@@ -204,10 +208,10 @@ def sgd(
     steps = epochs * batches.per_epoch
     if lr:
         rates = (lr / (1 + decay * (k // batches.per_epoch)) for k in range(steps))
-        advice = "lower lr if the loss is rising or erratic; otherwise run more epochs"
+        advice = _("lower lr if the loss is rising or erratic; otherwise run more epochs")
     else:
         rates = (batches.safe_rate * (1 - k / steps) ** 2 for k in range(steps))
-        advice = "run more epochs"
+        advice = _("run more epochs")
     shuffled = batches.shuffled(np.random.default_rng(seeds(seed)))
     iterates = sgd_steps(shuffled, system.lam / len(system.y), judge.start, rates)
     run = judge.verdict(numbered(iterates, steps), advice, most_rise=ERRATIC if lr else math.inf)

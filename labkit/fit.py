@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import numerics
+from .language import _
 from .numerics import Array, Equation, Function, History, Solution, Status, checks, frozen
 
 
@@ -155,19 +156,24 @@ class Fit:
         settings = f"degree={self.degree}"
         if self.lam:
             settings += f", lam={self.lam:g}"
-        state = f"training RMS {self.rms:.4g}"
-        if self.status == "diverged":
-            state = f"diverged at step {self.steps:,}" if self.history else "diverged"
-        elif self.history:
-            steps = "1 step" if self.steps == 1 else f"{self.steps:,} steps"
-            state = f"{self.status} after {steps}, {state}"
-        elif not self.converged:
-            state = f"stopped short of the minimiser, {state}"
+        parts = [self._outcome()]
         if not self.unique:
-            state += "; not unique, as there are more terms than distinct x"
+            parts.append(_("not unique, as there are more terms than distinct x"))
         if self.note:
-            state += f"; {self.note}"
-        return f"Fit({self.method}, {settings}): {state}"
+            parts.append(self.note)
+        return f"Fit({self.method}, {settings}): " + _("; ").join(parts)
+
+    def _outcome(self) -> str:
+        if self.status == "diverged":
+            return _("diverged at step {n:,}", n=self.steps) if self.history else _("diverged")
+        error = _("training RMS {rms:.4g}", rms=self.rms)
+        if not self.history:
+            short = _("stopped short of the minimiser, {error}", error=error)
+            return error if self.converged else short
+        steps = _("1 step") if self.steps == 1 else _("{n:,} steps", n=self.steps)
+        if self.converged:
+            return _("converged after {steps}, {error}", steps=steps, error=error)
+        return _("stopped after {steps}, {error}", steps=steps, error=error)
 
     def _repr_markdown_(self) -> str:
         if self.status == "diverged":

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from . import numerics
 from .fit import Fit
+from .language import _
 from .numerics import Array, Problem, pose, run_foreign
 
 
@@ -20,17 +21,17 @@ def normal_equations(X: Array, y: Array, lam: float | Array) -> Array:
 def closed_form(problem: Problem) -> Fit:
     """Hand the problem to `normal_equations`.
 
-    Its X does not hold powers of x, which look so alike that XᵀX would lose most of its digits.
+    Its X does not hold powers of x, which are so nearly dependent that XᵀX would lose its digits.
     It holds other polynomials that make the same curves, and has one row for each weight. Where
     even that is not enough, or many curves fit, `solve` uses exact arithmetic in its place.
     """
     solution = numerics.solve(problem, normal_equations)
-    note = "" if problem.unique else "this one has the smallest weights"
+    note = "" if problem.unique else _("this is the solution of least norm")
     return Fit("ridge" if problem.lam else "ols", _curve=solution, _best=solution, note=note)
 
 
 def ols(x: ArrayLike, y: ArrayLike, degree: int, *, sigma: ArrayLike | None = None) -> Fit:
-    """Minimise ½‖Xw − y‖². If many curves do, return the one of smallest ‖w‖.
+    """Minimise ½‖Xw − y‖². If many curves do, return the solution of least norm.
 
     `sigma` gives each y's error bar, by which its residual is then divided. No standard error
     is then smaller than the bars imply.

@@ -2,7 +2,7 @@
 
 Once we know which weights are not zero, and their signs, the lasso is a linear system. So guess,
 solve, and mend the guess; the loss falls every time, and there are finitely many guesses.
-Coordinate descent, the usual method, crawls on columns as alike as powers of x.
+Coordinate descent, the usual method, is slow on nearly dependent columns like powers of x.
 """
 
 from collections.abc import Callable

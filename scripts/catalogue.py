@@ -1,5 +1,6 @@
 """Bring each language's catalogue up to date: add the new English texts, and drop the old."""
 
+import ast
 import re
 import sys
 
@@ -12,6 +13,8 @@ from labkit.exercises import EXERCISES
 from labkit.folder.translating import swap_in_code, swap_in_notebook
 from labkit.folder.workspace import PACKAGE, shipped_notebooks
 from labkit.language import LANGUAGES, LOCALE
+from labkit.report.assemble import SOURCE
+from labkit.text.words import swap_in_definition
 from scripts.originals import record_originals
 
 # Strings and comments in the notebooks that are for programs, and not for people.
@@ -19,6 +22,7 @@ CODE = {*EXERCISES, "even", "random", "log", "symlog", "linear", "diverged", "ol
 CODE |= {"colours", "levels", "ylim", "held_out"}
 DIRECTIVE = re.compile(r"#\| label:|# fmt:|# noqa")
 PLACEHOLDER = re.compile(r"\{[^{}]*\}")
+PRINTED = re.compile(r"\bsource\((?:\w+\.)*(\w+)\)")  # source(f), or source(module.f)
 
 
 def notebook_texts() -> dict[str, str]:
@@ -40,11 +44,39 @@ def notebook_texts() -> dict[str, str]:
     return texts
 
 
+def printed_names() -> set[str]:
+    """The functions whose code a notebook, or the worked report's appendix, prints."""
+    names = {function.__name__ for function in SOURCE}
+    for path in shipped_notebooks():
+        names.update(PRINTED.findall(path.read_text(encoding="utf-8")))
+    return names
+
+
+def listing_texts() -> dict[str, str]:
+    """Each comment and docstring of those functions, and the first file that has it."""
+    texts: dict[str, str] = {}
+    names = printed_names()
+    for path in sorted(PACKAGE.rglob("*.py")):
+
+        def collect(text: str, name: str = path.relative_to(PACKAGE).as_posix()) -> str:
+            texts.setdefault(text, name)
+            return text
+
+        code = path.read_text(encoding="utf-8")
+        for node in ast.parse(code).body:
+            if isinstance(node, ast.FunctionDef) and node.name in names:
+                lines = code.split("\n")[node.lineno - 1 : node.end_lineno]
+                swap_in_definition("\n".join(lines), collect)
+    return texts
+
+
 def english() -> dict[tuple[str | None, str], str]:
     """Every text that needs translating, by its context and itself, with its file."""
     found: dict[tuple[str | None, str], str] = {}
     for name, _, text, *_ in extract_from_dir(PACKAGE, keywords={"_": None}):
         found.setdefault((None, text), name.replace("\\", "/"))
+    for text, name in listing_texts().items():
+        found.setdefault((None, text), name)
     return found | {("notebook", text): name for text, name in notebook_texts().items()}
 
 

@@ -7,10 +7,8 @@ from pathlib import Path
 import nbformat
 
 from ..language import ENGLISH, catalogue
+from ..text.words import WORDS
 from .lessons import starter
-
-# A comment, or a string as ruff writes it. The leftmost wins, so neither is found in the other.
-WORDS = re.compile(r'''(?P<comment>#.*)|(?P<quote>"""|")(?P<string>(?s:.*?))(?P=quote)''')
 
 
 def swap_in_code(source: str, translate: Callable[[str], str]) -> str:

@@ -51,9 +51,9 @@ class Problem(Objective):
         return System(X, data.root * data.y, lam, basis, np.eye(self.terms))
 
     def system(self, *, even: bool = False) -> System:
-        """The problem in weights for which the loss is nearly a round bowl. They never depend on y.
+        """The problem in weights for which it is well conditioned. They never depend on y.
 
-        It would be exactly round if every point lay on a node: each node holding the points near
+        The Hessian would be I if every point lay on a node: each node holding the points near
         it or, with `even`, an equal share.
         """
         data = self.data
@@ -62,7 +62,7 @@ class Problem(Objective):
         basis, M, ideal, _ = self._whiten(np.diag(shares))
         X = (data.B / shares) @ ideal
         lam = np.zeros(M.shape[1])
-        if self.lam:  # turn the bowl so that the penalty charges for each weight separately
+        if self.lam:  # rotate the basis so that the penalty charges for each weight separately
             _, fitted, turn = np.linalg.svd(ideal)
             X = X @ turn.T
             M = M @ turn.T
@@ -78,7 +78,7 @@ class Problem(Objective):
 
     @cached_property
     def whitened(self) -> Whitened:
-        """Polynomials of rising degree in whose weights the loss is exactly a round bowl."""
+        """Polynomials of rising degree in whose weights the Hessian of the loss is the identity."""
         return self._whiten(self.data.B) if self.unique else exact.whiten_smallest(self)
 
     def _whiten(self, B: Array) -> Whitened:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..language import _
 from . import checks
 from .floats import TOLERANCE, Array, crowded, frozen
 from .problem import System
@@ -157,5 +158,7 @@ class Judge:
             raise crowded(problem.data.nodes, problem.degree, "use ols or ridge")
         if exploded or losses[-1] > most_rise * losses[0]:
             return Run(last, None, history, "diverged", advice)
-        note = f"{distances[-1]:.2g} from the minimiser (relative); {advice}"
+        note = _(
+            "{gap:.2g} from the minimiser (relative); {advice}", gap=distances[-1], advice=advice
+        )
         return Run(last, None, history, "stopped", note)

@@ -1,6 +1,5 @@
 """Fill the template's slots with the cells of executed notebooks."""
 
-import inspect
 import platform
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -18,7 +17,7 @@ from ..folder.cell import Author, Cell
 from ..folder.notebook import Notebook
 from ..language import LOCALE, _, current
 from ..least_squares import normal_equations
-from ..text import plain
+from ..text import listing, plain
 from . import COVER, progress
 from .cells import Origin, Report, Writer, join
 from .execute import describe
@@ -143,7 +142,7 @@ class Plan:
             case "environment" if is_personal:
                 return _environment()
             case "source" if not self.hand_in:
-                return code_block("\n\n".join(map(inspect.getsource, SOURCE)), "python")
+                return code_block("\n\n".join(map(listing, SOURCE)), "python")
             case "exercises":
                 code = [text for each in notebooks for text in sections.code(each, level)]
                 return join([*code, *(sections.module(cell, level) for cell in self.modules)])

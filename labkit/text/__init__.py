@@ -12,6 +12,7 @@ import numpy as np
 
 from ..language import _, joined
 from .cells import cell_options, citation
+from .words import swap_in_definition
 
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 # Jupyter pairs even escaped dollar signs into a formula, unless a tag comes between them.
@@ -124,10 +125,11 @@ def result(show: Callable[[], Any]) -> None:
         with np.errstate(all="ignore"):
             figure = show()
     except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
         problem = _(
             "This result cannot be drawn with these settings ({error}). "
             "Run the experiment above it again, or change its settings back.",
-            error=f"{type(error).__name__}: {error}",
+            error=cause,
         )
         say(f"**{plain(problem)}**", problem=problem)
     else:
@@ -162,6 +164,11 @@ def table(
         say(f"*{plain(caption)}* `{cited}`" if caption else f"`{cited}`", role="caption")
 
 
+def listing(function: Callable[..., Any]) -> str:
+    """A function's code, with its comments and its docstring in the lab's language."""
+    return swap_in_definition(_source_of(function), _)
+
+
 def source(function: Callable[..., Any]) -> None:
     """Show the code that labkit really runs."""
-    say(f"```python\n{_source_of(function)}```")
+    say(f"```python\n{listing(function)}```")
