@@ -3,6 +3,7 @@
 Keywords set where the controls start, as in `ridge(degree=25, n=20)`.
 """
 
+from .conditioning import conditioning
 from .fitting import data, everything, least_squares, overfitting, ridge
 from .live import Explorer
 from .own import own_data
@@ -11,6 +12,7 @@ from .yours import explore, your_cg, your_descent, your_ols, your_ridge
 
 __all__ = [
     "Explorer",
+    "conditioning",
     "conjugate",
     "data",
     "descent",
