@@ -58,7 +58,8 @@ class Unusable(Exception):
 
 
 def _last(iterates: Iterator) -> Any:
-    first = list(islice(iterates, MOST_ITERATES + 1))
+    copies = map(copy.copy, iterates)  # a solver may go on to change the array that it yielded
+    first = list(islice(copies, MOST_ITERATES + 1))
     if not first:
         raise Unusable(_("Your function ended before it yielded anything."))
     if len(first) > MOST_ITERATES:
@@ -82,6 +83,14 @@ def _numbers(result: Any, parts: Sequence[str]) -> Any:
         raise NotImplementedError
     if result is None:
         raise Unusable(_("Your function returned nothing. Does every path end with `return`?"))
+    if callable(result):  # such as np.poly1d, whose coefficients run from high to low
+        raise Unusable(
+            _(
+                "You returned a `{kind}` object. Return only the numbers, and give any weights "
+                "as an array that starts with the constant term.",
+                kind=type(result).__name__,
+            )
+        )
     if isinstance(result, tuple | list):
         result = list(map(_array, result))
         if len(set(map(np.shape, result))) > 1:
@@ -109,6 +118,7 @@ class Exercise:
     # For mistakes with many forms: a hint or "", from the results, the indexes of those that are
     # wrong, and the calls made on the first case.
     diagnose: Function = lambda *_: ""
+    glance: Function = lambda first: ""  # the same from the first result, should later cases fail
     pace: tuple[Case, int, str] | None = None  # so many iterates must solve it; or else this hint
 
     def _run(self, function: Function, case: Case, steps: int | None = None) -> Any:
@@ -118,7 +128,7 @@ class Exercise:
         return self.observe(_numbers(result, self.parts))
 
     def _agree(self, ours: Any, theirs: Any) -> bool:
-        gap = self.tolerance * abs(ours).max(initial=0)
+        gap = self.tolerance * abs(ours[np.isfinite(ours)]).max(initial=0)
         return ours.shape == theirs.shape and np.allclose(ours, theirs, rtol=0, atol=gap)
 
     def _misses(self, function: Function, results: list) -> set[int]:
@@ -179,7 +189,9 @@ class Exercise:
         explained = wrong - misses[advice]
         if not misses[advice] or (len(explained) >= CONVINCING and results[0].size > 1):
             return advice
-        return self.diagnose(results, wrong, calls) if len(results) == len(self.cases) else ""
+        is_complete = len(results) == len(self.cases)
+        diagnosis = self.diagnose(results, wrong, calls) if is_complete else ""
+        return diagnosis or self.glance(results[0])
 
     def _given(self, case: Case) -> str:
         pairs = zip(inspect.signature(self.solution).parameters, case)

@@ -15,6 +15,7 @@ from ..fit import Fit
 from ..language import _, joined
 from ..least_squares import ridge
 from ..numerics import Array, NotWritten
+from ..plots.picture import Panel
 from ..text import number, say, table
 from .checker import Function
 from .fitting import design_matrix
@@ -42,6 +43,7 @@ COLOURS = {"OLS": plots.OLS, "ridge": plots.RIDGE, "GD": plots.GD, "CG": plots.C
 CONVERGED = 1e-3  # the weights' distance from the closed form's, relative to their size
 DOUBLINGS = [2**k for k in range(17)]  # counts of steps that a person can wait for
 LOWEST = 1e-12  # an excess loss is drawn down to this fraction of the largest
+YIELD = _("To count and draw the steps of your CG, `yield` the weights after each one.")
 COUNTED = _(
     "Steps are counted until the weights are within {gap:.1%} of the closed form's; "
     "descent's count is rounded up to a power of 2.",
@@ -141,17 +143,19 @@ def race(
         [LABELS[name], _count(it, best), *measures(setting, it.fit)] for name, it in paths.items()
     ]
     rows.append([_("closed form"), BLANK, *measures(setting, best)])
-    table([_("solver"), _("steps"), *MEASURES], rows, caption=joined(ran, COUNTED, TEST_RMS))
+    bound = _("Without round-off, CG would need at most {most} steps.", most=degree + 1)
+    caption = joined(ran, COUNTED, bound, TEST_RMS)
+    table([_("solver"), _("steps"), *MEASURES], rows, caption=caption)
 
     if not len(paths["CG"].steps):
-        quietly(_("To count and draw the steps of your CG, `yield` the weights after each one."))
+        quietly(YIELD)
     drawn = {name: path for name, path in paths.items() if len(path.steps)}
     if drawn:
         shown = _("The curves show how far the loss is above its minimum.")
         display(plots.figure(_excess_losses(drawn, A, best), caption=joined(ran, shown)))
 
 
-def _excess_losses(paths: dict[str, Path], A: Array, best: Fit) -> Any:
+def _excess_losses(paths: dict[str, Path], A: Array, best: Fit) -> Panel:
     series = {}
     for name, path in paths.items():
         errors = path.weights - best.coef
@@ -252,4 +256,4 @@ def count_steps(
     for name, failure in failures.items():
         _failed(name, failure)
     if any(_("not counted") in row for row in rows):
-        quietly(_("To count and draw the steps of your CG, `yield` the weights after each one."))
+        quietly(YIELD)

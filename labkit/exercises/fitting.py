@@ -25,6 +25,22 @@ TIMES_N = _(
 )
 NO_PENALTY = _("λ has no effect on your result.")
 MSE = _("That is the mean squared error. RMS has the units of y.")
+_PENALTIES: dict[str, Function] = {  # what each mistake uses in the place of λ
+    WRONG_SIGN: lambda lam, n, terms: -lam,
+    FREE_INTERCEPT: lambda lam, n, terms: lam * (np.arange(terms) > 0),
+    TIMES_N: lambda lam, n, terms: lam * n,
+    NO_PENALTY: lambda lam, n, terms: 0,
+    _("Your λ acts as λ². Which power of it belongs in the equations?"): (
+        lambda lam, n, terms: lam**2
+    ),
+    _("Your λ acts as 2λ. What becomes of the ½ in the penalty?"): lambda lam, n, terms: 2 * lam,
+    _("You use exp(`lam`), but `lam` is λ itself, not its logarithm."): (
+        lambda lam, n, terms: np.exp(lam)
+    ),
+    _("You use 10 to the power `lam`, but `lam` is λ itself, not its exponent."): (
+        lambda lam, n, terms: 10.0**lam
+    ),
+}
 
 
 def design_matrix(x: Array, degree: int) -> Array:
@@ -34,18 +50,13 @@ def design_matrix(x: Array, degree: int) -> Array:
 def penalty_slips(solve: Function, place: int = 2) -> dict[str, Function]:
     """The usual mistakes in λ, for a `solve` that takes X first, and λ at this place."""
 
-    def slip(factor: Function, *case: Any) -> Any:
+    def slip(used: Function, *case: Any) -> Any:
         arguments = list(case)
         n, terms = case[0].shape
-        arguments[place] *= factor(n, terms)
+        arguments[place] = used(case[place], n, terms)
         return solve(*arguments)
 
-    return {
-        WRONG_SIGN: partial(slip, lambda n, terms: -1),
-        FREE_INTERCEPT: partial(slip, lambda n, terms: np.arange(terms) > 0),
-        TIMES_N: partial(slip, lambda n, terms: n),
-        NO_PENALTY: partial(slip, lambda n, terms: 0),
-    }
+    return {advice: partial(slip, used) for advice, used in _PENALTIES.items()}
 
 
 def _loo(x: Array, y: Array, degree: int, lam: float) -> float:
@@ -180,9 +191,7 @@ EXERCISES = {
         SYSTEMS,
         {
             **penalty_slips(normal_equations),
-            _("Your λ acts as λ². Which power of it belongs in the equations?"): (
-                lambda X, y, lam: normal_equations(X, y, lam**2)
-            ),
+            DESCENDING: lambda *case: normal_equations(*case)[::-1],
             _("You added λ to every entry of XᵀX. Which entries should get it?"): (
                 lambda X, y, lam: np.linalg.solve(X.T @ X + lam, X.T @ y)
             ),

@@ -17,7 +17,10 @@ class TooSlow(BaseException):
     """The time ran out. Like KeyboardInterrupt, it passes through `except Exception`."""
 
     def __str__(self) -> str:
-        return _("Your function was stopped because it ran too long: does its loop ever end?")
+        return _(
+            "Your function was stopped because it ran too long: does its loop ever end? "
+            "If it does, it is only slow: use `@` in place of loops over the points."
+        )
 
 
 class Printed(io.StringIO):

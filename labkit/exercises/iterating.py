@@ -13,16 +13,20 @@ from ..least_squares import normal_equations
 from ..numerics import Array
 from .borrowing import SOLVERS, Calls
 from .checker import Case, Exercise, Function
-from .fitting import SYSTEMS, TIMES_N, design_matrix, penalty_slips
+from .fitting import DESCENDING, SYSTEMS, TIMES_N, design_matrix, penalty_slips
 
 UPHILL = _("You are going uphill: check the sign of the residual, and of the step.")
 CONJUGATE = _(
-    "CG needs one step for each weight. Check β, and that changing r does not change "
-    "p (`p = r.copy()`)."
+    "CG needs at most m + 1 steps. Check β, and that changing r does not change p (`p = r.copy()`)."
+)
+IGNORES_STEPS = _(
+    "Your result does not follow `steps`. Take exactly that many steps: do not fix their "
+    "number, run until convergence, or use the closed form."
 )
 DIRECT = (*SOLVERS, solve, inv, pinv, lstsq)
 CG_STEPS = 1000  # the limit that the task sets
 SAME_PATH = 1e-4  # rounding parts two runs of steepest descent by less than this
+NEAR_MINIMUM = 0.02  # relative; a loop that runs until convergence may stop this far away
 
 
 def _gradient(X: Array, y: Array, w: Array, lam: Any) -> Array:
@@ -86,6 +90,20 @@ def _descend_hint(results: list[Array], wrong: set[int], calls: Calls) -> str:
     return ""
 
 
+def _steps_hint(first: Array) -> str:
+    """Know descent that is right in all but its number of steps, by where it ends."""
+    X, y, lam, lr, steps = _RUNS[0]
+    minimum = normal_equations(X, y, lam)
+    if first.shape != minimum.shape or np.allclose(first, _descend(*_RUNS[0])):
+        return ""
+    w = np.zeros_like(minimum)
+    while norm(w - minimum) > NEAR_MINIMUM * norm(minimum):
+        w = _step(X, y, w, lam, lr)
+        if np.allclose(first, w):
+            return IGNORES_STEPS
+    return IGNORES_STEPS if norm(first - minimum) <= NEAR_MINIMUM * norm(minimum) else ""
+
+
 def _cg_step(A: Array, w: Array, r: Array, p: Array, slip: str = "") -> Case:
     """The next w, r and p, with the mistake that `slip` names."""
     curvature = r @ A @ r if slip == "alpha" else p @ A @ p
@@ -115,7 +133,7 @@ def _first_step(X: Array, y: Array, lam: float) -> Case:
     return next(_states(X, y, lam))
 
 
-def _narrow_bowl(n: int, degree: int, lam: float) -> Case:
+def _ill_conditioned(n: int, degree: int, lam: float) -> Case:
     """A problem on which descent crawls. y is large, so that no absolute test stops CG early."""
     y = np.random.default_rng(n).normal(0, 1e6, n).round()
     return design_matrix(np.linspace(0, 1, n), degree), y, lam
@@ -127,8 +145,8 @@ _TINY_B = np.array([1.0, 1.0, 0.0])
 _TINY_STEP = (_TINY_A, *_cg_step(_TINY_A, np.zeros(3), _TINY_B, _TINY_B))
 _CRAWL = (design_matrix(np.array([1.0, 2.0, 3.0]), 2), np.array([2e6, -1e6, 3e6]), 0.01)
 _TINY_Y = (_X, 1e-15 * _Y, _LAM)
-_FEW_POINTS = _narrow_bowl(8, 7, 1e-4)  # rounding makes CG need more than 8 steps
-_MANY_POINTS = _narrow_bowl(30, 7, 1e-3)
+_FEW_POINTS = _ill_conditioned(8, 7, 1e-4)  # rounding makes CG need more than 8 steps
+_MANY_POINTS = _ill_conditioned(30, 7, 1e-3)
 _CG_CASES = {
     "round": SYSTEMS[0],
     "crawl": _CRAWL,
@@ -157,6 +175,11 @@ def _is_steepest_descent(weights: Array) -> bool:
     return bool(gaps.min() < SAME_PATH * norm(weights))
 
 
+def _is_first_step(weights: Array, case: Case) -> bool:
+    first = _first_step(*case)[1]
+    return weights.shape == first.shape and np.allclose(weights, first)
+
+
 def _cg_hint(results: list[Array], wrong: set[int], calls: Calls) -> str:
     """Where a run is cut short is the student's choice, so look at which problems it fails."""
     names = list(_CG_CASES)
@@ -167,6 +190,14 @@ def _cg_hint(results: list[Array], wrong: set[int], calls: Calls) -> str:
         return _(
             "Your weights became NaN. Stop when r is zero, or nearly: another step divides 0 "
             "by 0. If you do stop there, check α, β and the signs."
+        )
+    # With two weights, the first step is also the last but one. With three, it is not.
+    if _is_first_step(results[names.index("crawl")], _CRAWL):
+        return _("You stop after one step. Is `return` inside your loop?")
+    if _is_first_step(results[names.index("round")], _CG_CASES["round"]):
+        return _(
+            "Your last step is missing. `yield w` after each update, and before the test that "
+            "ends the loop; and let the loop run until that test is met."
         )
     if failed == {"tiny"}:
         return _(
@@ -181,7 +212,7 @@ def _cg_hint(results: list[Array], wrong: set[int], calls: Calls) -> str:
     if failed <= {"few", "many"}:
         return _("It falls short where rounding slows CG down. Step until ‖r‖ ≤ 10⁻¹²‖b‖.")
     if failed <= {"crawl", "few", "many"}:
-        return joined(_("It works in a round bowl, but not in a narrow one."), CONJUGATE)
+        return joined(_("It works only on well-conditioned problems."), CONJUGATE)
     return ""
 
 
@@ -253,13 +284,13 @@ EXERCISES = {
             _("You take one step too many."): (
                 lambda X, y, lam, lr, steps: _descend(X, y, lam, lr, steps + 1)
             ),
-            _("That is the closed form, borrowed in place of the steps. Take them one by one."): (
-                lambda X, y, lam, lr, steps: normal_equations(X, y, lam)
-            ),
+            IGNORES_STEPS: lambda X, y, lam, lr, steps: normal_equations(X, y, lam),
+            DESCENDING: lambda *case: _descend(*case)[::-1],
         },
         parts=("w",),
         lenders=DIRECT,
         diagnose=_descend_hint,
+        glance=_steps_hint,
     ),
     "cg_step": Exercise(
         _cg_step,
@@ -281,9 +312,7 @@ EXERCISES = {
         list(_CG_CASES.values()),
         {
             **penalty_slips(normal_equations),
-            _("You stop after one step. Is `return` inside your loop?"): (
-                lambda *case: _first_step(*case)[1]
-            ),
+            DESCENDING: lambda *case: normal_equations(*case)[::-1],
         },
         parts=("w",),
         lenders=DIRECT,

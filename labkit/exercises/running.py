@@ -103,7 +103,7 @@ def experiment() -> Iterator[None]:
         with np.errstate(all="ignore"):
             yield
     except NotWritten:
-        quietly(_("This experiment will run once you have written the function that it calls."))
+        quietly(_("Run this cell again once you have written the function that it calls."))
     except TooSlow as error:
         say(str(error))
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from IPython.display import display
 from matplotlib.axes import Axes
+from matplotlib.rcsetup import cycler
 
 from .. import plots
 from ..data import Seed, seeds
@@ -15,14 +16,14 @@ from ..language import _, joined
 from ..least_squares import ridge
 from ..numerics import Array, NotWritten
 from ..plots.picture import Panel
-from ..plots.style import ALARM
+from ..plots.style import ALARM, DASHES
 from ..text import number, say, table
 from .checker import Function
 from .running import MEASURES, TEST_RMS, attempt, brief, experiment, measures, quietly
 
 POINTS = 20
 NOISE = 0.15
-CYCLES = 0.5, 2.0  # of the hidden wave across [0, 1]; the more, the higher the degree that it needs
+CYCLES = 0.5, 1.6  # of the hidden wave across [0, 1]; the more, the higher the degree that it needs
 STREAM = 4  # of random numbers, beside those of make_data and Trials
 DEGREES = range(13)
 LAMS = [0, *(10.0**power for power in range(-12, 1))]
@@ -65,11 +66,12 @@ def _objection(degree: Any, lam: Any) -> str:
 
 def _against_degree(scores: dict[tuple[int, float], float], degree: int, mine: float) -> Panel:
     series = {
-        _("no penalty"): [scores[m, 0] for m in DEGREES],
         _("the best λ at each degree"): [min(scores[m, lam] for lam in LAMS) for m in DEGREES],
+        _("no penalty"): [scores[m, 0] for m in DEGREES],
     }
 
     def draw(ax: Axes) -> None:
+        ax.set_prop_cycle(cycler(linestyle=DASHES))  # the two lines coincide at low degrees
         ax.plot(degree, mine, "*", color=ALARM, ms=13, zorder=3, label=_("my choice"))
         plots.lines(
             DEGREES,
@@ -77,7 +79,9 @@ def _against_degree(scores: dict[tuple[int, float], float], degree: int, mine: f
             _("degree"),
             _("test RMS"),
             levels={_("noise floor σ"): NOISE},
-            colours=[plots.OLS, plots.RIDGE],
+            colours=[plots.RIDGE, plots.OLS],
+            yscale="linear",
+            ylim=(0, 1.4 * max(mine, scores[0, 0])),
         )(ax)
 
     return draw

@@ -25,6 +25,8 @@ from .scene import Draw, Frame
 from .stepping import against_step
 
 DIVERGES = _("Your solver diverges, as labkit's does.")
+UNWRITTEN = _("Run this cell again once you have written the solver, and your curve will appear.")
+RUN_AGAIN = _("After you change your solver, run this cell again.")  # the sliders keep the old one
 LIVE_STEPS = 20_000  # of a student's iteration, so that a slider stays quick
 ILL_CONDITIONED = 1e6  # beyond this, a loop's usual tolerance may leave few digits
 SAME_CURVE = 6  # digits, as for a Fit's "converged"
@@ -38,14 +40,19 @@ def _with_yours(frame: Frame, draw: Draw, solve: Solver, ours: Fit, excuse: str)
         with guarded(SECONDS):
             fit = fit_with(solve, *draw.points, ours.degree, ours.lam, steps=LIVE_STEPS)
     except NotWritten:
-        return Frame(panels, _("Your curve will appear here once you have written the solver."))
-    except TooSlow as error:
-        return Frame(panels, "", str(error))
+        return Frame(panels, UNWRITTEN)
+    except TooSlow:
+        stopped = _(
+            "The sliders wait only {seconds} seconds for your solver. If the check says that it "
+            "is correct, it is only slow: try fewer steps, fewer points or a lower degree.",
+            seconds=SECONDS,
+        )
+        return Frame(panels, RUN_AGAIN, stopped)
     except ValueError as error:
         if isinstance(error, Overflowed) and ours.status == "diverged":
             return Frame(panels, DIVERGES, excuse)
         crashed = error.__cause__ and not isinstance(error.__cause__, np.linalg.LinAlgError)
-        return Frame(panels, "" if crashed else excuse, str(error))
+        return Frame(panels, RUN_AGAIN if crashed else excuse or RUN_AGAIN, str(error))
     yours = curve(draw, fit, ALARM, _("yours"), width=2.5, dashed=True)
     panels[0].lines.insert(-1, yours)
     if ours.status == fit.status == "diverged":
@@ -60,7 +67,7 @@ def _with_yours(frame: Frame, draw: Draw, solve: Solver, ours: Fit, excuse: str)
         unpenalised = ridge(*draw.points, ours.degree, 0)
         if ours.lam and draw.setting.shared_digits(fit, unpenalised) >= SAME_CURVE:
             excuse = _("Yours is the least-squares curve, which labkit's is only at λ = 0.")
-        status.append(excuse)
+        status.append(excuse or RUN_AGAIN)
     return Frame(panels, GAP.join(status).strip(), frame.alarm)
 
 

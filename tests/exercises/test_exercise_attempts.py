@@ -11,6 +11,7 @@ from test_exercises import verdict
 from labkit.exercises import EXERCISES, check, side_by_side, try_out
 from labkit.exercises.guard import SECONDS
 from labkit.experiments import UNIT
+from labkit.least_squares import normal_equations
 
 CG = """
 def cg(X, y, lam):
@@ -42,6 +43,11 @@ check("descend", descend)"""
 SIGN = {"X + lam": "X - lam"}
 SHARED = {"b - A @ w": "b"}
 NO_STOP = {"break": "pass"}
+LATE_YIELD = {
+    "        if np.linalg.norm(r) <= 1e-12 * np.linalg.norm(b):\n            break\n": "",
+    "    return w": "        if r @ r <= 1e-24 * (b @ b): break\n        yield w",
+}
+UNTIL_FLAT = "while np.linalg.norm(X.T @ (X @ w - y) + lam * w) > 1e-3 and lr:"
 HALVING = {"pass": "if loss(new) > loss(w): lr /= 2"}
 
 
@@ -59,6 +65,26 @@ HALVING = {"pass": "if loss(new) > loss(w): lr /= 2"}
         (CG, SHARED | {"<=": "<"}, "changing r changes b"),
         (CG, SHARED | {"<=": "<", "    return w": "        yield w"}, "changing r changes b"),
         (CG, SHARED | {"r -= alpha": "r = r - alpha"}, "Correct"),
+        (CG, LATE_YIELD, "last step is missing"),
+        (CG, LATE_YIELD | {"w += ": "w = w + "}, "last step is missing"),
+        (
+            CG,
+            {"    return w": "", "        before": "        yield w\n        before"},
+            "last step is",
+        ),
+        (CG, {"1000": "len(b) - 1"}, "last step is missing"),
+        (CG, {"    return w": "        yield w"}, "Correct"),
+        (CG, {"    return w": "        return w"}, "after one step"),
+        (CG, {"return w": "return np.poly1d(w[::-1])"}, "`poly1d` object"),
+        (CG, {"return w": "return np.polynomial.Polynomial(w)"}, "`Polynomial` object"),
+        (CG, {"return w": "return w[::-1]"}, "high to low"),
+        (CG, {"+ lam": "+ np.exp(lam)"}, "not its logarithm"),
+        (CG, {"+ lam": "+ 10**lam"}, "not its exponent"),
+        (DESCEND, {"+ lam * w)": "+ np.exp(lam) * w)"}, "not its logarithm"),
+        (DESCEND, {"+ lam * w)": "+ 2 * lam * w)"}, "acts as 2λ"),
+        (DESCEND, {"range(steps)": "range(10)"}, "does not follow `steps`"),
+        (DESCEND, {"range(steps)": "range(500)"}, "does not follow `steps`"),
+        (DESCEND, {"for _ in range(steps):": UNTIL_FLAT}, "does not follow `steps`"),
         (DESCEND, {}, "Correct"),
         (DESCEND, HALVING, "asks for the fixed rate"),
         (DESCEND, {"pass": "if loss(new) > loss(w): lr /= 2; continue"}, "asks for the fixed rate"),
@@ -98,6 +124,9 @@ def test_an_error_comes_with_the_line_and_the_shapes(line, error):
     [
         ("ols_solver", lambda X, y, lam: (X.T @ X) ** -1 @ X.T @ y, "inverts each entry"),
         ("ols_solver", lambda X, y, lam: print("so far") or ..., "printed:\n\n    so far"),
+        ("ridge_weights", lambda X, y, lam: normal_equations(X, y, np.exp(lam)), "its logarithm"),
+        ("ridge_weights", lambda *case: np.poly1d(normal_equations(*case)[::-1]), "`poly1d`"),
+        ("ridge_weights", lambda *case: normal_equations(*case)[::-1], "high to low"),
         ("lam_from", lambda k: 10 ^ k, "not `^`"),
         ("lam_from", lambda k: f"1e{k}", "not all numbers"),
         ("add_noise", lambda clean, sigma, rng: rng.normal(0, sigma, 10), "one value for each"),
@@ -143,7 +172,8 @@ def descend(X, y, lam, lr, steps):
 def said(monkeypatch):
     """The Markdown that an experiment shows."""
     texts = []
-    monkeypatch.setattr("labkit.exercises.solvers.display", lambda figure: None)
+    for module in "grids", "comparing":
+        monkeypatch.setattr(f"labkit.exercises.{module}.display", lambda figure: None)
     monkeypatch.setattr(
         "IPython.display.publish_display_data", lambda data, _: texts.append(data["text/markdown"])
     )
@@ -187,12 +217,12 @@ def test_a_long_honest_descent_gets_its_time(said):
         return descend(X, y, lam, lr, steps)
 
     side_by_side({"GD": slow}, UNIT, 0, degree=3, lam=0, lr=0.5, steps=10_000)
-    assert "| GD |" in said[-1] and "none" not in said[-1]
+    assert "| GD |" in said[-1] and "stopped" not in said[-1]
 
 
 def test_a_crash_is_not_divergence(said):
     experiment(descend, lr=5, steps=2000)
-    assert said[-1].count("labkit diverges too") == 4
+    assert said[-1].count("| diverges |") == 4
     experiment(lambda *case: gradeint(*case), lr=5, steps=2000)  # noqa: F821
     assert "diverge" not in said[-1] and said[-1].count("NameError") == 4
     experiment(lambda *case: sys.exit("give up"), lr=5, steps=2000)

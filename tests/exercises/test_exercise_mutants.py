@@ -6,7 +6,7 @@ import dataclasses
 
 import numpy as np
 import pytest
-from test_exercises import PAIRS, exercise_name
+from test_exercises import NAMES, PAIRS
 
 import labkit as lk
 from labkit.exercises import EXERCISES, Exercise
@@ -57,7 +57,7 @@ def variants(node, arguments, conditions):
     """The source of each expression that could stand in this one's place."""
     text = f"({ast.unparse(node)})"
     if isinstance(node, ast.BinOp):
-        for operator in OPERATORS[type(node.op)]:
+        for operator in OPERATORS.get(type(node.op), []):
             yield ast.unparse(ast.BinOp(node.left, operator(), node.right))
         yield from (ast.unparse(node.left), ast.unparse(node.right), f"-{text}")
         if ast.unparse(node) in SIGNED:
@@ -90,10 +90,10 @@ def asks_size(node):
     return isinstance(node, ast.Attribute) and node.attr == "shape"
 
 
-def mutants(source, conditions):
+def mutants(source, conditions, given):
     """Yield (label, function) for each single change. The label is the new text, in context."""
     tree = ast.parse(source)
-    function = tree.body[0]
+    function = [node for node in tree.body if isinstance(node, ast.FunctionDef)][-1]
     arguments = [argument.arg for argument in function.args.args]
     parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
     for node, parent in parents.items():
@@ -105,7 +105,7 @@ def mutants(source, conditions):
             if ast.dump(new) != ast.dump(node):
                 # deepcopy's memo puts `new` in the node's place.
                 changed, label = (copy.deepcopy(part, {id(node): new}) for part in (tree, context))
-                names = {"np": np, "lk": lk}
+                names = dict(given)
                 exec(ast.unparse(changed), names)
                 yield ast.unparse(label), names[function.name]
 
@@ -117,9 +117,7 @@ def passes(exercise, function):
 
 
 FUNCTIONS = [
-    (exercise_name(starter), solution)
-    for starter, solution in PAIRS
-    if isinstance(EXERCISES[exercise_name(starter)], Exercise)
+    (name, pair) for name, pair in zip(NAMES, PAIRS) if isinstance(EXERCISES[name], Exercise)
 ]
 
 
@@ -130,11 +128,14 @@ def finite_lstsq(monkeypatch):
     monkeypatch.setattr(np.linalg, "lstsq", lambda A, b: lstsq(np.asarray_chkfinite(A), b))
 
 
-@pytest.mark.parametrize("name, solution", FUNCTIONS, ids=[name for name, _ in FUNCTIONS])
-def test_only_equivalent_mutants_pass(name, solution):
+@pytest.mark.parametrize("name, pair", FUNCTIONS, ids=[name for name, _ in FUNCTIONS])
+def test_only_equivalent_mutants_pass(name, pair):
+    given = {"np": np, "lk": lk}
+    exec("\n".join(pair.above), given)
+    solution = pair.solution
     assert "while" not in solution  # only a bounded loop keeps every mutant from hanging
     solution = solution.replace(" or step >= 1000", "")  # `finished` may have any limit, or none
-    changes = list(mutants(solution, CONDITIONS.get(name, [])))
+    changes = list(mutants(solution, CONDITIONS.get(name, []), given))
     survivors = {change for change, function in changes if passes(EXERCISES[name], function)}
     equivalent = {change for group in EQUIVALENT.get(name, {}).values() for change in group}
     assert changes and survivors == equivalent.intersection(dict(changes))

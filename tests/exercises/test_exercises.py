@@ -1,5 +1,6 @@
 """The folded solutions pass, the starters do not, and each known mistake gets its own hint."""
 
+import ast
 import dataclasses
 import itertools
 import linecache
@@ -7,14 +8,17 @@ import re
 import sys
 import zipfile
 from pathlib import Path
+from typing import NamedTuple
 
 import nbformat
 import numpy as np
 import pytest
 from IPython.core.formatters import DisplayFormatter
+from IPython.core.inputtransformer2 import TransformerManager
 
 import labkit as lk
 from labkit.exercises import EXERCISES, Exercise, check
+from labkit.exercises.borrowing import WORKED
 from labkit.folder.workspace import shipped_notebooks
 
 NOTEBOOKS = [nbformat.read(path, 4) for path in shipped_notebooks()]
@@ -23,16 +27,46 @@ CELL_NUMBERS = itertools.count()
 pytestmark = pytest.mark.filterwarnings("ignore:the matrix subclass")
 
 
-def tagged(tag, notebooks):
-    return [c for nb in notebooks for c in nb.cells if tag in c.metadata.get("tags", [])]
+class Pair(NamedTuple):
+    """An exercise's starter and folded solution, and the code above it that they may call."""
+
+    starter: str
+    solution: str
+    above: list[str]
+
+
+def definitions(source):
+    """A cell's imports and plain functions, without the experiments that it runs."""
+    statements = ast.parse(TransformerManager().transform_cell(source)).body
+    kinds = ast.Import, ast.ImportFrom, ast.FunctionDef
+    kept = [it for it in statements if isinstance(it, kinds) and not vars(it).get("decorator_list")]
+    return "\n".join(map(ast.unparse, kept))
 
 
 def pairs(notebooks):
-    """Each exercise's starter, and its folded solution."""
-    starters = [cell.metadata.labkit.starter for cell in tagged("exercise", notebooks)]
-    folded = tagged("exercise-solution", notebooks)
-    solutions = [re.search("```python\n(.*?)```", cell.source, re.S)[1] for cell in folded]
-    return list(zip(starters, solutions, strict=True))
+    """Each solution belongs to the last starter above it, however many cells lie between."""
+    found = []
+    for notebook in notebooks:
+        above = []
+        starters = []
+        for cell in notebook.cells:
+            tags = cell.metadata.get("tags", [])
+            if "exercise" in tags:
+                starters.append(cell.metadata.labkit.starter)
+            elif "exercise-solution" in tags:
+                solution = re.search("```python\n(.*?)```", cell.source, re.S)[1]
+                found.append(Pair(starters.pop(), solution, above.copy()))
+                above.append(definitions(solution))
+            elif cell.cell_type == "code":
+                above.append(definitions(cell.source))
+        assert not starters, "an exercise has no solution"
+    return found
+
+
+def released():
+    with zipfile.ZipFile(Path(__file__).parents[1] / "support/released-0.1.0.zip") as archive:
+        texts = [archive.read(name).decode() for name in archive.namelist() if ".ipynb" in name]
+    return pairs([nbformat.reads(text, 4) for text in texts])
 
 
 def exercise_name(starter):
@@ -55,38 +89,34 @@ def verdict(*cells):
     return names["verdict"]
 
 
-def solved(starter, solution):
-    return solution + starter.rsplit("\n", 1)[1]
+def solved(pair):
+    return pair.solution + pair.starter.rsplit("\n", 1)[1]
 
 
 PAIRS = pairs(NOTEBOOKS)
-STARTERS = [starter for starter, _ in PAIRS]
+NAMES = [exercise_name(pair.starter) for pair in PAIRS]
 CHOICES = {"finished", "choose_lam"}  # so few answers are possible that one case cannot tell
-SOLVED = {exercise_name(starter): solved(starter, solution) for starter, solution in PAIRS}
+SOLVED = {exercise_name(pair.starter): solved(pair) for pair in released()}
 
 
-@pytest.mark.parametrize("starter, solution", PAIRS, ids=map(exercise_name, STARTERS))
-def test_the_solution_passes_and_the_starter_does_not(starter, solution):
-    assert verdict(solved(starter, solution)).passed
-    if "hint=False" in starter:
-        assert "was wanted" in verdict(starter).detail
-        hint = verdict(starter.replace("hint=False", "hint=True")).detail
-        assert hint in EXERCISES[exercise_name(starter)].mistakes
+@pytest.mark.parametrize("pair", PAIRS, ids=NAMES)
+def test_the_solution_passes_and_the_starter_does_not(pair):
+    assert verdict(*pair.above, solved(pair)).passed
+    untouched = verdict(*pair.above, pair.starter)
+    if "hint=False" in pair.starter:
+        assert "was wanted" in untouched.detail
+        hint = verdict(*pair.above, pair.starter.replace("hint=False", "hint=True")).detail
+        assert hint in EXERCISES[exercise_name(pair.starter)].mistakes
     else:
-        assert verdict(starter).outcome == "Not attempted yet"
+        assert untouched.outcome == "Not attempted yet"
 
 
 def test_the_released_solutions_are_still_correct():
-    with zipfile.ZipFile(Path(__file__).parents[1] / "support/released-0.1.0.zip") as archive:
-        texts = [archive.read(name).decode() for name in archive.namelist() if ".ipynb" in name]
-    released = pairs([nbformat.reads(text, 4) for text in texts])
-    assert [verdict(solved(*pair)).outcome for pair in released] == ["Correct"] * 21
+    assert [verdict(solved(pair)).outcome for pair in released()] == ["Correct"] * 21
 
 
-def test_every_exercise_is_in_a_notebook():
-    assert set(re.findall(r'check\("(\w+)"', "".join(STARTERS))) | {"descent_step"} == set(
-        EXERCISES
-    )
+def test_every_exercise_is_in_a_notebook_of_today_or_of_a_release():
+    assert {*NAMES, *SOLVED} == set(EXERCISES)
 
 
 @pytest.mark.parametrize("name", EXERCISES)
@@ -296,11 +326,24 @@ def test_the_display_carries_the_outcome():
     assert metadata == {"labkit-verdict": {"outcome": "Correct", "exercise": "lam_from"}}
 
 
-def worked(name):
-    """The notebooks' cell that defines `name`, as far as the end of its last function."""
-    cells = (cell.source for nb in NOTEBOOKS for cell in nb.cells if cell.cell_type == "code")
-    source = next(cell for cell in cells if f"def {name}(" in cell)
-    return re.match(r".*\n    return [^\n]*", source, re.S)[0]
+EXAMPLES = {
+    "gradient": """
+def loss(X, y, w, lam):
+    return (np.sum((X @ w - y) ** 2) + lam * w @ w) / 2
+def gradient(X, y, w, lam):
+    return X.T @ (X @ w - y) + lam * w""",
+    "by_inverse": """
+def by_inverse(x, y, degree):
+    X = np.vander(x, degree + 1, increasing=True)
+    return np.linalg.inv(X.T @ X) @ X.T @ y""",
+}
+
+
+@pytest.mark.parametrize("name", WORKED)
+def test_a_notebooks_worked_example_is_known_by_its_line(name):
+    cells = [cell.source for nb in NOTEBOOKS for cell in nb.cells if cell.cell_type == "code"]
+    defining = [cell for cell in cells if f"def {name}(" in cell and "check(" not in cell]
+    assert all(WORKED[name] in cell for cell in [EXAMPLES[name], *defining])
 
 
 IMPORTS = """
@@ -354,7 +397,7 @@ check("descend", descend)"""
 )
 def test_a_borrowed_answer_is_told_so(name, answer, lender):
     call = f"check({name!r}, {answer})"
-    result = verdict(IMPORTS, worked("gradient"), worked("by_inverse"), call)
+    result = verdict(IMPORTS, EXAMPLES["gradient"], EXAMPLES["by_inverse"], call)
     assert result.outcome == "Right, but borrowed" and not result.passed
     assert lender in result.detail
 
@@ -362,11 +405,11 @@ def test_a_borrowed_answer_is_told_so(name, answer, lender):
 def test_the_closed_form_is_not_descent():
     answer = "lambda X, y, lam, lr, steps: np.linalg.solve(A(X, lam), X.T @ y)"
     result = verdict(IMPORTS, f"check('descend', {answer})")
-    assert not result.passed and "borrowed in place of the steps" in result.detail
+    assert not result.passed and "does not follow `steps`" in result.detail
 
 
 def test_a_students_own_functions_are_not_borrowed():
-    start, own = (IMPORTS, worked("gradient")), SOLVED["gradient"]
+    start, own = (IMPORTS, EXAMPLES["gradient"]), SOLVED["gradient"]
     namesake = own.replace("my_gradient", "gradient")
     assert verdict(*start, DESCEND.format("gradient")).outcome == "Right, but borrowed"
     assert verdict(*start, own, DESCEND.format("my_gradient")).passed
@@ -385,3 +428,25 @@ def my_cg(X, y, lam):
     return w
 check("cg_solver", my_cg)"""
     assert verdict(IMPORTS, SOLVED["cg_step"], solver).passed
+
+
+@pytest.mark.parametrize(
+    "prediction",
+    [
+        "lk.ridge(x[rest], y[rest], degree, lam)(x[i])",
+        "X[i] @ ridge_weights(X[rest], y[rest], lam)",
+    ],
+)
+def test_leave_one_out_may_be_built_on_either_ridge(prediction):
+    answer = f"""
+def ridge_weights(X, y, lam):
+    return np.linalg.solve(X.T @ X + lam * np.eye(X.shape[1]), X.T @ y)
+def leave_one_out(x, y, degree, lam):
+    X = np.vander(x, degree + 1, increasing=True)
+    errors = []
+    for i in range(len(x)):
+        rest = np.arange(len(x)) != i
+        errors.append({prediction} - y[i])
+    return np.sqrt(np.mean(np.square(errors)))
+check("leave_one_out", leave_one_out)"""
+    assert verdict(answer).passed
