@@ -21,6 +21,13 @@ NEEDS_WHITE = 0.42  # the darkness from which black figures cannot be read on a 
 MOST_MARKED = 16  # a line of more points has no dots
 
 
+def _announce_symlog(ax: Axes) -> None:
+    """Such an axis has a zero and both signs, so a reader would take it for a linear one."""
+    for axis in (ax.xaxis, ax.yaxis):
+        if axis.get_scale() == "symlog":
+            axis.set_label_text(_("{label} (symmetric log scale)", label=axis.get_label_text()))
+
+
 def lines(
     across: ArrayLike | None,
     series: Mapping[str, Any],
@@ -37,11 +44,22 @@ def lines(
     A series with many draws at each position is drawn as their median, in a band that holds the
     middle 80%. If `across` is None, each series is its own pair (positions, values).
     `colours` has one for each series, such as `plots.TEST`, or None for any.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> ax = Figure().add_subplot()
+    >>> lines([1, 2], {"w": [-100, 10]}, "λ", "weight", xscale="log", yscale="symlog")(ax)
+    >>> ax.get_xlabel(), ax.get_ylabel()
+    ('λ', 'weight (symmetric log scale)')
     """
 
     def draw(ax: Axes) -> None:
         usual = {"xlabel": xlabel, "ylabel": ylabel, "yscale": "log"}
         ax.set(**(usual | axes))
+        if ax.get_yscale() == "symlog":
+            ax.set_yscale("symlog", linthresh=1)  # so the ticks −1, 0 and 1 do not touch
+        _announce_symlog(ax)
         pens = style.pens(colours or [None] * len(series))
         for (label, entry), pen in zip(series.items(), pens):
             pair = entry if across is None else (across, entry)
