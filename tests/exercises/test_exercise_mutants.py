@@ -29,11 +29,18 @@ CONDITIONS = {
 
 # For each exercise: the changes that pass, under the reason why they may.
 EQUIVALENT = {
+    "generator": {"the noise is symmetric": ["f(x) - noise"]},
     "add_noise": {
         "the noise is symmetric": ["clean - rng.normal(loc=0, scale=sigma, size=len(clean))"]
     },
     "rms": {"it is squared": ["-(predicted - y)"]},
-    "leave_one_out": {"it is squared": ["-(fit(x[i]) - y[i])"]},
+    "leave_one_out": {
+        "it is squared": ["-(X[i] @ w - y[i])"],
+        "the columns' signs and order do not change a prediction": [
+            "np.vander(-x, degree + 1, increasing=True)",
+            "increasing=False",
+        ],
+    },
     "ridge_weights": {"the extra rows are squared": ["-(np.sqrt(lam) * np.eye(X.shape[1]))"]},
     "choose_lam": {
         "a shift keeps the order": ["np.argmin(validation + 1)", "np.argmin(validation - 1)"]
@@ -41,9 +48,9 @@ EQUIVALENT = {
     "cg_step": {"in a run of CG, p·r = r·r and r·Ap = p·Ap": ["p @ r", "r @ p", "r @ Ap"]},
     "cg_solver": {
         "the goal is met long before the limit": ["range(999)", "range(1001)"],
-        "a tie is a matter of rounding": ["np.linalg.norm(r) < 1e-12 * np.linalg.norm(b)"],
+        "a tie is a matter of rounding": ["np.linalg.norm(new_r) < 1e-12 * np.linalg.norm(b)"],
         "a few more steps give the same weights": [
-            "np.linalg.norm(r) <= 1e-12 * np.linalg.norm(b) and np.linalg.norm(r) < 1e-12"
+            "np.linalg.norm(new_r) <= 1e-12 * np.linalg.norm(b) and np.linalg.norm(r) < 1e-12"
         ],
     },
     "finished": {
