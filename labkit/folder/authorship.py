@@ -69,18 +69,25 @@ def _answer_cells(
     Merging and splitting leave neighbours with the same metadata. If those hold a question's own
     words, then position says more, unless the question that they name was typed over.
     """
-    questions = {cell.source.strip(): cell for cell in lesson.cells if cell.is_question}
     asked = [line for line in aligned if line.original and line.original.is_question]
     named: dict[int, Original] = {}
     for (prompt, _tags), group in groupby(
         range(len(nodes)), lambda index: (starter(nodes[index]), tags(nodes[index]))
     ):
         run = list(group)
-        if question := questions.get(prompt):
+        above = [line.original for line in aligned if line.original and line.index <= run[0]]
+        if question := _question_named(prompt, lesson, above[-1] if above else None):
             is_gone = all(line.original is not question for line in asked)
             if is_gone or all(line.index not in run for line in asked):
                 named |= dict.fromkeys(run, question)
     return named
+
+
+def _question_named(prompt: str, lesson: Lesson, above: Original | None) -> Original | None:
+    """The question with these words. Of several, the first from the cell `above` onwards."""
+    start = lesson.cells.index(above) if above else 0
+    onwards = [*lesson.cells[start:], *reversed(lesson.cells[:start])]
+    return next((it for it in onwards if it.is_question and it.source.strip() == prompt), None)
 
 
 class _Reader:
