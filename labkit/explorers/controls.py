@@ -11,11 +11,13 @@ from traitlets import Any as AnyTrait
 from traitlets import validate
 
 from ..language import _
+from ..text.punctuation import as_ascii
 
 MOST_DEGREE = 25
 MOST_POINTS = 1000
 MOST_STEPS = 10**15
 LARGEST = 1e100
+ABOVE_ZERO = math.ulp(0)  # the least value of a setting that must be positive
 
 
 def _decades(digits: Sequence[int], first: int, last: int) -> list[float]:
@@ -48,14 +50,15 @@ SLIDERS = {
     "n": Slider("N", SIZES, least=2, most=MOST_POINTS),
     "noise": Slider("σ", NOISES, least=0, most=LARGEST),
     "lam": Slider("λ", LAMS, least=0, most=LARGEST),
-    "lr": Slider(_("rate"), RATES, least=math.ulp(0), most=LARGEST),
+    "lr": Slider(_("rate"), RATES, least=ABOVE_ZERO, most=LARGEST),
     "steps": Slider(_("steps"), STEPS, least=0, most=MOST_STEPS),
 }
-SHARE_OF_ROW = {"flex": "1 1 200px", "max_width": "270px"}  # two to a row at a projector
+# A row wraps before its tracks get short, but keeps two controls even at a projector.
+SHARE_OF_ROW = {"flex": "1 1 clamp(200px, 48%, 270px)", "max_width": "270px"}
 
 RAISED = re.compile("[⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+")  # 400,000; but 0,001 may mean a thousandth
-FACTOR = r"(?:([\d.]+) *[×x*·] *)?"  # 3×
+FACTOR = r"(?:([\d.]+) *[x*·] *)?"  # 3*, which is also what 3× has become
 POWER = re.compile(FACTOR + r"10(?:\^|\*\*)\(?([-+]?\d+)\)?")  # 10^-3, or 10**(-3)
 
 
@@ -101,6 +104,8 @@ class Number(ipywidgets.HBox):
             return kind(value)
         if kind is int:
             refusal = _("{name} must be a whole number from {least:,} to {most:,}; got {got}.")
+        elif least == ABOVE_ZERO:
+            refusal = _("{name} must be a number above 0, and at most {most:g}; got {got}.")
         else:
             refusal = _("{name} must be a number from {least:g} to {most:g}; got {got}.")
         raise ValueError(
@@ -134,7 +139,7 @@ def _read(typed: str) -> float:
     """A number in any of the ways that the notebooks, or Python, write one."""
     text = RAISED.sub(r"^\g<0>", typed)  # 10⁻³ becomes 10^⁻³
     text = unicodedata.normalize("NFKC", text)  # and raised or full-width signs, ordinary ones
-    text = text.replace("−", "-").strip()
+    text = as_ascii(text).strip()
     power = POWER.fullmatch(text)
     if power:
         factor, exponent = power.groups(default="1")

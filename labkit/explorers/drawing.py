@@ -19,6 +19,9 @@ HEIGHT = 2200
 DIGIT = 0.65  # its width, in em
 POINT = 1.2  # a typographic point, in pixels
 THEMED = {style.DATA: "currentColor", style.FAINT: "#8886"}  # these suit a dark page too
+# A dark page lightens the other colours. These two would then look like the data's and like GD's.
+ON_DARK = {style.TRUTH: style.TRUTH, style.ALARM: "#f0e442"}
+DASHES = {"solid": "", "dashed": ' stroke-dasharray="5 5"', "dotted": ' stroke-dasharray="0.1 4"'}
 MOST_TICKS = 7
 FEW_TICKS = 3  # if their labels need room
 LONG_TICK = 6  # characters, from which they do
@@ -32,18 +35,16 @@ def markup(panels: list[Plot]) -> str:
 
 
 def _ink(colour: str) -> str:
-    return f'style="--ink:{THEMED.get(colour, colour)}"'
+    ink = f"--ink:{THEMED.get(colour, colour)}"
+    if colour in ON_DARK:
+        ink += f";--dark-ink:{ON_DARK[colour]}"
+    return f'style="{ink}"'
 
 
 def _legend(panel: Plot) -> str:
     keys = ""
     for line in panel.lines:
-        if line.dashed:
-            kind = "dashed"
-        elif line.width:
-            kind = "solid"
-        else:
-            kind = "dots"
+        kind = line.pattern if line.width else "dots"
         if line.label:
             keys += f'<span class="{kind}" {_ink(line.colour)}>{line.label}</span>'
     return f'<div class="labkit-legend">{keys}</div>'
@@ -58,7 +59,7 @@ def _plot(panel: Plot) -> str:
         on_grid = (places - (0, 1)) * (WIDTH, -HEIGHT)  # SVG's y runs downwards
         ink = _ink(line.colour)
         if line.width:
-            dashes = ' stroke-dasharray="5 5"' if line.dashed else ""
+            dashes = DASHES[line.pattern]
             path = _path(on_grid)
             lines += f'<path d="{path}" stroke-width="{line.width * POINT:g}"{dashes} {ink}/>'
         if line.dots:

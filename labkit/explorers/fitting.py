@@ -153,7 +153,7 @@ METHODS: dict[str, Callable[..., Fit]] = {
 }
 METHOD_MENU = [  # each label, and its key in METHODS
     (_("closed form"), "closed form"),
-    (_("textbook CG"), "conjugate gradients"),
+    (_("standard CG"), "conjugate gradients"),
     (_("GD, 1,000 steps"), "gradient descent, 1,000 steps"),
     (_("GD, 400,000 steps"), "gradient descent, 400,000 steps"),
     (_("SGD, 30 epochs"), "SGD, 30 epochs"),
@@ -173,9 +173,7 @@ def _shortfall(draw: Draw, fit: Fit, best: Fit) -> str:
         return _(
             "Only rounding keeps it from the closed form, whose test RMS is {test}.", test=test
         )
-    return _(
-        "Descent has stopped on its way to the closed form, whose test RMS is {test}.", test=test
-    )
+    return _("Descent has not converged to the closed form, whose test RMS is {test}.", test=test)
 
 
 def _weights(draw: Draw, degree: int, lam: float, method: str) -> Frame:

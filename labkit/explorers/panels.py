@@ -29,8 +29,8 @@ def curve(draw: Draw, fit: Function, colour: str, label: str, **look: Any) -> Li
 
 
 def target(draw: Draw, best: Fit) -> Line:
-    """The curve that an iteration should reach."""
-    return curve(draw, best, DATA, _("closed form"), width=1, dashed=True)
+    """The curve that an iteration should converge to. It is dotted, as the true one is dashed."""
+    return curve(draw, best, DATA, _("closed form"), width=1.8, dotted=True)
 
 
 def fit_panel(draw: Draw, *curves: Line, draggable: bool = False) -> Plot:

@@ -13,6 +13,7 @@ from ..files import MAX_BYTES, Columns, column_names, read_columns
 from ..files.writing import write_all
 from ..language import _
 from ..text import printable
+from ..text.punctuation import as_ascii
 from .showing import show
 
 UPLOADS = Path("data")  # beside the notebook
@@ -197,7 +198,7 @@ def _option(option: str, typed: Any) -> Any:
     """A control's value for read_columns. A list is typed as '14, 15', or as 'none'."""
     if option not in ("missing", "drop", "keep"):
         return typed
-    words = re.findall(r"[^\s,;，]+", str(typed).lower().replace("none", ""))
+    words = re.findall(r"[^\s,;]+", as_ascii(str(typed)).lower().replace("none", ""))
     try:
         return [float(word) if option == "missing" else int(word) for word in words]
     except ValueError:

@@ -52,6 +52,16 @@ class Line(NamedTuple):
     dots: float = 0
     dashed: bool = False
     handle: bool = False  # whether its dots can be dragged
+    dotted: bool = False
+
+    @property
+    def pattern(self) -> str:
+        """The name of its line's style, as matplotlib and CSS both have it."""
+        if not self.width:
+            return "none"
+        if self.dotted:
+            return "dotted"
+        return "dashed" if self.dashed else "solid"
 
 
 def from_middle(places: Array) -> Array:
@@ -97,16 +107,11 @@ class Plot(NamedTuple):
         ax.set(xscale="log" if x.log else "linear", yscale="log" if y.log else "linear")
         ax.set(xlim=(x.low, x.high), ylim=(y.low, y.high))
         for line in lines:
-            if line.dashed:
-                dashes = "--"
-            elif line.width:
-                dashes = "-"
-            else:
-                dashes = ""
             ax.plot(
                 line.x,
                 line.y,
-                "o" + dashes,
+                marker="o",
+                linestyle=line.pattern,
                 color=line.colour,
                 lw=line.width,
                 ms=line.dots,

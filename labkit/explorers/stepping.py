@@ -29,7 +29,8 @@ def _descent_frame(draw: Draw, fit: Fit, lr: float, right: Plot, *curves: Line) 
     limit = max_stable_lr(draw.points[0], fit.degree, fit.lam)
     if lr >= limit:
         alarm = _(
-            "The rate is above the limit of {limit:.4g}, so the error grows. Lower it.", limit=limit
+            "The learning rate is above the limit of {limit:.4g}, so descent diverges. Lower it.",
+            limit=limit,
         )
     status += GAP + _("stable below rate {limit:.4g}", limit=limit)
     return Frame([left, right], status, alarm)
@@ -49,7 +50,7 @@ def against_step(draw: Draw, lr: float, steps: int, degree: int, lam: float) -> 
     up = Axis(_("loss L"), 1e-3, 1e3, log=True)
     lines = [
         _losses(fit, _("GD")),
-        Line([1, across.high], [best.loss] * 2, DATA, _("closed form"), width=1, dashed=True),
+        Line([1, across.high], [best.loss] * 2, DATA, _("closed form"), width=1.8, dotted=True),
     ]
     return _descent_frame(draw, fit, lr, Plot(across, up, lines), target(draw, best))
 
@@ -70,10 +71,10 @@ def _path(draw: Draw, lr: float, steps: int) -> Frame:
     reach = 0.8 * abs(aim).max() + 3 * draw.base.noise or 1
     across = Axis(_("w₀ (intercept)"), w0 - 1.55 * reach, w0 + 1.55 * reach)
     up = Axis(_("w₁ (slope)"), w1 - reach, w1 + reach)
-    bowl = ellipses(x, centre)
+    contours = ellipses(x, centre)
     path = fit.history.w.T
     lines = [
-        Line(bowl[0], bowl[1], FAINT, _("equal loss"), width=1),
+        Line(contours[0], contours[1], FAINT, _("loss contours"), width=1),
         Line(path[0], path[1], GD, _("GD"), width=1.2, dots=4),
         Line(centre[:1], centre[1:], DATA, _("minimum"), width=0, dots=7),
     ]
@@ -103,7 +104,7 @@ def _race(draw: Draw, degree: int, lam: float) -> tuple[Fit, list[Line]]:
     slow = gradient_descent(*draw.points, degree, lam, steps=PLAIN_STEPS)
     quick = _cg(draw, degree, lam, PLAIN_STEPS)
     return best, [
-        _losses(slow, _("GD at a safe rate"), best.loss),
+        _losses(slow, _("GD at a stable rate"), best.loss),
         _losses(quick, _("CG"), best.loss),
     ]
 
@@ -121,7 +122,7 @@ def _conjugate(draw: Draw, step: int, degree: int, lam: float) -> Frame:
 
 
 def conjugate(seed: Seed = 0, setting: Setting = WIDE, **start: Any) -> Explorer:
-    """The step, the degree and λ: textbook CG's fit, beside how much loss it has left to lose."""
+    """The step, the degree and λ: standard CG's fit, beside its loss above the minimum."""
     return Explorer(
         _conjugate,
         seed,

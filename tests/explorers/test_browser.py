@@ -1,5 +1,7 @@
 """The explorers, as a student uses them, in real JupyterLab and in report.html."""
 
+import itertools
+import math
 import os
 import re
 
@@ -52,6 +54,13 @@ def is_still(page):
     expect(page.locator(".jp-OutputArea")).to_contain_text("Run All Cells", use_inner_text=True)
     expect(page.get_by_role("slider")).to_have_count(0)
     assert not re.search("Error|Loading|[{}]", page.locator(".jp-OutputArea").inner_text())
+
+
+def choose_theme(page, theme):
+    browser.menu(page, "Settings", "Theme")
+    page.get_by_text(f"JupyterLab {theme}", exact=True).click()
+    expect(page.locator("body")).to_have_attribute("data-jp-theme-name", f"JupyterLab {theme}")
+    expect(page.locator("#jupyterlab-splash")).to_have_count(0)
 
 
 def text_height(page):
@@ -174,6 +183,38 @@ class TestOnOnePage:
             assert text_height(page) > 12
             labels = page.locator(".labkit-panels text")
             assert labels.evaluate_all(right_edge) <= whole["x"] + whole["width"], call
+
+    @pytest.mark.parametrize("call", ["conjugate()", "descent(lr=1.2)", "everything()"])
+    def test_on_a_laptop_it_fits_its_pane_and_has_long_tracks(self, page, call):
+        browser.run(page, f"from labkit import explorers; explorers.{call}")
+        for width, height in (1024, 768), (1280, 720), (1366, 768), (1100, 900):
+            page.set_viewport_size({"width": width, "height": height})
+            page.wait_for_timeout(500)  # JupyterLab lays itself out after the event
+            room = page.locator(".jp-WindowedPanel-outer").bounding_box()
+            assert page.locator(".labkit-live").bounding_box()["height"] < room["height"], width
+            for track in page.locator(".noUi-base").all():
+                assert track.bounding_box()["width"] > 100, width
+
+    def test_no_two_curves_look_alike_in_the_dark_theme(self, page):
+        painted = """key => {
+            const canvas = new OffscreenCanvas(1, 1).getContext("2d");
+            canvas.fillStyle = "#111";
+            canvas.fillRect(0, 0, 1, 1);
+            canvas.fillStyle = getComputedStyle(key, "::before").borderTopColor;
+            canvas.fillRect(0, 0, 1, 1);
+            return [...canvas.getImageData(0, 0, 1, 1).data];
+        }"""
+        browser.run(
+            page, "from labkit import explorers; explorers.your_descent(lambda X, *_: X[0])"
+        )
+        choose_theme(page, "Dark")
+        keys = page.locator(".labkit-legend").first.locator("span:not(.dots)").all()
+        colours = {key.inner_text(): key.evaluate(painted) for key in keys}
+        choose_theme(page, "Light")
+        assert set(colours) == {"true curve", "closed form", "GD", "yours"}
+        for one, other in itertools.combinations(colours, 2):
+            assert math.dist(colours[one], colours[other]) > 75, (one, other)
+        assert keys[0].get_attribute("class") != keys[1].get_attribute("class")
 
 
 @pytest.mark.slow

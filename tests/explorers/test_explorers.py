@@ -11,7 +11,7 @@ import labkit as lk
 from labkit import explorers
 from labkit.conjugate import conjugate_steps
 from labkit.experiments import UNIT, WIDE
-from labkit.explorers import yours
+from labkit.explorers import picker, yours
 from labkit.explorers.drawing import HEIGHT, OFF_THE_PLOT, WIDTH
 from labkit.least_squares import normal_equations
 from labkit.plots.style import ROLES
@@ -113,6 +113,8 @@ def test_a_number_that_cannot_be_used_is_taken_back_with_the_reason(key, typed, 
     [
         ("steps", "400,000", 400_000),
         ("steps", "４００", 400),
+        ("steps", "４００，０００", 400_000),
+        *(("lam", typed, 1e-3) for typed in ("0。001", "０．００１", "０。００１　", "１ｅ－３")),
         ("lam", "10^-3", 1e-3),
         ("lam", "3×10⁻⁶", 3e-6),
         ("lam", " 2.5 * 10**(−4)", 2.5e-4),
@@ -126,6 +128,18 @@ def test_a_number_is_taken_as_the_notebooks_write_it(key, typed, value):
     box.value = typed
     assert explorer.controls[key].value == value
     assert explorer.view.frame["controls"][box.model_id] == ["value", box.value]
+
+
+@pytest.mark.parametrize("typed", ["0", "-1"])
+def test_a_learning_rate_must_be_above_zero(typed):
+    explorer = explorers.descent()
+    explorer.controls["lr"].box.value = typed
+    assert f"rate must be a number above 0, and at most 1e+100; got {typed}." in explorer.text
+
+
+def test_a_list_of_lines_is_taken_with_full_width_punctuation():
+    assert picker._option("drop", "１４，15、16；17") == [14, 15, 16, 17]
+    assert picker._option("missing", "－9。5") == [-9.5]
 
 
 @pytest.mark.parametrize("start", [{"degree": 26}, {"n": 2.5}, {"lam": -1}, {"lam": "big"}])
@@ -306,7 +320,7 @@ def test_an_endless_loop_is_stopped(make, monkeypatch):
             pass
 
     monkeypatch.setattr(yours, "SECONDS", 0.1)
-    assert "ran too long" in make(endless).frame.alarm
+    assert "wait only 0.1 seconds" in make(endless).frame.alarm
 
 
 def test_the_comparison_runs_the_cg_that_notebook_6_teaches():
