@@ -21,7 +21,7 @@ from .scene import Axis, Draw, Frame, Line, Plot
 POINTS = 15
 DEGREES = range(POINTS)  # all that have one best fit
 SOLVER_COLOURS = {"inv": TEST, "solve": TRAINING, "lstsq": OLS}
-DEGREE = Axis(_("degree"), -0.5, POINTS - 0.5)
+DEGREE = Axis(_("degree"), DEGREES[0], DEGREES[-1])
 COUNT = Axis(_("κ, and steps"), 0.1, 1e25, log=True)
 DIGITS = Axis(_("correct digits"), -0.5, 16.5)
 
@@ -29,6 +29,11 @@ DIGITS = Axis(_("correct digits"), -0.5, 16.5)
 @lru_cache(maxsize=len(BASES))
 def _by_degree(draw: Draw, basis: str) -> list[Conditioning]:
     return [measure(*draw.points, degree, basis) for degree in DEGREES]
+
+
+def _drawn(steps: float) -> float:
+    """A count on a log axis, where zero has no place."""
+    return float(steps) or math.nan
 
 
 def _against_degree(up: Axis, lines: list[Line], degree: int) -> Plot:
@@ -64,16 +69,18 @@ def _scene(draw: Draw, basis: str, degree: int) -> Frame:
         for name in ("solve", "lstsq")
     ]
     counts = [
-        Line(DEGREES, [float(each.descent_steps) for each in results], GD, _("GD")),
-        Line(DEGREES, [float(each.cg_steps) for each in results], CG, _("CG")),
+        Line(DEGREES, [_drawn(each.descent_steps) for each in results], GD, _("GD")),
+        Line(DEGREES, [_drawn(each.cg_steps) for each in results], CG, _("CG")),
         Line(DEGREES, [each.kappa for each in results], DATA, "κ", width=1, dashed=True),
     ]
     digits = [
         Line(DEGREES, [each.digits[name] for each in results], colour, name)
         for name, colour in SOLVER_COLOURS.items()
     ]
+    left = fit_panel(draw, *curves)
+    truth, *_curves, points = left.lines  # a third of the page has no room to name these
     panels = [
-        fit_panel(draw, *curves),
+        left._replace(lines=[truth._replace(label=""), *curves, points._replace(label="")]),
         _against_degree(COUNT, counts, degree),
         _against_degree(DIGITS, digits, degree),
     ]
