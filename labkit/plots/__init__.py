@@ -3,7 +3,7 @@
 from .curves import bundle, curves, own_data, padded, residuals
 from .errors import heat_map, lines, loss_curves, misses, weights
 from .fonts import teach_pyplot_chinese
-from .paths import contours, parabola
+from .paths import conjugacy, contours, parabola
 from .picture import Picture, figure
 from .style import CG, GD, OLS, RIDGE, TEST, TRAINING
 from .style import DATA as GUIDE  # for a prediction, or a closed form to compare with
@@ -20,6 +20,7 @@ __all__ = [
     "TRAINING",
     "Picture",
     "bundle",
+    "conjugacy",
     "contours",
     "curves",
     "figure",
