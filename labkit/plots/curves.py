@@ -164,9 +164,11 @@ def own_data(
     )
     if banded:
         title = _("Degree {degree}, with the curve's 95% interval", degree=fit.degree)
-        caption = joined(
-            caption, _("The band holds the true curve, so single points may well lie outside it.")
+        meaning = _(
+            "The band is a confidence interval for the curve, not for single points. "
+            "It assumes an adequate model and independent noise."
         )
+        caption = joined(caption, meaning)
 
     def half_width(at: Array) -> Array:
         _low, high = fit.interval(at)
