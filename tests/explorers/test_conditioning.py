@@ -60,7 +60,7 @@ def test_kappa_and_the_digits_agree_with_rational_arithmetic(basis, degree):
     for name, weights in found.weights.items():
         miss = (X @ (fractions(weights) - best)).astype(float)
         digits = -math.log10(np.linalg.norm(miss) / np.linalg.norm(y))
-        assert found.digits[name] == pytest.approx(np.clip(digits, 0, 52 * math.log10(2)))
+        assert found.digits[name] == pytest.approx(np.clip(digits, 0, 53 * math.log10(2)))
 
 
 def test_kappa_of_many_points_approaches_that_of_hilberts_matrix():
