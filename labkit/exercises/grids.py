@@ -12,8 +12,7 @@ from ..experiments import Setting
 from ..fit import Fit
 from ..language import _, joined
 from ..least_squares import ridge
-from ..numerics import Array, NotWritten, Overflowed
-from ..numerics.runs import EXPLODED
+from ..numerics import EXPLODED, Array, NotWritten, Overflowed
 from ..plots import style
 from ..plots.picture import Panel
 from ..text import number, table

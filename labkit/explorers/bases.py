@@ -16,9 +16,7 @@ from numpy.polynomial.polynomial import polyvander
 
 from ..conjugate import conjugate_steps
 from ..language import _
-from ..numerics import Array, checks
-from ..numerics.floats import EPS
-from ..numerics.precision import precision
+from ..numerics import EPS, Array, checks, precision
 
 CLOSE = 1e-3  # an iteration has converged at this distance
 MOST_CG_STEPS = 500

@@ -26,8 +26,13 @@ class AutoFit(Fit):
     proportional_to: Function | None = None  # if the noise is a fraction of this
 
     def __repr__(self) -> str:
-        named = f"; suspect points, at index {self.outliers.tolist()}" if self.outliers.size else ""
-        return super().__repr__() + named
+        if not self.outliers.size:
+            return super().__repr__()
+        return _(
+            "{fit}; suspect points, at index {indexes}",
+            fit=super().__repr__(),
+            indexes=self.outliers.tolist(),
+        )
 
 
 def auto_fit(x: ArrayLike, y: ArrayLike, *, sigma: ArrayLike | None = None) -> AutoFit:

@@ -16,6 +16,7 @@ from .floats import EPS, FEW, Array, Function, blocks, frozen, triangle
 from .foreign import NotWritten, Overflowed, correct_digits, failure, run_foreign
 from .leverage import leave_one_out
 from .objective import Whitened
+from .precision import precision
 from .problem import Problem, System, pose
-from .runs import History, Judge, Run, Status, numbered
+from .runs import EXPLODED, History, Judge, Run, Status, numbered
 from .solution import Solution, solve
