@@ -11,10 +11,11 @@ from lessons import NOTEBOOKS
 
 from labkit.folder.lessons import starter
 from labkit.folder.notebook import Notebook
+from labkit.folder.translating import swap_in_code
 from labkit.folder.workspace import copy_notebooks
 from labkit.language import LANGUAGES, LOCALE, joined, language_of
 from labkit.report.execute import execute
-from scripts.catalogue import english
+from scripts.catalogue import CODE, DIRECTIVE, english
 
 FENCED = r"(?s)```.*?```"
 CODE_OR_FORMULA = re.compile(r"```.*?```|`[^`]+`|\$\$.*?\$\$|\$[^$]+\$", re.DOTALL)
@@ -43,8 +44,14 @@ def test_no_entry_is_missing_or_stale(entries):
     assert {key for key, text in entries.items() if text} == set(english()), "run `make catalogue`"
 
 
+def without_prose(words):
+    """A comment or a string, reduced to whatever in it is for the program."""
+    return words if words in CODE or DIRECTIVE.match(words) else "#"
+
+
 def kept(text):
-    """What a translation must leave alone. The words in a formula's \\text may change."""
+    """What a translation must leave alone. The words in a formula or in code may change."""
+    text = re.sub(FENCED, lambda block: swap_in_code(block[0], without_prose), text)
     text = re.sub(r"\\text\{[^}]*\}", "", text)
     found = [part for part in CODE_OR_FORMULA.findall(text) if not WORDY_EXAMPLE.search(part)]
     outside = CODE_OR_FORMULA.sub("", text)
