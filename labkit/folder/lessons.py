@@ -19,6 +19,7 @@ from .likeness import lines, squeezed
 
 ORIGINALS = Path(__file__).with_name("originals")
 OF_AN_EXERCISE = {"exercise-task", "exercise", "exercise-explanation", "exercise-solution"}
+TITLE = re.compile(r"# +(?:\d+\. *)?(.+)")  # "# 2. Least squares"
 LEAST_SHARE = 0.25  # of a lesson's lines; a notebook with fewer has only borrowed some cells
 
 
@@ -92,6 +93,12 @@ class Lesson:
     @cached_property
     def lines(self) -> set[str]:
         return _lines(cell.source for cell in self.cells)
+
+    @property
+    def title(self) -> str:
+        """Its first heading, without the lesson's number."""
+        found = (TITLE.match(cell.source) for cell in self.cells if not cell.is_code)
+        return next((title[1] for title in found if title), "")
 
     @cached_property
     def exercises(self) -> list[Exercise]:

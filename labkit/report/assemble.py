@@ -12,17 +12,19 @@ from nbformat.v4 import new_markdown_cell
 from .. import __version__
 from ..conjugate import careful_steps, conjugate_steps
 from ..descent import descent_leaps, descent_steps, sgd_steps
-from ..folder.authorship import split_prompt
 from ..folder.cell import Author, Cell
 from ..folder.notebook import Notebook
+from ..folder.settings import my_settings
 from ..language import LOCALE, _, current
 from ..least_squares import normal_equations
 from ..text import listing, plain
-from . import COVER, progress
+from . import cover, progress
+from .appendix import Appendix
 from .cells import Origin, Report, Writer, join
 from .execute import describe
 from .markdown import code_block
 from .placing import Part, other_code
+from .required import wording
 from .sections import CREDITS, Sections
 
 SOURCE: tuple[Callable, ...] = (
@@ -52,7 +54,7 @@ def read_template(folder: Path) -> Cell:
 
 @dataclass(frozen=True)
 class Plan:
-    """What a report is made of. `cover` is keyed as COVER."""
+    """What a report is made of. `cover` is as in cover.py."""
 
     template: Cell
     notebooks: Sequence[Notebook]
@@ -68,7 +70,7 @@ class Plan:
         template = (
             writer.markdown(self.template.source, Origin(self.template, "template", 1)) + "\n"
         )
-        known = _slots(TEMPLATE.read_text(encoding="utf-8"))
+        known = slots_of(TEMPLATE.read_text(encoding="utf-8"))
         known |= {*BUILT_IN, *(part.slot for part in self.parts)}
 
         def place(match: re.Match[str]) -> str:
@@ -85,7 +87,7 @@ class Plan:
 
     def oversights(self) -> Iterator[str]:
         """What a student should hear of: a cell that failed, or one of theirs that is left out."""
-        slots = _slots(self.template.source)
+        slots = slots_of(self.template.source)
         for notebook in self.notebooks:
             in_appendix = other_code(notebook, self.parts)
             for cell in notebook.cells:
@@ -97,7 +99,7 @@ class Plan:
                         "a question was deleted from {name}, so a cell added in its place counts "
                         "as its answer: {question}",
                         name=notebook.path.name,
-                        question=split_prompt(cell.source)[1],
+                        question=wording(cell)[0] or wording(cell)[1],
                     )
             if numbers := notebook.unverified():
                 yield _(
@@ -130,7 +132,7 @@ class Plan:
         is_personal = any(self.cover.values()) or any(each.work for each in notebooks)
         match slot:
             case "cover":
-                return _cover(self.cover, words)
+                return cover.as_markdown(self.cover, words)
             case "seed":
                 return _seeds(notebooks)
             case "summary" if is_personal:
@@ -144,23 +146,33 @@ class Plan:
             case "source" if not self.hand_in:
                 return code_block("\n\n".join(map(listing, SOURCE)), "python")
             case "exercises":
-                code = [text for each in notebooks for text in sections.code(each, level)]
-                return join([*code, *(sections.module(cell, level) for cell in self.modules)])
-        return sections.slot(slot, level)
+                return Appendix(sections, level).write(notebooks, self.modules)
+            case "setting":
+                return str(my_settings(self.template.path.parent).UNIT)
+            case "credit" if self.hand_in:
+                return _(
+                    "The section headings, and the text up to here, come with the lab. So do the "
+                    "tools that drew and captioned the results of my code. Anything else that is "
+                    "labkit's carries a credit."
+                )
+        return sections.write(self._parts_for(slot, words.split()), level)
+
+    def _parts_for(self, slot: str, lessons: list[str]) -> list[Part]:
+        """`{{ methods 02 }}` takes that lesson's parts, and `{{ methods }}` those that are left."""
+        parts = [part for part in self.parts if part.slot == slot]
+        if lessons:
+            return [part for part in parts if _is_from(part, lessons)]
+        found = SLOT.finditer(self.template.source)
+        taken = [word for each in found if each["slot"] == slot for word in each["words"].split()]
+        return [part for part in parts if not _is_from(part, taken)]
 
 
-def _slots(template: str) -> set[str]:
+def _is_from(part: Part, lessons: list[str]) -> bool:
+    return part.notebook.lesson.name.startswith(tuple(lessons))
+
+
+def slots_of(template: str) -> set[str]:
     return {match["slot"] for match in SLOT.finditer(template)}
-
-
-def _cover(cover: Mapping[str, str], labels: str) -> str:
-    """The cover's lines. A template may give its own labels, with commas between them."""
-    own = dict(zip(COVER, filter(None, map(str.strip, re.split("[,，]", labels)))))
-    return "\n".join(
-        _("- **{label}:** {text}", label=label, text=text)
-        for key, label in (COVER | own).items()
-        if (text := plain(cover.get(key, "")))
-    )
 
 
 def _seeds(notebooks: Sequence[Notebook]) -> str:

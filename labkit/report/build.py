@@ -11,7 +11,7 @@ from ..folder.workspace import copy_notebooks
 from ..language import _
 from ..text import printable
 from . import FORMATS, note, progress
-from .assemble import Plan, read_template
+from .assemble import Plan, read_template, slots_of
 from .choosing import modules_of, notebooks_of
 from .execute import execute
 from .placing import parts_of
@@ -60,11 +60,11 @@ def build(
     notebooks = notebooks_of(saved)
     template = read_template(folder)
     hand_in = bool(cover.get("name")) and not worked
-    parts = parts_of(notebooks, template.source, hand_in)
+    parts = parts_of(notebooks, template.source, slots_of(template.source), hand_in)
     plan = Plan(template, notebooks, modules_of(saved, notebooks), parts, cover, hand_in)
     if "pdf" in formats:
         prose = [template, *(part.cell for part in parts if not part.cell.code)]
-        typeset.check_fonts({_("the cover"): " ".join(cover.values())})
+        typeset.check_fonts({_("the cover"): " ".join([*cover, *cover.values()])})
         for cell in prose:
             typeset.check_fonts({cell.where: cell.source})
     own_seeds = sorted({notebook.seed() or "" for notebook in notebooks})
@@ -116,7 +116,13 @@ def build(
     print(progress.count(notebooks, parts))
     for name in FORMATS:
         if name not in formats and (folder / f"report.{name}").exists():
-            note(_("report.{kind} is from an earlier build; add --{kind} to renew it", kind=name))
+            note(
+                _(
+                    "report.{kind} is from an earlier build; to renew it, tick its box in the "
+                    "form, or add --{kind} to the command",
+                    kind=name,
+                )
+            )
 
 
 def _contents(folder: Path) -> dict[Path, bytes]:

@@ -14,7 +14,7 @@ from typing import Any
 from urllib.parse import quote
 
 from anywidget import AnyWidget
-from ipywidgets import HTML, Box, Checkbox, Text, VBox
+from ipywidgets import HTML, Box, Checkbox, Text, Textarea, VBox
 from traitlets import Bool, List
 
 from ..exercises import my_settings
@@ -22,6 +22,7 @@ from ..explorers.showing import show
 from ..language import _, student_folder
 from . import COVER, FORMATS
 from .cancelling import TICKET
+from .cover import further_lines
 from .publish import recall
 
 CHOICES = {  # by their options in `labkit report`
@@ -108,6 +109,12 @@ class HandIn:
         self.cover = {
             key: Text(known.get(key, ""), description=label) for key, label in COVER.items()
         }
+        self.further = Textarea(
+            "\n".join(f"{label}={text}" for label, text in further_lines(known).items()),
+            description=_("More lines"),
+            placeholder=_("Class=2103101\nTeacher=…"),
+            rows=2,
+        )
         self.choices = {
             key: Checkbox(
                 key == "pdf",
@@ -148,6 +155,9 @@ class HandIn:
 
     def _build(self, page: dict) -> None:
         options = [f"--{key.replace('_', '-')}={box.value}" for key, box in self.cover.items()]
+        # Whatever was remembered and is no longer in the box must go.
+        gone = [f"{label}=" for label in further_lines(recall(self.folder).get("cover", {}))]
+        options += [f"--cover={line}" for line in [*gone, *self.further.value.splitlines()]]
         chosen = [key for key, box in self.choices.items() if box.value]
         options += [f"--{key}" for key in chosen]
         try:
@@ -185,4 +195,5 @@ class HandIn:
     def _ipython_display_(self) -> None:
         self._check_seed()
         choices = Box([*self.choices.values()], layout={"flex_flow": "row wrap"})
-        show(VBox([*self.cover.values(), choices, self.seed, self.buttons, self.log]), ADVICE)
+        lines = [*self.cover.values(), self.further]
+        show(VBox([*lines, choices, self.seed, self.buttons, self.log]), ADVICE)

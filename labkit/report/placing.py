@@ -1,7 +1,7 @@
 """Which cells go into a report, and into which of the template's slots."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
@@ -9,10 +9,15 @@ from ..folder import python
 from ..folder.cell import Author, Cell, with_helpers
 from ..folder.lessons import Original
 from ..folder.notebook import Notebook
+from ..language import _
 from .markdown import CITATION
+from .required import wording
 
 DESIGN = "methods"  # a slot of derivations, where results do not belong
 OWN_DATA = "own-data"
+FURTHER = "further"  # the worked report's appendix, for the cells that are tagged so
+REFERENCES = "references"
+NOT_RESULTS = ("", DESIGN, "abstract", REFERENCES)  # no other cell falls into these
 ELSEWHERE = "comparisons"  # the slot for a notebook that names none
 
 
@@ -34,14 +39,47 @@ class Part:
     cell: Cell
     slot: str
     role: Role
-    is_answered: bool  # for a prompt: in words of the student's own
+    notebook: Notebook
+
+    @property
+    def is_answered(self) -> bool:
+        return self.role == Role.PROMPT and self.notebook.is_answered(self.cell)
+
+    @property
+    def is_required(self) -> bool:
+        """Whether it is "not done" if it is missing. Notebook 8 is optional in any lab."""
+        is_optional = "optional" in self.cell.tags or self.slot == OWN_DATA
+        return self.role in (Role.PROMPT, Role.EXPERIMENT) and not is_optional
+
+    @property
+    def is_shown(self) -> bool:
+        """For a question: whether a hand-in has anything under it."""
+        answers = (cell.question is self.cell.original for cell in self.notebook.work)
+        return self.is_required or any(answers)
+
+    @property
+    def title(self) -> str:
+        """For a question. Those of a teacher, or of an older lab, may have none of their own."""
+        if title := wording(self.cell)[0]:
+            return title
+        if self.slot == DESIGN:
+            return self.notebook.lesson.title or _("Derivation")
+        return _("Analysis")
 
 
-def parts_of(notebooks: Sequence[Notebook], template: str, hand_in: bool) -> list[Part]:
-    """All that goes into the slots, in order. The exercises have an appendix to themselves."""
+def parts_of(
+    notebooks: Sequence[Notebook], template: str, slots: Container[str], hand_in: bool
+) -> list[Part]:
+    """All that goes into the template's `slots`, in order. The exercises have their own."""
     written = [cell.source for notebook in notebooks for cell in notebook.work]
     cited = set(re.findall(CITATION, "\n".join([template, *written])))
-    return [part for notebook in notebooks for part in _place(notebook, hand_in, cited)]
+    parts = [part for notebook in notebooks for part in _place(notebook, hand_in, cited)]
+    for part in parts:
+        if part.role == Role.EXPLANATION and FURTHER in part.cell.tags and FURTHER in slots:
+            part.slot = FURTHER
+        if part.slot == REFERENCES and REFERENCES not in slots and part.role != Role.EXPLANATION:
+            part.slot = "conclusions"  # a template.md from before 0.4.0 has no slot for them
+    return parts
 
 
 def _named_slot(cell: Cell) -> str:
@@ -60,7 +98,7 @@ def _uses_own_file(cell: Cell) -> bool:
 
 def _place(notebook: Notebook, hand_in: bool, cited: set[str]) -> Iterator[Part]:
     """The parts of one notebook. A cell that names no slot joins the results above it."""
-    results = [slot for slot in map(_named_slot, notebook.cells) if slot not in ("", DESIGN)]
+    results = [slot for slot in map(_named_slot, notebook.cells) if slot not in NOT_RESULTS]
     section = results[0] if results else ELSEWHERE
     slots: dict[Original, str] = {}  # of the questions so far
     lessons_tags = {tag for cell in notebook.lesson.cells for tag in cell.tags}
@@ -78,7 +116,7 @@ def _place(notebook: Notebook, hand_in: bool, cited: set[str]) -> Iterator[Part]
         if cell.original and cell.is_question:
             slots[cell.original] = slot
         if role := _role(cell, hand_in, edited, cited):
-            yield Part(cell, slot, role, cell.is_question and notebook.is_answered(cell))
+            yield Part(cell, slot, role, notebook)
         if cell.code and cell.original and not cell.labels:
             edited = cell.is_work and "parameters" not in cell.tags
 
@@ -90,23 +128,19 @@ def _role(cell: Cell, hand_in: bool, edited: bool, cited: set[str]) -> Role | No
         return Role.ANSWER
     if cell.is_added and cell.code and not (has_place(cell) or cell.labels):
         return None
+    if cell.original and "experiment" in cell.tags:  # its settings are there to be changed
+        return Role.EXPERIMENT
     if cell.is_work:
         return Role.ADAPTED if cell.author == Author.BOTH else Role.OWN
     if not cell.original:  # a spare copy of the lab's cell
         return None
-    is_their_data = cell.code and _named_slot(cell) == OWN_DATA and _uses_own_file(cell)
-    if "experiment" in cell.tags or is_their_data:
+    if cell.code and _named_slot(cell) == OWN_DATA and _uses_own_file(cell):
         return Role.EXPERIMENT
-    if has_place(cell) and not hand_in:
+    if has_place(cell) and not hand_in and not cell.original.is_starter:
         return Role.EXPLANATION
     if edited and cell.labels:  # a finding with a figure or a table
         return Role.RESULT
     return Role.CITED if cited.intersection(cell.labels) else None
-
-
-def is_asked(prompt: Part) -> bool:
-    """Whether a prompt must be answered. That on one's own data is only for who has some."""
-    return prompt.slot != OWN_DATA or _uses_own_file(prompt.cell)
 
 
 def other_code(notebook: Notebook, parts: Sequence[Part]) -> list[Cell]:

@@ -1,16 +1,18 @@
 """How much of the assignment the student has done."""
 
-from collections import defaultdict
+import re
 from collections.abc import Iterator, Sequence
 
 from nbformat import NotebookNode
 
 from ..folder.cell import Cell
+from ..folder.lessons import Exercise
 from ..folder.notebook import Notebook
 from ..folder.reading import order
 from ..language import _
 from ..text import markdown_table, plain
-from .placing import DESIGN, Part, Role, is_asked
+from .placing import DESIGN, Part, Role
+from .required import is_required, title_of, wording
 
 
 def verdict(output: NotebookNode) -> dict[str, str]:
@@ -23,20 +25,18 @@ def outcomes(cell: Cell, name: str) -> list[str]:
     return [mark["outcome"] for mark in map(verdict, cell.outputs) if mark.get("exercise") == name]
 
 
-def _exercises(notebook: Notebook) -> Iterator[tuple[str, str, str]]:
-    """Each exercise's name for `check`, its number, and its state."""
-    for exercise in notebook.lesson.exercises:
-        name = exercise.checked[0]
-        theirs = notebook.code_for(exercise)
-        # The starter's own check counts too, since they may have mended a function that it calls.
-        cells = [cell for cell in notebook.cells if cell in theirs or cell.exercise is exercise]
-        said = [outcome for cell in cells for outcome in outcomes(cell, name)]
-        state = said[-1].lower() if said else _("not checked")
-        if _("Correct") in said:  # the version that passes is the one that counts
-            state = _("Correct").lower()
-        elif not any(cell.exercise or outcomes(cell, name) for cell in theirs):
-            state = _("not done")
-        yield name, exercise.number, state
+def _state(notebook: Notebook, exercise: Exercise) -> str:
+    """What became of an exercise, or nothing if it was not attempted."""
+    name = exercise.checked[0]
+    theirs = notebook.code_for(exercise)
+    # The starter's own check counts too, since they may have mended a function that it calls.
+    cells = [cell for cell in notebook.cells if cell in theirs or cell.exercise is exercise]
+    said = [outcome for cell in cells for outcome in outcomes(cell, name)]
+    if _("Correct") in said:  # the version that passes is the one that counts
+        return _("Correct").lower()
+    if not any(cell.exercise or outcomes(cell, name) for cell in theirs):
+        return ""
+    return said[-1].lower() if said else _("not checked")
 
 
 def _written(prompt: Part) -> str:
@@ -47,48 +47,90 @@ def prompts(parts: Sequence[Part]) -> list[Part]:
     return [part for part in parts if part.role == Role.PROMPT]
 
 
+def _line(title: str, state: str, is_missing: bool) -> str:
+    """What is missing stands out."""
+    return _("{title}: {state}", title=title, state=f"**{state}**" if is_missing else state)
+
+
+def _code_lines(notebook: Notebook, parts: Sequence[Part]) -> Iterator[str]:
+    """Each required exercise by its title; then the others that were attempted, by state."""
+    optional: dict[str, list[str]] = {}
+    for exercise in notebook.lesson.exercises:
+        state = _state(notebook, exercise)
+        if is_required(exercise, notebook.lesson):
+            title = f"{exercise.number} {title_of(exercise)}"
+            yield _line(title, state or _("not done"), not state)
+        elif state:
+            optional.setdefault(state, []).append(exercise.number)
+    for part in parts:  # a study that the student must fill in, and that is no exercise
+        original = part.cell.original
+        if part.is_required and part.cell.code and original and original.is_starter:
+            is_done = any("caption" in _marks(output) for output in part.cell.outputs)
+            state = _("done") if is_done else _("not done")
+            yield _line(_heading_above(part), state, not is_done)
+    for state, numbers in optional.items():
+        yield _line(_("Practice {numbers}", numbers=_(", ").join(numbers)), state, False)
+
+
+def _marks(output: NotebookNode) -> dict[str, str]:
+    return output.get("metadata", {}).get("labkit", {})
+
+
+def _heading_above(part: Part) -> str:
+    cells = part.notebook.lesson.cells
+    above = cells[: cells.index(part.cell.original)]
+    text = "\n".join(cell.source for cell in above if not cell.is_code)
+    return next(reversed(re.findall(r"(?m)^## +(.+)", text)), _("Experiment"))
+
+
 def overview(notebooks: Sequence[Notebook], parts: Sequence[Part]) -> str:
-    """A table for the marker, with a row for each notebook that sets any work."""
+    """A table for the marker, with a row for each notebook that has any work, set or done."""
     rows = []
     for notebook in notebooks:
-        by_state = defaultdict(list)
-        for _name, number, state in _exercises(notebook):
-            by_state[state].append(number)
-        exercises = [
-            _("{numbers}: {state}", numbers=_(", ").join(numbers), state=state)
-            for state, numbers in by_state.items()
-        ]
-        asked = [p for p in prompts(parts) if p.cell.path == notebook.path and is_asked(p)]
-        derivations = [_written(prompt) for prompt in asked if prompt.slot == DESIGN]
-        analyses = [_written(prompt) for prompt in asked if prompt.slot != DESIGN]
-        if exercises or asked:
-            title = plain(order(notebook))
-            rows.append([title, *map(_("; ").join, (derivations, exercises, analyses))])
-    header = [_("Notebook"), _("Derivation"), _("Exercises, as checked"), _("Analysis")]
+        own = [part for part in parts if part.notebook is notebook]
+        code = list(_code_lines(notebook, own))
+        asked = [part for part in prompts(own) if part.is_required or part.is_answered]
+        writing = [_line(_name(part), _written(part), not part.is_answered) for part in asked]
+        if code or writing:
+            title = plain(notebook.lesson.title or order(notebook))
+            rows.append([title, "<br>".join(code), "<br>".join(writing)])
+    header = [_("Notebook"), _("Code, as checked"), _("Writing")]
     return markdown_table(header, rows, align=":--")
+
+
+def _name(question: Part) -> str:
+    title = wording(question.cell)[0]
+    return plain(title) or (_("Derivation") if question.slot == DESIGN else _("Analysis"))
 
 
 def states(notebooks: Sequence[Notebook], parts: Sequence[Part], names: Sequence[str]) -> str:
     """The state of some exercises, named as for `check`, and of analyses, named `analysis:SLOT`."""
     found: dict[str, str] = {}
     for notebook in notebooks:
-        for name, number, state in _exercises(notebook):
-            found.setdefault(name, _("My exercise {number}: {state}", number=number, state=state))
+        for exercise in notebook.lesson.exercises:
+            state = _state(notebook, exercise)
+            if state or is_required(exercise, notebook.lesson):
+                title = _("Exercise {number}", number=exercise.number)
+                found.setdefault(exercise.checked[0], _line(title, state or _("not done"), False))
     for prompt in prompts(parts):
-        found[f"analysis:{prompt.slot}"] = _(
-            "My analysis ({slot}): {state}", slot=prompt.slot, state=_written(prompt)
-        )
+        found[f"analysis:{prompt.slot}"] = _line(_name(prompt), _written(prompt), False)
     return "<br>".join(found[name] for name in names if name in found)
 
 
 def count(notebooks: Sequence[Notebook], parts: Sequence[Part]) -> str:
-    """How much of the report is the student's own."""
-    answered = [prompt.is_answered for prompt in prompts(parts)]
+    """How much of the required work is in the report."""
+    attempted = [
+        exercise in notebook.attempted
+        for notebook in notebooks
+        for exercise in notebook.lesson.exercises
+        if is_required(exercise, notebook.lesson)
+    ]
+    answered = [prompt.is_answered for prompt in prompts(parts) if prompt.is_required]
     return _(
-        "It holds your work on {attempted} of {exercises} exercises, "
+        "Of the required work, it holds {attempted} of {exercises} exercises, "
         "and your answers to {answered} of {questions} questions",
-        attempted=sum(len(notebook.attempted) for notebook in notebooks),
-        exercises=sum(len(notebook.lesson.exercises) for notebook in notebooks),
+        attempted=sum(attempted),
+        exercises=len(attempted),
         answered=sum(answered),
         questions=len(answered),
     )
