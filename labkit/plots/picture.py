@@ -53,9 +53,12 @@ class Picture:
         publish_display_data(bundle(self.png, "Figure"), about)
         # nbval compares HTML, so this holds no pixels and nothing that was measured.
         words = f'<em class="tex2jax_ignore mathjax_ignore">{html.escape(self.caption)}</em>'
+        anchor = ""
         if cited := citation("fig"):
+            anchor = f' id="{html.escape(cited[1:])}"'  # where [the figure](#fig-a) leads
             words += f" <code style='white-space: nowrap'>{html.escape(cited)}</code>"
-        caption = {"text/html": f"<p>{words}{self.wrapper}</p>{SCRIPT}", "text/plain": self.caption}
+        paragraph = f"<p{anchor}>{words}{self.wrapper}</p>"
+        caption = {"text/html": paragraph + SCRIPT, "text/plain": self.caption}
         publish_display_data(caption, {"labkit": {"role": "caption"}})
 
 

@@ -19,7 +19,7 @@ NAMES = {"fig": _("Figure {}"), "tbl": _("Table {}")}
 LEGEND = re.compile("\0#(?P<label>(?P<kind>fig|tbl)[^\0]*)\0")
 CITED = re.compile(
     f"(?P<before>(?<={WIDE}) )?"  # a space after Chinese
-    "(?P<citation>\0@(?P<label>[^\0]*)\0)"
+    "(?P<citation>\0@(?P<label>[^\0\1]*)(?:\1(?P<words>[^\0]*))?\0)"
     f"(?P<after> ?(?={HAN}))?"  # a space, or none, before a Chinese word
 )
 # Each of these would differ from one run or machine to the next, or is a terminal's colour code.
@@ -74,7 +74,7 @@ class Writer(Report):
 
     def record(self, text: str, cell: Cell) -> str:
         """Remember where some of the report came from."""
-        self.passages[cell.where] += "\n\n" + text.replace("\0", "")
+        self.passages[cell.where] += "\n\n" + re.sub("[\0\1]", "", text)
         return text
 
     def finish(self, text: str) -> Report:
@@ -91,6 +91,8 @@ class Writer(Report):
 
         def citation(mark: re.Match[str]) -> str:
             label = mark["label"]
+            if label not in names and mark["words"]:
+                return mark[0].replace(mark["citation"], mark["words"])
             if label not in names:
                 unknown = _("no figure or table in the report has the label {label}", label=label)
                 self.note(unknown, self.where(f"@{label}"))

@@ -175,6 +175,8 @@ def portable(
             return image(picture) or f"[{words}](<{picture.target}>)"
         if target := match["target"] or match["href"]:
             words = rewrite(match["label"] or match["anchor"] or "")
+            if target.startswith(("#fig-", "#tbl-")) and "\0" not in words:
+                return f"\0@{target[1:]}\1{words}\0"
             return f"[{words}]({_from_root(target, folder)})"
         if match["style"]:
             return f"<{match['style']}>{rewrite(match['styled']).strip()}</{match['style']}>"
