@@ -23,16 +23,17 @@ from .guard import TooSlow
 from .running import (
     ABOVE_LIMIT,
     BLANK,
+    DESCENT_DIGITS,
     DIGITS,
     FAILURES,
     MEASURES,
     RESULTS,
-    TEST_RMS,
     Solvers,
     attempt,
     brief,
     experiment,
     fetch,
+    gap,
     measures,
     quietly,
     trial,
@@ -57,10 +58,7 @@ class Path(NamedTuple):
     fit: Fit
     steps: Array
     weights: Array
-
-
-def _gap(weights: Array, best: Array) -> Any:
-    return np.linalg.norm(weights - best, axis=-1) / np.linalg.norm(best)
+    every_step: bool = True
 
 
 def _descent_path(solve: Function, x: Array, y: Array, best: Fit, lr: float) -> Path:
@@ -69,9 +67,9 @@ def _descent_path(solve: Function, x: Array, y: Array, best: Fit, lr: float) -> 
     for steps in DOUBLINGS:
         fit = attempt(solve, x, y, best.degree, best.lam, lr=lr, steps=steps)
         weights.append(fit.coef)
-        if _gap(fit.coef, best.coef) < CONVERGED:
+        if gap(fit.coef, best.coef) < CONVERGED:
             break
-    return Path(fit, np.array(DOUBLINGS[: len(weights)]), np.array(weights))
+    return Path(fit, np.array(DOUBLINGS[: len(weights)]), np.array(weights), every_step=False)
 
 
 def _cg_path(solve: Function, x: Array, y: Array, best: Fit) -> Path:
@@ -87,12 +85,13 @@ def _cg_path(solve: Function, x: Array, y: Array, best: Fit) -> Path:
 
 def _count(path: Path, best: Fit) -> str:
     """The steps that the solver needed to converge."""
-    converged = _gap(path.weights, best.coef) < CONVERGED
+    converged = gap(path.weights, best.coef) < CONVERGED
     if converged.any():
-        return number(path.steps[converged.argmax()])
+        count = number(path.steps[converged.argmax()])
+        return count if path.every_step else f"≤ {count}"
     if len(path.steps):
         return _("over {most:,}", most=path.steps[-1])
-    if _gap(path.fit.coef, best.coef) < CONVERGED:
+    if gap(path.fit.coef, best.coef) < CONVERGED:
         return _("not counted")
     return _("does not converge")
 
@@ -135,17 +134,18 @@ def race(
     )
     if "GD" in paths:
         best_rate = _(
-            "Descent uses η = {rate}, the fixed rate with the fastest convergence in the long run.",
-            rate=number(rate, 5),  # fewer digits might round it above the stable limit
+            "Descent uses the best fixed rate, η = {rate}.",
+            rate=number(rate, 5),  # fewer digits might round it above the stability limit
         )
         ran = joined(ran, best_rate)
     rows = [
-        [LABELS[name], _count(it, best), *measures(setting, it.fit)] for name, it in paths.items()
+        [LABELS[name], _count(it, best), number(it.fit.loss, 4), *measures(setting, it.fit)]
+        for name, it in paths.items()
     ]
-    rows.append([_("closed form"), BLANK, *measures(setting, best)])
-    bound = _("Without round-off, CG would need at most {most} steps.", most=degree + 1)
-    caption = joined(ran, COUNTED, bound, TEST_RMS)
-    table([_("solver"), _("steps"), *MEASURES], rows, caption=caption)
+    rows.append([_("closed form"), BLANK, number(best.loss, 4), *measures(setting, best)])
+    bound = _("Without rounding, CG would need at most {most} steps.", most=degree + 1)
+    caption = joined(ran, COUNTED, bound)
+    table([_("solver"), _("steps"), _("loss L"), *MEASURES], rows, caption=caption)
 
     if not len(paths["CG"].steps):
         quietly(YIELD)
@@ -173,6 +173,13 @@ def _excess_losses(paths: dict[str, Path], A: Array, best: Fit) -> Panel:
     )
 
 
+def _budget(steps: int, fit: Fit, best: Fit) -> str:
+    """Descent runs for as many steps as it is told to, which may be too few or too many."""
+    if gap(fit.coef, best.coef) < CONVERGED:
+        return _("{steps:,} (preset; converged)", steps=steps)
+    return _("{steps:,} (preset; not converged)", steps=steps)
+
+
 @experiment()
 def side_by_side(
     solvers: Solvers, setting: Setting, seed: Seed, degree: int, lam: float, **run: Any
@@ -180,7 +187,7 @@ def side_by_side(
     """Give `my_solvers()` one problem. OLS has no penalty, and `run` is for descent."""
     x, y = setting.draw(seed)
     ran = [_("My solvers at degree {degree}, on {setting}.", degree=degree, setting=setting)]
-    notes = [TEST_RMS, DIGITS]
+    notes = [DIGITS]
     fits = {}
     colours = []
     rows = []
@@ -193,9 +200,14 @@ def side_by_side(
             continue
         if own:
             ran.append(_("Descent uses η = {rate}.", rate=number(own["lr"])))
+            notes.append(DESCENT_DIGITS)
+        if penalty != lam:
+            ran.append(_("Least squares has no penalty, so it minimises a different loss."))
         if result.diverged:
             notes.append(ABOVE_LIMIT)
         steps = getattr(result.outcome, "steps", 0) or own.get("steps", BLANK)
+        if own and isinstance(result.outcome, Fit):
+            steps = _budget(own["steps"], result.outcome, ridge(x, y, degree, lam))
         rows.append([LABELS[name], penalty, steps, *result.cells])
         if isinstance(result.outcome, Fit):
             fits[LABELS[name]] = result.outcome
@@ -247,7 +259,7 @@ def count_steps(
         data = setting.but(n="N")  # only to be put into words
         ran = _(
             "The steps that my solvers need on {data}, at λ = {lam}. "
-            "Descent's learning rate is half its stable limit.",
+            "Descent's learning rate is half its stability limit.",
             data=data,
             lam=number(lam),
         )

@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any
 
+import numpy as np
 from IPython.display import display
 
 from .. import plots
 from ..data import Seed
+from ..descent import max_stable_lr
 from ..experiments import Setting
 from ..fit import Fit
 from ..language import _, joined
@@ -17,10 +19,12 @@ from ..plots import style
 from ..plots.picture import Panel
 from ..text import number, table
 from .checker import Function
+from .fitting import design_matrix
 from .guard import TooSlow
 from .running import (
     ABOVE_LIMIT,
     BLANK,
+    DESCENT_DIGITS,
     DIGITS,
     RESULTS,
     TEST_RMS,
@@ -28,6 +32,7 @@ from .running import (
     attempt,
     brief,
     experiment,
+    gap,
     trial,
 )
 
@@ -37,6 +42,8 @@ NAMES = {"degree": _("degree"), "lam": "λ", "lr": "η", "steps": _("steps")}
 PHRASES = {"degree": _("degree {0}"), "lam": "λ = {0}", "lr": "η = {0}", "steps": _("{0} steps")}
 HEADROOM = 10  # a loss is drawn up to this many times the largest after one step
 LOWEST = 1e-8  # and down to this fraction of it, since the least loss may be zero
+MOST_KAPPA = 1e14  # beyond this, rounding spoils the first two digits of κ
+GAP = _("The gap is the weights' distance from the closed form's, relative to their size.")
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -59,9 +66,33 @@ def _run(solve: Function, setting: Setting, x: Array, y: Array, case: Case) -> T
     return result
 
 
+def _listed(values: Sequence[int]) -> str:
+    """As in "10, 20 and 60"."""
+    *others, last = map(number, values)
+    return _(" and ").join([_(", ").join(others), last]) if others else last
+
+
+def _limits(x: Array, degree: int, lam: float) -> str:
+    """The two numbers that explain what descent does at each rate."""
+    X = design_matrix(x, degree)
+    kappa = np.linalg.cond(X.T @ X + lam * np.eye(degree + 1))
+    shown = number(kappa, 2) if kappa < MOST_KAPPA else f"> {number(MOST_KAPPA)}"
+    return _(
+        "The stability limit is η = {limit}, and the condition number is {kappa}.",
+        limit=number(max_stable_lr(x, degree, lam), 4),
+        kappa=shown,
+    )
+
+
+def _gap_cell(outcome: Any, x: Array, y: Array) -> str:
+    if not isinstance(outcome, Fit):
+        return BLANK
+    return number(gap(outcome.coef, ridge(x, y, outcome.degree, outcome.lam).coef), 2)
+
+
 def _what_ran(solve: Function, setting: Setting, n: Sequence[int], fixed: str) -> str:
     name = getattr(solve, "__name__", "solver")
-    data = setting.but(n=_(", ").join(map(number, n)))  # only to be put into words
+    data = setting.but(n=_listed(n))  # only to be put into words
     if fixed:
         return _("My function {name} on {data}, with {fixed}.", name=name, data=data, fixed=fixed)
     return _("My function {name} on {data}.", name=name, data=data)
@@ -123,6 +154,8 @@ def try_out(solve: Function, setting: Setting, seed: Seed, n: Sequence[int], **g
         for case, colour in zip(cases, palette):
             result = _run(solve, setting, x, y, case)
             rows.append([size, *(case[name] for name in varied), *result.cells])
+            if is_descent:
+                rows[-1].insert(-1, _gap_cell(result.outcome, x, y))
             label = _words(case, varied)
             if result.diverged:
                 any_diverged = True
@@ -141,8 +174,17 @@ def try_out(solve: Function, setting: Setting, seed: Seed, n: Sequence[int], **g
             panels.append(_loss_panel(solve, x, y, longest, [colours[it] for it in longest]))
 
     ran = _what_ran(solve, setting, n, _words(cases[0], fixed))
-    notes = [TEST_RMS, DIGITS, ABOVE_LIMIT] if any_diverged else [TEST_RMS, DIGITS]
-    table(["N", *(NAMES[name] for name in varied), *RESULTS], rows, caption=joined(ran, *notes))
+    header = ["N", *(NAMES[name] for name in varied), *RESULTS]
+    notes = [DIGITS] if "lam" in grid else [TEST_RMS, DIGITS]  # a report's first table defines it
+    if is_descent:
+        header.insert(-1, _("gap"))
+        notes = [GAP, DESCENT_DIGITS]
+        problems = list(product(n, grid["degree"], grid.get("lam", [0])))
+        if len(problems) == 1:
+            notes.insert(0, _limits(x, *problems[0][1:]))
+    if any_diverged:
+        notes.append(ABOVE_LIMIT)
+    table(header, rows, caption=joined(ran, *notes))
     if is_descent:
         shown = _("Left: the fitted curves. Right: the loss against the number of steps.")
     else:

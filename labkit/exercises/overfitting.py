@@ -15,7 +15,7 @@ from ..numerics import Array, NotWritten
 from ..plots.picture import Panel
 from ..text import number, say, table
 from .checker import Function
-from .running import MEASURES, TEST_RMS, Solvers, attempt, brief, experiment, fetch, rms_cell
+from .running import MEASURES, Solvers, attempt, brief, experiment, fetch, rms_cell
 
 DRAWS = 25  # for a median
 MEDIANS = _("Each value is the median over {count} draws of the noise.", count=DRAWS)
@@ -59,7 +59,7 @@ def _tabulate(name: str, values: Sequence[int], results: list[Repeats], ran: str
     test = [rms_cell(np.median(each.test)) for each in results]
     norms = [number(np.median(each.norms), 2) for each in results]
     rows = [[measure, *row] for measure, row in zip(MEASURES, (training, test, norms))]
-    table([name, *values], rows, caption=joined(ran, MEDIANS, TEST_RMS))
+    table([name, *values], rows, caption=joined(ran, MEDIANS))
 
 
 def _errors(

@@ -31,9 +31,13 @@ TEST_RMS = _(
     "The test RMS is the error on new points, √(d² + σ²), "
     "where d is the RMS distance from the true curve."
 )
-DIGITS = _("The last column counts the digits that my curve shares with a reference solver's.")
+DIGITS = _("The last column counts the digits that my curve shares with the closed form's.")
+DESCENT_DIGITS = _(
+    "Descent's digits are those shared with labkit's descent after as many steps: "
+    "they test the code, and do not show convergence."
+)
 DIVERGED = _("diverges")
-ABOVE_LIMIT = _("Where descent diverges, the learning rate is above the stable limit.")
+ABOVE_LIMIT = _("Where descent diverges, the learning rate is above the stability limit.")
 
 
 def attempt(solve: Function, x: Array, y: Array, degree: int, lam: float, **run: Any) -> Fit:
@@ -83,8 +87,13 @@ def measures(setting: Setting, fit: Fit) -> list[str]:
     return [rms_cell(fit.rms), rms_cell(setting.score(fit)), number(np.linalg.norm(fit.coef))]
 
 
+def gap(weights: Array, best: Array) -> Any:
+    """The distance of the weights, or of each row of them, from `best`, relative to its size."""
+    return np.linalg.norm(weights - best, axis=-1) / np.linalg.norm(best)
+
+
 def rms_cell(error: float) -> str:
-    """Three decimals, so that a column lines up and round-off reads as zero."""
+    """Three decimals, so that a column lines up and rounding error reads as zero."""
     return f"{error:.3f}" if error < 10 else number(error)
 
 

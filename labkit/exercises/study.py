@@ -17,9 +17,10 @@ from ..least_squares import ridge
 from ..numerics import Array, NotWritten
 from ..plots.picture import Panel
 from ..plots.style import ALARM, DASHES
+from ..selection import ridge_path
 from ..text import number, say, table
 from .checker import Function
-from .running import MEASURES, TEST_RMS, attempt, brief, experiment, measures, quietly
+from .running import MEASURES, attempt, brief, experiment, measures, quietly, rms_cell
 
 POINTS = 20
 NOISE = 0.15
@@ -107,8 +108,11 @@ def reveal(solve: Function, seed: Seed, degree: Any, lam: Any) -> None:
     scores = {pair: setting.score(ridge(x, y, *pair)) for pair in product(DEGREES, LAMS)}
     best = ridge(x, y, *min(scores, key=scores.__getitem__))
 
-    fits = {_("my choice"): mine, _("best on the grid"): best}
-    rows = [[name, fit.degree, fit.lam, *measures(setting, fit)] for name, fit in fits.items()]
+    fits = {_("my choice"): mine, _("best possible"): best}
+    rows = []
+    for name, fit in fits.items():
+        [validation] = ridge_path(x, y, fit.degree, [fit.lam]).loo_rms
+        rows.append([name, fit.degree, fit.lam, rms_cell(validation), *measures(setting, fit)])
     ran = _(
         "My choice of the degree and λ for {n} points of a hidden curve (σ = {noise:g}), "
         "beside the pair with the least test RMS.",
@@ -122,7 +126,8 @@ def reveal(solve: Function, seed: Seed, degree: Any, lam: Any) -> None:
         low=number(LAMS[1]),
         high=number(LAMS[-1]),
     )
-    table([_("pair"), _("degree"), "λ", *MEASURES], rows, caption=joined(ran, grid, TEST_RMS))
+    header = [_("pair"), _("degree"), "λ", _("leave-one-out RMS"), *MEASURES]
+    table(header, rows, caption=joined(ran, grid))
     panels = [
         plots.curves(x, y, fits, setting, colours=[ALARM, plots.RIDGE]),
         _against_degree(scores, degree, setting.score(mine)),

@@ -119,7 +119,7 @@ def _digits(miss: Array, y: Array) -> float:
 
 
 def _descent(X: Array, y: Array) -> tuple[float, float]:
-    """κ(XᵀX), and the steps that descent needs from zero, at half its stable limit.
+    """κ(XᵀX), and the steps that descent needs from zero, at half its stability limit.
 
     With X = USVᵀ, each step multiplies the miss along column i of U by 1 − (sᵢ/s₀)².
     """

@@ -10,7 +10,7 @@ from ..data import Seed
 from ..experiments import UNIT, Setting
 from ..language import _
 from ..least_squares import ols
-from ..plots.style import CG, DATA, GD, OLS, TEST, TRAINING
+from ..plots.style import CG, DATA, GD, OLS, RIDGE, TEST
 from ..text import number
 from .bases import BASES, MOST_CG_STEPS, MOST_KAPPA, Conditioning, design, measure
 from .controls import SHARE_OF_ROW, Number
@@ -20,7 +20,7 @@ from .scene import Axis, Draw, Frame, Line, Plot
 
 POINTS = 15
 DEGREES = range(POINTS)  # all that have one best fit
-SOLVER_COLOURS = {"inv": TEST, "solve": TRAINING, "lstsq": OLS}
+SOLVER_COLOURS = {"inv": TEST, "solve": RIDGE, "lstsq": OLS}
 DEGREE = Axis(_("degree"), DEGREES[0], DEGREES[-1])
 COUNT = Axis(_("κ, and steps"), 0.1, 1e25, log=True)
 DIGITS = Axis(_("correct digits"), -0.5, 16.5)
@@ -32,8 +32,8 @@ def _by_degree(draw: Draw, basis: str) -> list[Conditioning]:
 
 
 def _drawn(steps: float) -> float:
-    """A count on a log axis, where zero has no place."""
-    return float(steps) or math.nan
+    """A count on a log axis. Zero has no place there, and nor has a count that was given up."""
+    return float(steps) if 0 < steps < math.inf else math.nan
 
 
 def _against_degree(up: Axis, lines: list[Line], degree: int) -> Plot:
@@ -53,7 +53,8 @@ def _status(found: Conditioning) -> str:
     cg = number(found.cg_steps) if math.isfinite(found.cg_steps) else f"> {MOST_CG_STEPS}"
     steps = _("steps: GD {descent}, CG {cg}", descent=descent, cg=cg)
     digits = _(", ").join(f"{name} {kept:.1f}" for name, kept in found.digits.items())
-    return GAP.join([kappa, steps, _("digits: {digits}", digits=digits)])
+    parts = [kappa, steps, _("digits: {digits}", digits=digits)]
+    return GAP.join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts)
 
 
 def _scene(draw: Draw, basis: str, degree: int) -> Frame:

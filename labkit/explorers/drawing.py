@@ -11,7 +11,7 @@ from ..language import _
 from ..numerics import Array
 from ..plots import style
 from ..text import printable
-from .scene import EDGE, Axis, Plot, from_middle
+from .scene import EDGE, MOST_TICKS, TICK_STEPS, Axis, Plot, from_middle
 
 # Lines are drawn on a grid this fine, and stretched to the page. Text and pens are not stretched.
 WIDTH = 3400
@@ -22,7 +22,6 @@ THEMED = {style.DATA: "currentColor", style.FAINT: "#8886"}  # these suit a dark
 # A dark page lightens the other colours. These two would then look like the data's and like GD's.
 ON_DARK = {style.TRUTH: style.TRUTH, style.ALARM: "#f0e442"}
 DASHES = {"solid": "", "dashed": ' stroke-dasharray="5 5"', "dotted": ' stroke-dasharray="0.1 4"'}
-MOST_TICKS = 7
 FEW_TICKS = 3  # if their labels need room
 LONG_TICK = 6  # characters, from which they do
 LONGEST_LABEL = 44
@@ -94,7 +93,7 @@ def _ticks(axis: Axis) -> dict[float, str]:
         ticks = style.log_ticks(axis.low, axis.high)
     else:
         count = MOST_TICKS if len(f"{axis.high:.0f}") < LONG_TICK else FEW_TICKS
-        values = MaxNLocator(count, steps=[1, 2, 5, 10]).tick_values(axis.low, axis.high)
+        values = MaxNLocator(count, steps=TICK_STEPS).tick_values(axis.low, axis.high)
         ticks = {value: f"{value + 0.0:.12g}".replace("-", "−") for value in values}
     places = axis.fractions(list(ticks))
     return {at: text for at, text in zip(places, ticks.values()) if abs(at - 0.5) <= EDGE}

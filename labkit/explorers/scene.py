@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from ..data import Seed
@@ -21,6 +22,8 @@ Point = tuple[float, float]
 EDGE = 0.501  # from the plot's middle; a point on the edge is still on the plot
 ARROWS_PER_LINE = 8  # at most, along one edge
 ARROWS_PER_DOTS = 30
+MOST_TICKS = 7
+TICK_STEPS = [1, 2, 5, 10]  # without 2.5, which is no degree and no count
 
 
 class Axis(NamedTuple):
@@ -106,6 +109,9 @@ class Plot(NamedTuple):
         x, y, lines = self
         ax.set(xscale="log" if x.log else "linear", yscale="log" if y.log else "linear")
         ax.set(xlim=(x.low, x.high), ylim=(y.low, y.high))
+        for axis, drawn in (x, ax.xaxis), (y, ax.yaxis):
+            if not axis.log:
+                drawn.set_major_locator(MaxNLocator(MOST_TICKS, steps=TICK_STEPS))
         for line in lines:
             ax.plot(
                 line.x,

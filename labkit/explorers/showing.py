@@ -12,6 +12,7 @@ from typing import Any
 from IPython import get_ipython
 from IPython.display import publish_display_data
 
+from ..language import _
 from ..plots.picture import UNSEEN, Picture, bundle
 
 # No selector ends in `*`: the browser would restyle the whole notebook at each change of status.
@@ -43,7 +44,7 @@ def show(widgets: Any, advice: str, caption: str = "", picture: Picture | None =
     still = {"text/plain": ""}
     about = {}
     if picture and not os.environ.get(UNSEEN):
-        still = bundle(picture.png, "The explorer's picture")
+        still = bundle(picture.png, _("The explorer's picture"))
         about = {"image/png": {"alt": caption, "width": 900}, "labkit": {"caption": caption}}
     text = f"{caption}\n{advice}".strip()
     if _in_another_front_end():

@@ -223,8 +223,17 @@ def test_students_have_different_best_pairs():
 def test_reveal_compares_with_the_best_on_the_grid(page):
     reveal(solve, 3, degree=np.int64(4), lam=0.01)
     _header, mine, best = page.rows
-    assert values(mine[3:]) == printed(truth(hidden_setting(3), *study_data(3), 4, 0.01))
-    assert float(best[4]) == printed(best_pair(3)[1])
+    assert values(mine[4:]) == printed(truth(hidden_setting(3), *study_data(3), 4, 0.01))
+    assert float(best[5]) == printed(best_pair(3)[1])
+    x, y = study_data(3)
+    X = np.vander(x, 5)
+    misses = [X[i] @ solve(np.delete(X, i, 0), np.delete(y, i), 0.01) - y[i] for i in range(20)]
+    assert float(mine[3]) == printed(np.sqrt(np.mean(np.square(misses))))
+
+
+def test_reveal_copes_with_a_fit_through_every_point(page):
+    reveal(solve, 3, degree=19, lam=0)
+    assert page.rows[1][1] == "19" and "nan" not in page.rows[1]
 
 
 @pytest.mark.parametrize(
@@ -254,10 +263,35 @@ def test_the_race_counts_each_solvers_steps(page, mine, count):
     X = np.vander(x, 3, increasing=True)
     low, _, high = np.linalg.eigvalsh((X.T @ X + 0.01 * np.eye(3)) / 10)
     best = solve(X, y, 0.01)
-    steps = int(*values([page.rows[2][1]]))
+    steps = int(*values([page.rows[2][1].removeprefix("≤ ")]))
     gaps = [descend(X, y, 0.01, 2 / (low + high), k) - best for k in (steps, steps // 2)]
     assert np.linalg.norm(gaps[0]) < 1e-3 * np.linalg.norm(best) < np.linalg.norm(gaps[1])
-    assert page.rows[1][:2] == ["CG", count]
+    assert page.rows[1][:2] == ["CG", count] and page.rows[2][1].startswith("≤")
+    least = (np.sum((X @ best - y) ** 2) + 0.01 * best @ best) / 2
+    assert values(row[2] for row in page.rows[1:]) == printed([least] * 3)
+
+
+@pytest.mark.parametrize("steps, words", [(5, "preset; not converged"), (900, "preset; converged")])
+def test_descents_steps_are_called_a_budget(page, steps, words):
+    side_by_side({"OLS": solve, "GD": descend}, UNIT, 0, degree=1, lam=0.1, lr=0.5, steps=steps)
+    assert words in page.rows[2][2] and "a different loss" in page.words
+
+
+@pytest.mark.parametrize("n, words", [([10], "(10 evenly"), ([5, 10, 60], "(5, 10 and 60 evenly")])
+def test_a_caption_lists_the_sizes(page, n, words):
+    try_out(solve, UNIT, 0, n=n, degree=[1])
+    assert words in page.words
+
+
+def test_descents_table_gives_its_gap_its_limit_and_kappa(page):
+    try_out(descend, UNIT, 0, n=[10], degree=[1], lam=[0.1], lr=[0.5], steps=[10])
+    x, y = UNIT.draw(0)
+    X = np.vander(x, 2, increasing=True)
+    low, high = np.linalg.eigvalsh((X.T @ X + 0.1 * np.eye(2)) / 10)
+    best = solve(X, y, 0.1)
+    gap = np.linalg.norm(descend(X, y, 0.1, 0.5, 10) - best) / np.linalg.norm(best)
+    assert page.rows[1][-2] == f"{gap:.2g}"
+    assert f"η = {2 / high:.4g}, and the condition number is {high / low:.2g}." in page.words
 
 
 EXPERIMENTS = {

@@ -136,12 +136,13 @@ def test_the_basis_changes_the_numbers_and_not_the_curve(setting):
         [curve] = [line for line in explorer.frame.panels[0].lines if line.label == "lstsq"]
         assert abs(curve.y - best(curve.x)).max() < 1e-6 * abs(curve.y).max()
         found = measure(*points, 9, basis)
-        assert f"κ = {number(found.kappa, 2)}" in explorer.text
-        assert f"CG {found.cg_steps}" in explorer.text
+        assert f"κ = {number(found.kappa, 2)}" in " ".join(explorer.text.split())
+        assert f"CG {found.cg_steps}" in " ".join(explorer.text.split())
         texts.add(explorer.text)
     assert len(texts) == len(BASES)
 
 
 def test_the_explorer_gives_a_bound_and_never_a_cap_as_a_count():
     text = explorers.conditioning(0, UNIT.but(domain=(1000, 1001))).text
+    text = " ".join(text.split())
     assert "κ > 10²⁸" in text and f"GD not counted, CG > {bases.MOST_CG_STEPS}" in text
