@@ -132,7 +132,7 @@ class Plan:
         is_personal = any(self.cover.values()) or any(each.work for each in notebooks)
         match slot:
             case "cover":
-                return cover.as_markdown(self.cover, words)
+                return cover.as_markdown(self.cover, words, sections.writer.for_pandoc)
             case "seed":
                 return _seeds(notebooks)
             case "summary" if is_personal:

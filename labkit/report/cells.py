@@ -1,9 +1,10 @@
-"""Turn one cell into the report's Markdown: keep its pictures, and number them with its tables."""
+"""Turn one cell into the report's Markdown, with its pictures and their captions."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from nbformat import NotebookNode
 
@@ -12,22 +13,9 @@ from ..folder.notebook import WIDGET
 from ..language import _, joined
 from ..text import cell_options, plain
 from . import pictures
-from .markdown import HAN, WIDE, Picture, code_block, portable
-
-NAMES = {"fig": _("Figure {}"), "tbl": _("Table {}")}
-# Until the whole report is in order, these marks stand for the numbers.
-LEGEND = re.compile("\0#(?P<label>(?P<kind>fig|tbl)[^\0]*)\0")
-CITED = re.compile(
-    f"(?P<before>(?<={WIDE}) )?"  # a space after Chinese
-    "(?P<citation>\0@(?P<label>[^\0\1]*)(?:\1(?P<words>[^\0]*))?\0)"
-    f"(?P<after> ?(?={HAN}))?"  # a space, or none, before a Chinese word
-)
-# Each of these would differ from one run or machine to the next, or is a terminal's colour code.
-NOISE = re.compile(
-    r"\x1b\[[0-9;]*[A-Za-z]| at 0x[0-9A-Fa-f]+|^.+\.py:\d+: (?=\w*Warning)|\d+\.py, |^.*\r(?!$)|\r",
-    re.MULTILINE,
-)
-PLOT_HANDLE = re.compile(r"\[?<(matplotlib\.|Axes|\w+Container)|Text\(")
+from .markdown import Caption, Picture, code_block, pandoc_mark, portable
+from .numbering import Legend, Numbering, without_marks
+from .outputs import LIVE, STYLED_CELLS, error_text, on_screen, warnings_in, without_stray_value
 
 
 @dataclass
@@ -72,73 +60,72 @@ class Writer(Report):
     for_pandoc: bool = False
     _pictures_in: Counter[str] = field(default_factory=Counter)
 
+    @cached_property
+    def _numbering(self) -> Numbering:
+        return Numbering(self.note)
+
     def record(self, text: str, cell: Cell) -> str:
         """Remember where some of the report came from."""
-        self.passages[cell.where] += "\n\n" + re.sub("[\0\1]", "", text)
+        self.passages[cell.where] += "\n\n" + without_marks(text)
         return text
 
     def finish(self, text: str) -> Report:
         """Number the figures and the tables, now that they are in their order."""
-        counts: Counter[str] = Counter()
-        names: dict[str, str] = {}
-
-        def legend(mark: re.Match[str]) -> str:
-            kind = mark["kind"]
-            counts[kind] += 1
-            name = NAMES[kind].format(counts[kind])
-            names.setdefault(mark["label"], name)
-            return f"**{name}.**"
-
-        def citation(mark: re.Match[str]) -> str:
-            label = mark["label"]
-            if label not in names and mark["words"]:
-                return mark[0].replace(mark["citation"], mark["words"])
-            if label not in names:
-                unknown = _("no figure or table in the report has the label {label}", label=label)
-                self.note(unknown, self.where(f"@{label}"))
-            name = names.get(label, plain(f"@{label}"))
-            if re.match(HAN, name):  # 如图 3 所示
-                return name if mark["after"] is None else name + " "
-            return mark[0].replace(mark["citation"], name)
-
-        self.text = CITED.sub(citation, LEGEND.sub(legend, text)).strip() + "\n"
+        self.text = self._numbering.finish(text).strip() + "\n"
         return self
 
     def outputs(self, outputs: Iterable[NotebookNode], origin: Origin) -> str:
-        return self.record(join(self._output(output, origin) for output in outputs), origin.cell)
+        self._numbering.labels.update(origin.cell.labels)
+        shown = without_stray_value(list(outputs), origin.cell.code)
+        blocks = [self._output(output, origin) for output in shown]
+        printed = [index for index, block in enumerate(blocks) if block.startswith("```")]
+        is_table = origin.label("tbl") and not self._count("tbl", origin.cell)
+        if printed and is_table and not origin.cell.errors:  # one that is made of printed text
+            blocks.insert(printed[0], self._legend("tbl", Caption(), origin))
+        return self.record(join(blocks), origin.cell)
 
     def _output(self, output: NotebookNode, origin: Origin) -> str:
         """The richest form of an output that paper can show."""
         data = output.get("data", {})
         marks = output.get("metadata", {}).get("labkit", {})
+        place = origin.cell.where
         if WIDGET in data and data.get("text/plain"):  # labkit's widgets have a picture beside them
-            self.note(
-                _("paper cannot show its sliders; draw one picture instead"), origin.cell.where
-            )
+            self.note(_("paper cannot show its sliders; draw one picture instead"), place)
         if "problem" in marks:
-            self.note(marks["problem"], origin.cell.where)
+            self.note(marks["problem"], place)
         if output.output_type == "error":
             raised = _("The code raised {ename}: {evalue}", **output)
-            error = raised if output.ename else output.evalue
-            return code_block(NOISE.sub("", error).rstrip(":： "))
-        caption = marks.get("caption", "")
+            return code_block(error_text(raised if output.ename else output.evalue))
         if marks.get("role") or WIDGET in data or (origin.credit and "caption" not in marks):
             return ""
+        caption = marks.get("caption", "")
         if picture := pictures.readable(pictures.decoded(data)):
-            return self._figure(Picture(caption, self._keep(picture, origin)), origin)
+            kept = Picture(caption, self._keep(picture, origin), caption=Caption(plain(caption)))
+            return self._figure(kept, origin)
+        page = data.get("text/html", "")
+        is_still = bool(page) and not LIVE.search(page)
+        if is_still and "<table" in page:
+            return self._html(page, origin)
         if rich := data.get("text/markdown") or data.get("text/latex"):
             return self.markdown(rich, origin, caption)
-        text = NOISE.sub("", output.get("text") or data.get("text/plain", "")).rstrip()
-        if output.get("name") == "stderr":  # warnings, each of which may quote its line, indented
-            for line in (line for line in text.splitlines() if line[:1].strip()):
-                self.note(line, origin.cell.where)
+        text = on_screen(output.get("text") or data.get("text/plain", ""))
+        if output.get("name") == "stderr":
+            for warning in warnings_in(text):
+                self.note(warning, place)
             return ""
-        if "text/html" in data and text.startswith("<"):  # the plain form only names the object
-            return self.markdown(data["text/html"], origin)
-        if not text or (output.output_type == "execute_result" and PLOT_HANDLE.match(text)):
+        only_names_it = not text or text.startswith("<")  # <IPython.core.display.HTML object>
+        if is_still and only_names_it:
+            return self._html(page, origin)
+        if only_names_it and set(data) - {"text/plain"}:
+            self.note(_("paper cannot show this output; draw one picture instead"), place)
             return ""
-        legend = self._legend("tbl", "", origin) if origin.label("tbl") else ""
-        return join([legend, code_block(text)])
+        return code_block(text) if text else ""
+
+    def _html(self, page: str, origin: Origin) -> str:
+        if STYLED_CELLS.search(page):
+            self.note(_("the table is shown without its colours and styles"), origin.cell.where)
+        unindented = re.sub(r"(?m)^[ \t]+", "", page)  # or Markdown would take it for code
+        return self.markdown(unindented, origin)
 
     def markdown(self, source: str, origin: Origin, table_caption: str = "") -> str:
         def image(picture: Picture) -> str:
@@ -149,16 +136,17 @@ class Writer(Report):
                     origin.cell.where,
                 )
                 return ""
-            is_file_name = re.search(r"\.[A-Za-z]{3,4}$", picture.label)  # as pasting leaves it
-            label = "" if is_file_name else picture.label
-            kept = picture._replace(label=label, target=self._keep(found, origin))
-            is_figure = picture.alone and origin.slot != "template"
+            kept = picture._replace(target=self._keep(found, origin))
+            is_figure = picture.caption.label or (picture.alone and origin.slot != "template")
             return self._figure(kept, origin) if is_figure else kept.markdown()
 
-        legend = self._legend("tbl", table_caption, origin)
+        def legend(typed: Caption) -> str:
+            return self._legend("tbl", typed._replace(words=typed.words or computed), origin)
+
+        computed = plain(table_caption)
         links = "notebooks/" if origin.cell.path.parent.name == "notebooks" else ""
         text = portable(source, origin.level, image, legend, links, for_pandoc=self.for_pandoc)
-        return self.record(text, origin.cell)
+        return self.record(self._numbering.mark_citations(text, origin.cell), origin.cell)
 
     def _keep(self, picture: tuple[bytes, str], origin: Origin) -> str:
         """Store a picture, under a name that additions to other slots do not change."""
@@ -168,13 +156,21 @@ class Writer(Report):
         self.figures[path] = content
         return path
 
-    def _legend(self, kind: str, caption: str, origin: Origin) -> str:
-        """A caption in the cell's options is Markdown, and comes before one that was computed."""
-        words = plain(caption)
-        for typed in cell_options(origin.cell.code)[f"{kind}-cap"]:
-            words = portable(typed, origin.level, lambda picture: "", for_pandoc=self.for_pandoc)
-        return joined(f"\0#{origin.label(kind) or kind}\0", words, origin.credit)
+    def _count(self, kind: str, cell: Cell) -> int:
+        """How many figures, or tables, a cell has had so far."""
+        return sum(each.kind == kind and each.cell is cell for each in self._numbering.legends)
+
+    def _legend(self, kind: str, caption: Caption, origin: Origin) -> str:
+        """A caption in the cell's options comes before any other. A list has one for each."""
+        words = caption.words
+        if typed := cell_options(origin.cell.code)[f"{kind}-cap"]:
+            turn = min(self._count(kind, origin.cell), len(typed) - 1)
+            words = portable(typed[turn], origin.level, lambda it: "", for_pandoc=self.for_pandoc)
+        words = self._numbering.mark_citations(words, origin.cell)
+        legend = Legend(kind, caption.label or origin.label(kind), origin.cell)
+        mark = pandoc_mark(kind) if self.for_pandoc else ""
+        return mark + joined(self._numbering.mark_legend(legend), words, origin.credit)
 
     def _figure(self, picture: Picture, origin: Origin) -> str:
         shown = picture._replace(label=picture.label or _("Figure")).markdown()
-        return f"\n{shown}\n\n{self._legend('fig', picture.label, origin)}\n"
+        return f"\n\n{shown}\n\n{self._legend('fig', picture.caption, origin)}\n\n"

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from ..language import _
 from ..text import plain
 from . import COVER
+from .markdown import pandoc_mark
 
 LINE = re.compile(r"\s*(?P<label>[^=＝:：]*?)\s*[=＝:：]\s*(?P<text>.*?)\s*")  # Class=2103101
 
@@ -34,12 +35,18 @@ def further_lines(cover: Mapping[str, str]) -> dict[str, str]:
     return {label: text for label, text in cover.items() if text and label not in COVER}
 
 
-def as_markdown(cover: Mapping[str, str], labels: str) -> str:
+def as_markdown(cover: Mapping[str, str], labels: str, for_pandoc: bool = False) -> str:
     """A template may give its own `labels` for the usual lines, with commas between them."""
     own = dict(zip(COVER, filter(None, map(str.strip, re.split("[,，]", labels)))))
     further = {label: plain(label) for label in further_lines(cover)}
     return "\n".join(
-        _("- **{label}:** {text}", label=label, text=text)
+        _line(label, text, for_pandoc)
         for key, label in (COVER | own | further).items()
         if (text := plain(cover.get(key, "")))
     )
+
+
+def _line(label: str, text: str, for_pandoc: bool) -> str:
+    if for_pandoc:
+        return f"- {pandoc_mark('name')}{label}{pandoc_mark('value')}{text}"
+    return _("- **{label}:** {text}", label=label, text=text)

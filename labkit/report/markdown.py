@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Callable
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from ..language import _
 from ..text import DOLLAR, plain
@@ -20,7 +21,13 @@ FENCED = r"""(?P<fenced>
     (?s:.*?)
     (?: (?P<closed>\n[ >]*(?P=fence)[`~]*[ ]*$) | \Z )         # ```, or the end of the cell
 )"""
-CITATION = r"(?<![A-Za-z0-9])@(?P<cited>(?:fig|tbl)-[A-Za-z0-9_-]*[A-Za-z0-9])"  # @fig-mine
+CITATION = r"""(?<![A-Za-z0-9])[@＠](?P<cited>
+    (?i:fig|figure|tbl|tab|table|eq|sec) [-:]     # @fig-, or a kind that will get a note
+    (?: [\w-] | \.(?=\d) )* [^\W_]                # mine, rate0.1 or 对比
+)"""
+# What `portable` leaves in place of a citation, for numbering.py.
+CITED = re.compile("\0(?P<sign>-?[@＠]|#(?=[a-z]))(?P<typed>[^\0\1]*)(?:\1(?P<words>[^\0]*))?\0")
+UNSEEN = r"<!--(?s:.*?)--> | (?i:<(?P<hidden>script|style)\b (?s:.*?) </(?P=hidden)>)"
 
 # The pieces of Markdown that need care, each named by its group. They are found in one pass, so
 # nothing inside code or maths is taken for markup. Of two at one place, the earlier here wins.
@@ -28,11 +35,17 @@ PIECES = (
     FENCED,
     # "    x = 1", after a blank line
     r"(?P<indented> (?:\A|(?<=\n\n)) (?:[ ]{4}.*\n?)+ )",
-    r"""(?P<grid>^(?=                         # the place just before a table:
-        [^ >\n].*\n                           # | a | b |
-        (?=.*\|) \|?[ ]*:?-+:?[ ]*            # |:--
-        (?:\|[ ]*:?-+:?[ ]*)* \|?[ ]*$        #     |--:|
-    ))""",
+    r"""(?:
+        (?P<grid>
+            ^[^ >\n].*\n                          # | a | b |
+            (?=.*\|) \|?[ ]*:?-+:?[ ]*            # |:--
+            (?:\|[ ]*:?-+:?[ ]*)* \|?[ ]*$        #     |--:|
+            (?:\n(?!:[ ]).*\|.*)*                 # | 1 | 2 |
+        )
+      | (?P<table> <table\b (?s:.*?) </table> )
+    )
+    (?: \n\n? (?:Table)?:[ ] (?P<caption>.+) )?   # : Caption {#tbl-a}
+    """,
     # `x`
     r"(?P<code> (?P<ticks>`+)(?!`) (?:.|\n(?!\n))+? (?<!`)(?P=ticks)(?!`) )",
     # $$x$$
@@ -51,6 +64,11 @@ PIECES = (
     # \$, or a $ that opens no formula
     r"(?P<dollar> \\?\$ )",
     CITATION,
+    # [@fig-a], [-@fig-a], [Fig. @fig-a] or [@fig-a; @tbl-b]
+    r"""\[ (?P<bracketed>
+        (?: (?i:fig|tab|tbl)[a-z]*\.?[ ] | [图表][ ]? )?
+        (?: -?[@＠](?i:fig|tbl)-[\w.-]+ (?:[;,；，、][ ]*)? )+
+    ) \](?!\()""",
     # \*
     r"(?P<escape> \\. )",
     # "## Title"
@@ -59,23 +77,26 @@ PIECES = (
     r"(?:\A|(?<=\n\n)) (?P<title>\w.*) \n (?P<underline>=+|--+) [ ]*$",
     # **a `b` $c$**
     r"\*\* (?P<bold> (?![ *]) (?:[^*\n`$<\[] | `[^`\n]*` | \$[^$\n]*\$)+ ) (?<![ ])\*\*",
-    r"""(?P<bang>!?)                                    # a link, or after ! a picture:
+    r"""(?P<bang>!)?                                    # a link, or after ! a picture:
     \[ (?P<label>(?:[^\[\]\n]|\[[^\[\]\n]*\])*) \]      # [see [1]]
     \( (?P<target>(?:[^()\n]|\([^()\n]*\))+?)           # (a_(b).png
     (?:[ ]+"[^"\n]*")? \)                               #  "a title")
+    (?(bang) (?:\{ (?P<attributes>(?:\#|[\w-]+=)[^{}\n]*) \})? )    # {#fig-a width=50%}
     """,
     # <img src="a.png">
     r"""<img\b[^<>]*?\bsrc=["'] (?P<src>[^"'<>]+) ["'][^<>]*>""",
     # <a href="b.html">words</a>
     r"""<a\b[^<>]*?\bhref=["'] (?P<href>[^"'<>]+) ["'][^<>]*> (?P<anchor>.*?) </a>""",
-    # <table> … </table>
-    r"(?P<table> <table\b (?s:.*?) </table> )",
+    # <figure> <img src="a.png"> <figcaption>Words</figcaption> </figure>
+    r"(?P<figure> <figure\b[^<>]*> ) (?P<figured>(?s:.*?)) </figure>",
+    # <h2>Title</h2>
+    r"<h(?P<rank>[1-6])\b[^<>]*> (?P<heading>(?s:.*?)) </h(?P=rank)>",
     # <sub>2</sub>
     r"<(?P<style>b|strong|i|em|u|sub|sup|code)> (?P<styled>(?:.|\n(?!\n))*?) </(?P=style)>",
     # <div align="center">
-    r"</? (?P<layout>div|p|center|details|summary) (?:\s+\w+=[^<>]*|\s+open)? >",
-    r"""(?P<unseen>
-        <!--(?s:.*?)-->                             # <!-- a comment -->
+    r"</? (?P<layout>div|p|center|details|summary|figcaption) (?:\s+\w+=[^<>]*|\s+open)? >",
+    rf"""(?P<unseen>
+        {UNSEEN}                                    # a comment, a script or a style sheet
       | </?(?:span|font) (?:\s+\w+=[^<>]*)? >       # <font color="red">
       | ^[ ]*<br[ ]*/?>[ ]*$                        # a line of just <br>
     )""",
@@ -95,10 +116,10 @@ LIST_ITEM = re.compile(r"^[ >]*(?:[-*+]|\d+[.)]) +", re.MULTILINE)
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 IN_TABLE = re.compile(
     CITATION
-    + r"""
+    + rf"""
     | \$ (?!\)) (?P<inline>[^$<>]+) \$ (?!\d)     # $x$
     | (?P<dollar> \\?\$ )                         # $5
-    | (?P<unseen> </?(?:a|div|span|font|center)\b[^<>]*> )   # <a href="b.html">
+    | (?P<unseen> {UNSEEN} | </?(?:a|div|span|font|center|col|colgroup)\b[^<>]*> )
     | <(?P<tag>/?\w+) (?P<about>[^<>]*)>          # <td colspan="2">
     | <
     """,
@@ -109,13 +130,29 @@ TABLE_TAGS = (
     "(?i)/?(table|caption|thead|tbody|tfoot|tr|th|td|b|strong|i|em|u|sub|sup|code|br|p|ul|ol|li)"
 )
 
+FIGCAPTION = re.compile(r"<figcaption\b[^<>]*>(.*?)</figcaption>", re.DOTALL)
+IDENTIFIER = re.compile(r"""(?:#|\bid=["']?)((?:fig|tbl)-[^\s"'<>{}]+)""")  # #fig-a, id="fig-a"
+# [1]: plot.png "a title"
+DEFINITION = r"""[ ]{0,3}\[([^\[\]\n]+)\]:[ ]*(<[^<>\n]+>|\S+)(?:[ ]+["'(].*["')])?[ ]*(?:\n|\Z)"""
+REFERENCE = re.compile(
+    rf"(?P<definitions>(?:\A|(?<=\n\n))(?:{DEFINITION})+)"
+    r"|\[(?P<words>[^\[\]\n]*)\](?:\[(?P<key>[^\[\]\n]*)\])?(?!\()"  # [plot][1], [1][] or [1]
+)
+VERBATIM = ("fenced", "indented", "code", "display", "environment", "inline", "escape")
+
+
+class Caption(NamedTuple):
+    words: str = ""  # as Markdown
+    label: str = ""  # to cite it by
+
 
 class Picture(NamedTuple):
-    label: str
+    label: str  # its alt text
     target: str
     width: str = ""
     alone: bool = False  # whether it has a line to itself
     in_html: bool = False
+    caption: Caption = Caption()
 
     def markdown(self) -> str:
         if not self.width and not self.in_html:
@@ -123,6 +160,11 @@ class Picture(NamedTuple):
             return f"![{label}]({self.target})"
         width = f' width="{self.width}"' if self.width else ""
         return f'<img src="{self.target}" alt="{html.escape(self.label)}"{width}>'
+
+
+def pandoc_mark(name: str) -> str:
+    """A tag that tells layout.lua what follows. No author can type one, as < is escaped."""
+    return f"<labkit-{name}>"
 
 
 def code_block(text: str, language: str = "text") -> str:
@@ -136,7 +178,7 @@ def portable(
     source: str,
     level: int,
     image: Callable[[Picture], str],
-    table_label: str = "",
+    legend: Callable[[Caption], str] = lambda caption: caption.words,
     folder: str = "notebooks/",
     *,
     for_pandoc: bool = False,
@@ -144,9 +186,11 @@ def portable(
     """Rewrite a cell's Markdown so that it cannot vanish or affect the text after it.
 
     Its largest heading gets `level`, and its links were relative to `folder`. `image` gives a
-    picture's Markdown, or nothing if it cannot be had. A citation becomes a mark, for cells.py.
+    picture's Markdown, or nothing if it cannot be had, and `legend` the line above a table.
+    A citation becomes a mark, as in CITED.
     """
     source = CONTROL.sub("", "\n".join(source.expandtabs(4).splitlines())).strip("\n")
+    source = _with_inline_links(source)
     top = min(filter(None, map(_heading_level, TOKEN.finditer(source))), default=level)
 
     def rewrite(text: str) -> str:
@@ -164,38 +208,76 @@ def portable(
             return _maths(tex, not match["inline"], before, after, for_pandoc)
         if match["cited"]:
             return f"\0{match[0]}\0"
-        if match["grid"] is not None:
-            return f"\n\n{table_label}\n\n"
+        if match["bracketed"]:
+            listed = re.sub(r"; *", ", ", rewrite(match["bracketed"]))
+            return listed.replace("-\0@", "\0-@")
+        if match["grid"] or match["table"]:
+            return table(match)
         if depth := _heading_level(match):
             hashes = "#" * min(6, depth - top + level)
-            return f"{hashes} {rewrite(match['title'])}" if match["title"] else hashes
+            if match["rank"]:
+                return f"\n\n{hashes} {one_line(match['heading'])}\n\n"
+            return f"{hashes} {one_line(match['title'])}" if match["title"] else hashes
         if match["bang"] or match["src"]:
-            picture = _picture(match)._replace(alone=not before and not after.strip())
-            words = plain(picture.label) or _("picture")
-            return image(picture) or f"[{words}](<{picture.target}>)"
+            return shown(captioned(match)._replace(alone=not before and not after.strip()))
+        if match["figure"]:
+            return figure(match)
         if target := match["target"] or match["href"]:
             words = rewrite(match["label"] or match["anchor"] or "")
-            if target.startswith(("#fig-", "#tbl-")) and "\0" not in words:
-                return f"\0@{target[1:]}\1{words}\0"
-            return f"[{words}]({_from_root(target, folder)})"
+            if not target.startswith(("#fig-", "#tbl-")):
+                return f"[{words}]({_from_root(target, folder)})"
+            return words if "\0" in words else f"\0{CONTROL.sub('', unquote(target))}\1{words}\0"
         if match["style"]:
             return f"<{match['style']}>{rewrite(match['styled']).strip()}</{match['style']}>"
-        if match["table"]:
-            table = re.sub(r"\n\s*", "\n", IN_TABLE.sub(in_table, match[0]))
-            return f"\n\n{table_label}\n\n{table}\n\n"
         if match["bold"]:
             inner = rewrite(match["bold"])
             # Markdown misses asterisks that are between a letter and a sign, as in **注意：**正则项
             around = before[-1:] + after[:1]
             stuck = re.search(r"\w", around) and not (around + inner).isascii()
             return f"<strong>{inner}</strong>" if stuck else f"**{inner}**"
-        if match["layout"]:
-            return "\n\n"
+        if match["layout"]:  # which must not break a heading, or a table's row
+            return "" if re.match(r" *(#+ |\|)", before) else "\n\n"
         if match["unseen"] or (match["wrapped"] and not re.match(r" *#|.* \| ", before)):
             return ""  # but a heading, or a table's row, does end with its line
         if match["dollar"]:
             return DOLLAR
         return r"\<" if match["less_than"] else match[0]
+
+    def one_line(text: str) -> str:
+        return " ".join(rewrite(" ".join(text.split())).split())
+
+    def captioned(match: re.Match[str]) -> Picture:
+        picture = _picture(match)
+        words = one_line(picture.label) if match["bang"] else plain(picture.label)
+        label = _identifier(_attributes(match), "fig")
+        return picture._replace(caption=Caption(words, label))
+
+    def shown(picture: Picture) -> str:
+        words = plain(picture.label) or _("picture")
+        return image(picture) or f"[{words}](<{picture.target}>)"
+
+    def figure(match: re.Match[str]) -> str:
+        """One picture takes the caption. Anything else is shown in its order."""
+        content = re.sub(r"\n +", "\n", match["figured"]).strip()
+        tokens = list(TOKEN.finditer(FIGCAPTION.sub("", content)))
+        pictures = [captioned(token) for token in tokens if token["bang"] or token["src"]]
+        if len(pictures) != 1:
+            return f"\n\n{rewrite(content)}\n\n"
+        picture = pictures[0]
+        words = one_line(" ".join(FIGCAPTION.findall(content))) or picture.caption.words
+        label = _identifier(match["figure"], "fig") or picture.caption.label
+        drawn = shown(picture._replace(alone=True, caption=Caption(words, label)))
+        rest = TOKEN.sub(_unless_picture, FIGCAPTION.sub("", content))
+        return f"\n\n{drawn}\n\n{rewrite(rest.strip())}\n\n"
+
+    def table(match: re.Match[str]) -> str:
+        typed, _brace, attributes = (match["caption"] or "").partition("{#")
+        above = legend(Caption(one_line(typed), _identifier("#" + attributes, "tbl")))
+        if match["grid"]:
+            rows = "\n".join(map(rewrite, match["grid"].split("\n")))
+        else:
+            rows = re.sub(r"\n\s*", "\n", IN_TABLE.sub(in_table, match["table"]))
+        return f"\n\n{above}\n\n{rows}\n\n"
 
     def in_table(match: re.Match[str]) -> str:
         if match["cited"]:
@@ -211,22 +293,60 @@ def portable(
             return image(picture) or html.escape(picture.label or picture.target)
         tag = match["tag"] or ""
         if re.fullmatch(TABLE_TAGS, tag):
-            spans = re.findall(r"\b(colspan|rowspan)=\W?(\d\d?)\b", match["about"])
+            spans = re.findall(r"\b(colspan|rowspan)=\W?(\d{1,3})\b", match["about"])
             return "<" + tag + "".join(f' {name}="{value}"' for name, value in spans) + ">"
         return "" if match["unseen"] else html.escape(match[0])
 
     return GAP.sub(lambda match: match["fenced"] or "\n\n", rewrite(source)).rstrip().lstrip("\n")
 
 
+def _with_inline_links(source: str) -> str:
+    """Write `![plot][1]` as `![plot](plot.png)`, since another cell may define [1] too."""
+    kept = [token.span() for token in TOKEN.finditer(source) if any(token.group(*VERBATIM))]
+
+    def is_markup(match: re.Match[str]) -> bool:
+        return not any(start <= match.start() < end for start, end in kept)
+
+    targets: dict[str, str] = {}
+    for match in filter(is_markup, REFERENCE.finditer(source)):
+        for key, target in re.findall(DEFINITION, match["definitions"] or ""):
+            targets.setdefault(key.casefold(), target)
+
+    def inline(match: re.Match[str]) -> str:
+        if not is_markup(match):
+            return match[0]
+        if match["definitions"]:
+            return ""
+        target = targets.get((match["key"] or match["words"]).casefold())
+        return f"[{match['words']}]({target})" if target else match[0]
+
+    return REFERENCE.sub(inline, source)
+
+
+def _attributes(picture: re.Match[str]) -> str:
+    return picture[0] if picture["src"] else picture["attributes"] or ""
+
+
 def _picture(match: re.Match[str]) -> Picture:
-    if match["bang"]:
-        return Picture(match["label"], match["target"].strip("<> "))
-    about = dict(re.findall(r"""\b(alt|width)=["']?([^"'<>]*)""", match[0]))
-    width = re.match(r"\d+%?", about.get("width", ""))
-    return Picture(about.get("alt", ""), match["src"].strip(), width[0] if width else "")
+    about = dict(re.findall(r"""\b(alt|width)=["']?([^"'<>]*)""", _attributes(match)))
+    width = re.match(r"\d+(%|(?![\d.]|in|cm|mm|em))", about.get("width", ""))  # or in pixels
+    label = match["label"] if match["bang"] else about.get("alt", "")
+    is_file_name = re.search(r"\.[A-Za-z]{3,4}$", label)  # as pasting leaves it
+    target = (match["target"] or match["src"]).strip("<> ")
+    return Picture("" if is_file_name else label, target, width[0] if width else "")
+
+
+def _unless_picture(token: re.Match[str]) -> str:
+    return "" if token["bang"] or token["src"] else token[0]
+
+
+def _identifier(attributes: str, kind: str) -> str:
+    return next((label for label in IDENTIFIER.findall(attributes) if label.startswith(kind)), "")
 
 
 def _heading_level(match: re.Match[str]) -> int:
+    if match["rank"]:
+        return int(match["rank"])
     if match["underline"]:
         return 1 if "=" in match["underline"] else 2
     return (match["hashes"] or "").count("#")

@@ -11,12 +11,14 @@ from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
-from PIL import Image
+from PIL import ExifTags, Image, ImageOps
 
 from ..folder.cell import Cell
 from .markdown import Picture, portable
 
 KINDS = {"PNG": "png", "JPEG": "jpg", "GIF": "gif"}  # what every format can show, beside SVG
+PHOTOGRAPHS = ("JPEG", "MPO")  # the second is a phone's JPEG, with more frames inside it
+UPRIGHT = 1  # the orientation of a picture that is stored as it is to be seen
 LINKED_IMAGE = re.compile(rb"""<image\b[^>]*href=["'](?!data:)""")  # an SVG that is not whole
 
 
@@ -48,12 +50,18 @@ def readable(content: bytes) -> tuple[bytes, str] | None:
         if content.lstrip().startswith(b"<"):
             is_svg = ElementTree.fromstring(content).tag.endswith("svg")
             return (content, "svg") if is_svg and not LINKED_IMAGE.search(content) else None
-        picture, png = Image.open(io.BytesIO(content)), io.BytesIO()
+        picture, converted = Image.open(io.BytesIO(content)), io.BytesIO()
         picture.load()
-        if picture.format in KINDS:
+        # Browsers turn a photograph as its camera asks, but Word does not.
+        is_upright = picture.getexif().get(ExifTags.Base.Orientation, UPRIGHT) == UPRIGHT
+        if picture.format in KINDS and is_upright:
             return content, KINDS[picture.format]
-        picture.convert("RGBA").save(png, "png")
-        return png.getvalue(), "png"
+        turned = ImageOps.exif_transpose(picture)
+        if picture.format in PHOTOGRAPHS:
+            turned.save(converted, "jpeg", quality=95, icc_profile=picture.info.get("icc_profile"))
+            return converted.getvalue(), "jpg"
+        turned.convert("RGBA").save(converted, "png")
+        return converted.getvalue(), "png"
     except (OSError, SyntaxError):
         return None
 

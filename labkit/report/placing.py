@@ -1,6 +1,5 @@
 """Which cells go into a report, and into which of the template's slots."""
 
-import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -10,7 +9,7 @@ from ..folder.cell import Author, Cell, with_helpers
 from ..folder.lessons import Original
 from ..folder.notebook import Notebook
 from ..language import _
-from .markdown import CITATION
+from .numbering import cited_labels
 from .required import wording
 
 DESIGN = "methods"  # a slot of derivations, where results do not belong
@@ -72,7 +71,7 @@ def parts_of(
 ) -> list[Part]:
     """All that goes into the template's `slots`, in order. The exercises have their own."""
     written = [cell.source for notebook in notebooks for cell in notebook.work]
-    cited = set(re.findall(CITATION, "\n".join([template, *written])))
+    cited = cited_labels([template, *written], (cell for each in notebooks for cell in each.cells))
     parts = [part for notebook in notebooks for part in _place(notebook, hand_in, cited)]
     for part in parts:
         if part.role == Role.EXPLANATION and FURTHER in part.cell.tags and FURTHER in slots:
@@ -89,6 +88,11 @@ def _named_slot(cell: Cell) -> str:
 
 def has_place(cell: Cell) -> bool:
     return bool(_named_slot(cell)) or "report" in cell.tags
+
+
+def is_experiment(cell: Cell) -> bool:
+    """Whether it runs the student's own code. Its settings are there to be changed."""
+    return bool(cell.original) and "experiment" in cell.tags
 
 
 def _uses_own_file(cell: Cell) -> bool:
@@ -128,7 +132,7 @@ def _role(cell: Cell, hand_in: bool, edited: bool, cited: set[str]) -> Role | No
         return Role.ANSWER
     if cell.is_added and cell.code and not (has_place(cell) or cell.labels):
         return None
-    if cell.original and "experiment" in cell.tags:  # its settings are there to be changed
+    if is_experiment(cell):
         return Role.EXPERIMENT
     if cell.is_work:
         return Role.ADAPTED if cell.author == Author.BOTH else Role.OWN

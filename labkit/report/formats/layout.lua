@@ -1,4 +1,4 @@
--- A pandoc filter. It finds the structure that report.md can only suggest: cover, figures, numbers.
+-- A pandoc filter. It lays out the cover, the figures and the sections.
 
 local stringify = pandoc.utils.stringify
 local is_typst = FORMAT == "typst"
@@ -24,12 +24,20 @@ local function read_html(text)  -- the empty table is all the files that it may 
   return pandoc.read(text, "html+tex_math_dollars", nil, {}).blocks
 end
 
+-- Python marks captions and the cover's lines with tags such as <labkit-fig>. Each becomes a span.
+
+local function is_mark(inline, name)
+  return inline and inline.t == "Span" and inline.classes:includes("labkit-" .. name)
+end
+
 local function inline_html(inlines)
   local open = { pandoc.Inlines {} }
   for _, inline in ipairs(inlines) do
     local raw = inline.t == "RawInline" and inline.text or nil
     local slash, tag = (raw or ""):match("^<(/?)(%a+)")
-    if tag == "img" then
+    if tag == "labkit" then
+      open[#open]:insert(pandoc.Span({}, { class = raw:sub(2, -2) }))
+    elseif tag == "img" then
       open[#open]:extend(pandoc.utils.blocks_to_inlines(read_html(raw)))
     elseif styles[tag] and slash == "" then
       table.insert(open, pandoc.Inlines {})
@@ -105,30 +113,28 @@ end
 
 local function with_small_pictures(block) return block:walk { Image = shrunk } end
 
--- A legend starts with a number in bold: "**Figure 3.**" or "**图 3**".
--- It is the caption of the lone picture before it, or else of the table after it.
+-- A figure's caption follows its picture. A table's comes before it, or before printed text.
 
-local function is_legend(block)
-  local first = block.t == "Para" and block.content[1]
-  return first and first.t == "Strong" and stringify(first):match("%d")
-end
-
-local function is_picture(block)
-  return block.t == "Para" and #block.content == 1 and block.content[1].t == "Image"
+local function caption_of(block, kind)
+  if block and block.t == "Para" and is_mark(block.content[1], kind) then
+    return pandoc.Inlines { table.unpack(block.content, 2) }
+  end
 end
 
 local function figures(blocks)
   local joined = pandoc.Blocks {}
-  for _, block in ipairs(blocks) do
+  for index, block in ipairs(blocks) do
     local last = joined[#joined]
-    if last and is_picture(last) and is_legend(block) then
-      joined[#joined] = pandoc.Figure(pandoc.Plain(last.content), { pandoc.Plain(block.content) })
-    elseif last and is_legend(last) and block.t == "Table" then
+    local under, above = caption_of(block, "fig"), caption_of(blocks[index - 1], "tbl")
+    if under and last and last.t == "Para" then
+      joined[#joined] = pandoc.Figure(pandoc.Plain(last.content), { pandoc.Plain(under) })
+    elseif above and block.t == "Table" then
       local own = pandoc.utils.blocks_to_inlines(block.caption.long)
-      block.caption.long = { pandoc.Plain(last.content .. { pandoc.Space() } .. own) }
+      block.caption.long = { pandoc.Plain(above .. { pandoc.Space() } .. own) }
       joined[#joined] = block
     else
-      joined:insert(block)
+      local caption = under or caption_of(block, "tbl")
+      joined:insert(caption and pandoc.Para(caption) or block)
     end
   end
   return joined
@@ -169,11 +175,15 @@ local function literal(text)
   return pandoc.Inlines { typst('"' .. text:gsub('[\\"]', "\\%0") .. '"') }
 end
 
-local function field(item)  -- "**Name:** Ada" or "**姓名：** 艾达"
-  local line = stringify(item)
-  local name = line:gsub("：", ": "):match("^(.-): ")
-  local text = name and line:sub(#name + 1):gsub("^：", ":"):match("^:%s*(.*)$")
-  return { name = literal(name or ""), text = literal(text or line) }
+local function field(item)  -- a line that a template adds for itself has no marks, and so no name
+  local name, text = pandoc.Inlines {}, pandoc.Inlines {}
+  local part = text
+  for _, inline in ipairs(pandoc.utils.blocks_to_inlines(item)) do
+    if is_mark(inline, "name") then part = name end
+    if is_mark(inline, "value") then part = text end
+    part:insert(inline)
+  end
+  return { name = literal(stringify(name)), text = literal(stringify(text)) }
 end
 
 local function take_cover(blocks, meta)
@@ -311,10 +321,17 @@ local function fitted(grid)
   if not is_word then return nil end
   local body = (grid.bodies[1] or { body = {} }).body
   local needs, total = {}, 0
-  for _, row in ipairs(grid.head.rows .. body) do
-    for column, cell in ipairs(row.cells) do
+  local taken_until = {}  -- for each column, the last row that a cell reaches down to
+  for index, row in ipairs(grid.head.rows .. body) do
+    local column = 1
+    for _, cell in ipairs(row.cells) do
+      while (taken_until[column] or 0) >= index do column = column + 1 end
       local letters = math.min(pandoc.layout.real_length(stringify(cell.contents)), LONGEST_CELL)
-      needs[column] = math.max(needs[column] or 0, PADDING + letters)
+      for _ = 1, cell.col_span do
+        needs[column] = math.max(needs[column] or 0, PADDING + letters / cell.col_span)
+        taken_until[column] = index + cell.row_span - 1
+        column = column + 1
+      end
     end
   end
   for _, need in ipairs(needs) do total = total + need end
