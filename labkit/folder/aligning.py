@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 
 from . import python
 from .lessons import Lesson, Original, starter
-from .likeness import letters, lines, overlap, phrases, squeezed
+from .likeness import letters, lines, overlap, phrases, question_lines, squeezed
 
 MOST_PIECES = 12  # into which splitting or rewrapping may have broken a paragraph
 DISTINCTIVE = 8  # letters; a line with fewer, such as $$ or ```python, could be anyone's
@@ -125,7 +125,7 @@ def _is_distinctive(block: Sequence[Line]) -> bool:
 
 def _is_a_question(our: Line, lesson: Lesson) -> bool:
     original = lesson.cells[our.index]
-    return original.is_question and our.key == squeezed(original.source)
+    return original.is_question and our.text.strip() in question_lines(original.source)
 
 
 def _is_marked(cell: NotebookNode, original: Original) -> bool:

@@ -16,10 +16,17 @@ from . import python
 from .aligning import Line, align
 from .cell import Author, Cell
 from .lessons import Exercise, Lesson, Original, starter, tags
-from .likeness import letters, lines, overlap, phrases, squeezed, without_formulas
+from .likeness import (
+    PROSE,
+    letters,
+    lines,
+    overlap,
+    phrases,
+    question_lines,
+    squeezed,
+    without_formulas,
+)
 
-# Within a student's text, only prose can be the lab's: an honest derivation has our formulas in it.
-PROSE = 30  # letters
 LONG_PROSE = 60  # letters; a shorter sentence may resemble one of ours by chance
 ADAPTED = 0.7  # the share of phrases in common, above which a paragraph or a cell is not original
 FENCE = re.compile(r"\s*(```|~~~)")
@@ -45,7 +52,9 @@ def split_prompt(prompt: str) -> tuple[str, str]:
 def _without_question(source: str, prompt: str) -> str:
     """What was typed in and around a question. A full stop is nothing, nor is the question."""
     instruction, question = split_prompt(prompt)
-    written = source.replace(prompt.strip(), "").replace(instruction, "")
+    written = source
+    for ours in [prompt.strip(), *question_lines(prompt), instruction]:
+        written = written.replace(ours, "")
     return written if any(map(str.isalnum, written.replace(question, ""))) else ""
 
 

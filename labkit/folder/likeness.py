@@ -5,6 +5,8 @@ import re
 LINE = re.compile(r"(?:\s*\n)?.*\S.*")  # with the blank lines above it
 FORMULA = re.compile(r"\$\$.*?\$\$|\$[^$]*\$|\\[A-Za-z]+")
 WORD = re.compile(r"[A-Za-z0-9_]+|\w")  # a Chinese character counts as one
+# Within a student's text, only prose can be the lab's: an honest derivation has our formulas in it.
+PROSE = 30  # letters
 PHRASE = 3  # words; two writers on one subject share most words, but few runs of three
 
 
@@ -30,6 +32,20 @@ def letters(line: str) -> int:
     (2, 6)
     """
     return len("".join(filter(str.isalpha, without_formulas(line))).encode())
+
+
+def question_lines(question: str) -> list[str]:
+    """The lines by which a question is known. An answer may well repeat its formulas.
+
+    Examples
+    --------
+    >>> question_lines("Why?"), question_lines("### A line\\n\\n$$y = ax$$")
+    (['Why?'], ['### A line'])
+    """
+    found = [line.strip() for line in lines(question)]
+    if len(found) == 1:
+        return found
+    return [line for line in found if line.startswith("#") or letters(line) >= PROSE]
 
 
 def phrases(text: str) -> set[tuple[str, ...]]:

@@ -10,7 +10,7 @@ from ..language import _
 from ..text import plain
 from .cells import Origin, join
 from .markdown import code_block
-from .placing import other_code
+from .placing import is_experiment, other_code
 from .progress import outcomes, verdict
 from .required import is_leading, is_required, title_of, wording
 from .sections import CREDITS, Sections, quoted
@@ -45,7 +45,7 @@ class Appendix:
 
     def _source(self, cell: Cell) -> Iterator[str]:
         yield self.sections.writer.record(code_block(cell.code, "python"), cell)
-        if cell.author in CREDITS:
+        if cell.author in CREDITS and not is_experiment(cell):
             yield f"*{CREDITS[cell.author]}*"
 
     def _other_code(self, notebook: Notebook) -> Iterator[str]:

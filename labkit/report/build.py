@@ -38,7 +38,8 @@ def build(
     """
     memory = recall(folder)
     names = [f"report.{kind}" for kind in ("md", *formats)]
-    cover = memory.get("cover", {}) | (cover or {})
+    lines = memory.get("cover", {}) | (cover or {})
+    cover = {label: text for label, text in lines.items() if text}
     check_writable(folder, names)
     if not force:
         check_unedited(folder, names)

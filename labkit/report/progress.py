@@ -1,6 +1,5 @@
 """How much of the assignment the student has done."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from nbformat import NotebookNode
@@ -47,6 +46,11 @@ def prompts(parts: Sequence[Part]) -> list[Part]:
     return [part for part in parts if part.role == Role.PROMPT]
 
 
+def _asked(parts: Sequence[Part]) -> list[Part]:
+    """The questions that a marker hears of. An optional one cannot be missing."""
+    return [part for part in prompts(parts) if part.is_required or part.is_answered]
+
+
 def _line(title: str, state: str, is_missing: bool) -> str:
     """What is missing stands out."""
     return _("{title}: {state}", title=title, state=f"**{state}**" if is_missing else state)
@@ -67,7 +71,7 @@ def _code_lines(notebook: Notebook, parts: Sequence[Part]) -> Iterator[str]:
         if part.is_required and part.cell.code and original and original.is_starter:
             is_done = any("caption" in _marks(output) for output in part.cell.outputs)
             state = _("done") if is_done else _("not done")
-            yield _line(_heading_above(part), state, not is_done)
+            yield _line(_study_title(part, parts), state, not is_done)
     for state, numbers in optional.items():
         yield _line(_("Practice {numbers}", numbers=_(", ").join(numbers)), state, False)
 
@@ -76,11 +80,11 @@ def _marks(output: NotebookNode) -> dict[str, str]:
     return output.get("metadata", {}).get("labkit", {})
 
 
-def _heading_above(part: Part) -> str:
-    cells = part.notebook.lesson.cells
-    above = cells[: cells.index(part.cell.original)]
-    text = "\n".join(cell.source for cell in above if not cell.is_code)
-    return next(reversed(re.findall(r"(?m)^## +(.+)", text)), _("Experiment"))
+def _study_title(study: Part, parts: Sequence[Part]) -> str:
+    """That of the question which it leads up to, as the lesson's headings speak to the student."""
+    below = prompts(parts[parts.index(study) :])
+    title = wording(below[0].cell)[0] if below else ""
+    return plain(title) or _("Experiment")
 
 
 def overview(notebooks: Sequence[Notebook], parts: Sequence[Part]) -> str:
@@ -89,8 +93,7 @@ def overview(notebooks: Sequence[Notebook], parts: Sequence[Part]) -> str:
     for notebook in notebooks:
         own = [part for part in parts if part.notebook is notebook]
         code = list(_code_lines(notebook, own))
-        asked = [part for part in prompts(own) if part.is_required or part.is_answered]
-        writing = [_line(_name(part), _written(part), not part.is_answered) for part in asked]
+        writing = [_line(_name(part), _written(part), not part.is_answered) for part in _asked(own)]
         if code or writing:
             title = plain(notebook.lesson.title or order(notebook))
             rows.append([title, "<br>".join(code), "<br>".join(writing)])
@@ -105,16 +108,17 @@ def _name(question: Part) -> str:
 
 def states(notebooks: Sequence[Notebook], parts: Sequence[Part], names: Sequence[str]) -> str:
     """The state of some exercises, named as for `check`, and of analyses, named `analysis:SLOT`."""
-    found: dict[str, str] = {}
+    found: dict[str, list[str]] = {}
     for notebook in notebooks:
         for exercise in notebook.lesson.exercises:
             state = _state(notebook, exercise)
             if state or is_required(exercise, notebook.lesson):
                 title = _("Exercise {number}", number=exercise.number)
-                found.setdefault(exercise.checked[0], _line(title, state or _("not done"), False))
-    for prompt in prompts(parts):
-        found[f"analysis:{prompt.slot}"] = _line(_name(prompt), _written(prompt), False)
-    return "<br>".join(found[name] for name in names if name in found)
+                found.setdefault(exercise.checked[0], [_line(title, state or _("not done"), False)])
+    for prompt in _asked(parts):
+        line = _line(_name(prompt), _written(prompt), False)
+        found.setdefault(f"analysis:{prompt.slot}", []).append(line)
+    return "<br>".join(line for name in names for line in found.get(name, []))
 
 
 def count(notebooks: Sequence[Notebook], parts: Sequence[Part]) -> str:

@@ -14,6 +14,7 @@ from .required import is_teachers, wording
 
 CREDITS = {Author.QUOTED: _("(From labkit.)"), Author.BOTH: _("(Adapted from labkit.)")}
 FIGURE_CREDITS = {Role.CITED: CREDITS[Author.QUOTED], Role.RESULT: CREDITS[Author.BOTH]}
+LABS = (Role.EXPLANATION, Role.CITED)
 NOT_DONE = _("*The experiment here is not done.*")
 
 
@@ -29,14 +30,19 @@ class Sections:
 
     def write(self, parts: Sequence[Part], level: int) -> str:
         blocks = self._hand_in(parts, level) if self.hand_in else self._worked(parts, level)
-        return join(text for text, _same in groupby(filter(None, blocks)))  # NOT_DONE, once
+        texts: list[str] = []
+        for text, same in groupby(filter(None, blocks)):
+            texts += [text] if text == NOT_DONE else same
+        return join(texts)
 
     def _hand_in(self, parts: Sequence[Part], level: int) -> Iterator[str]:
         """An answer's heading goes above the experiments that lead up to it.
 
-        A section with only one question has its heading already.
+        A section with only one question has its heading already, unless a teacher gave it another.
         """
-        has_headings = sum(part.role == Role.PROMPT and part.is_shown for part in parts) > 1
+        asked = [part.cell for part in parts if part.role == Role.PROMPT and part.is_shown]
+        is_retitled = any(is_teachers(cell) and wording(cell)[0] for cell in asked)
+        has_headings = len(asked) > 1 or is_retitled
         waiting: list[Part] = []
         for part in parts:
             if part.role not in (Role.PROMPT, Role.ANSWER):
@@ -53,11 +59,14 @@ class Sections:
 
     def _worked(self, parts: Sequence[Part], level: int) -> Iterator[str]:
         """The worked report is labkit's, so there it is the student's work that gets a label."""
-        for is_theirs, run in groupby(parts, key=lambda part: part.role != Role.EXPLANATION):
+        for is_theirs, run in groupby(parts, key=lambda part: part.role not in LABS):
             text = join(self._part(part, level) for part in run)
             if text and is_theirs:
                 yield _("**The student's own work**")
-            yield text
+                yield text
+                yield _("*(End of the student's own work.)*")
+            else:
+                yield text
 
     def _part(self, part: Part, level: int) -> str:
         origin = Origin(part.cell, part.slot, level, FIGURE_CREDITS.get(part.role, ""))
@@ -76,7 +85,9 @@ class Sections:
         asked = ""
         if is_teachers(part.cell):
             asked = quoted(self.writer.markdown(wording(part.cell)[1], origin))
-        return asked if part.is_answered else join([asked, _("*This is not written.*")])
+        if part.is_answered or not part.is_required:
+            return asked
+        return join([asked, _("*This is not written.*")])
 
     def content(self, origin: Origin) -> str:
         """A code cell's outputs, or another cell's source."""
