@@ -32,7 +32,7 @@ ROOT = Path(__file__).parent.parent
 STUDENTS_MARK = re.compile(r"mine-(?:[\d.]+|appendix)-\d\d")
 SHIPPED_ID = re.compile(r"0\d-\w+")
 SHORTEST_PROSE = 30  # characters; a shorter line, such as a heading, may be the template's too
-MISSING = ("not written", "not done", "left out", "未写", "未完成", "没有收入")
+MISSING = ("not written", "not done", "left out", "未写", "未作答", "未完成", "没有收入")
 
 
 def run(*command, **options):
@@ -117,11 +117,13 @@ def test_the_released_manuals_examples_run(tmp_path, release, page):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("worked", [[], ["--worked"]])
-@pytest.mark.parametrize("release, exercises", [("0.1.0", 21), ("0.2.0", 23)])
-def test_an_early_students_folder_builds_with_no_edit(tmp_path, release, exercises, worked):
+@pytest.mark.parametrize("release, exercises, solvers", [("0.1.0", 21, 2), ("0.2.0", 23, 4)])
+def test_an_early_students_folder_builds_with_no_edit(
+    tmp_path, release, exercises, solvers, worked
+):
     folder = unpack(release, tmp_path) / "student"
     report, said = build(folder, "--name", "Ada", *worked)
-    assert f"{exercises} of {exercises} exercises" in said and "7 of 7 questions" in said
+    assert f"{solvers} of {solvers} exercises" in said and "6 of 6 questions" in said
     assert report.count("verdict:** Correct") == report.count("Because I worked") == exercises
     assert report.count("This is what I found.") == 7 and "20240017" in report
     assert ("turns round" in report) == bool(worked)

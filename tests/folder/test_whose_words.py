@@ -22,6 +22,7 @@ from edits import (
 )
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from labkit.folder.lessons import Original
 from labkit.folder.notebook import Notebook
 from labkit.report.progress import overview
 
@@ -56,6 +57,10 @@ def new(tmp_path):
     return Lab(tmp_path, "current")
 
 
+def questions_of(cells):
+    return [cell for cell in cells if Original.of(cell).is_question]
+
+
 def released_handout(release, folder):
     with zipfile.ZipFile(SUPPORT / f"released-{release}.zip") as archive:
         archive.extractall(folder)
@@ -85,7 +90,9 @@ def test_an_exercise_that_is_merged_with_another_cell_is_checked(old, keep):
     old.cells[at].outputs = [nbformat.v4.new_output("display_data", {}, metadata=verdict)]
     hand_in = old.hand_in()
     assert hand_in.marks == marks_in(old.cells) and not CREDIT.search(hand_in.text)
-    assert "2.1: correct" in overview(hand_in.notebooks, []) and hand_in.attempted == 1
+    assert (
+        "2.1 Least squares: correct" in overview(hand_in.notebooks, []) and hand_in.attempted == 1
+    )
 
 
 @pytest.mark.parametrize("start", [0, 40], ids=["whole", "from mid-sentence"])
@@ -137,11 +144,31 @@ def test_the_figure_that_students_are_told_to_edit_is_theirs(old):
 @pytest.mark.parametrize("lab", ["old", "new"])
 def test_a_pasted_question_is_no_answer_to_another(request, lab):
     lab = request.getfixturevalue(lab)
-    questions = [
-        cell for cell in lab.cells if cell.source.startswith("*") and "labkit" in cell.metadata
-    ]
-    lab.cells.insert(lab.at(questions[-1].id) + 1, clone(questions[0]))
+    first, *_, last = questions_of(lab.cells)
+    lab.cells.insert(lab.at(last.id) + 1, clone(first))
     assert lab.hand_in().work == []
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "{heading}\n\n{paragraph} {answer}",
+        "{heading}\n\n{answer}\n\n{paragraph}",
+        "{heading}\n\n{answer}",
+        "{paragraph}\n\n{answer}",
+    ],
+)
+@pytest.mark.parametrize("below", [0, 1], ids=["in the question", "in the answer"])
+def test_an_answer_is_told_from_either_part_of_its_question(tmp_path, language, typed, below):
+    name, notebook = lesson(2, language=language)
+    question = questions_of(notebook.cells)[0]
+    heading, paragraph = question.source.split("\n\n", 1)
+    cell = notebook.cells[index_of(notebook.cells, question.id) + below]
+    cell.source = typed.format(heading=heading, paragraph=paragraph, answer="By mine-methods-1.")
+    save(tmp_path, name, notebook)
+    hand_in = HandIn(tmp_path)
+    assert hand_in.slots["methods"].strip() == "By mine-methods-1." and hand_in.answered == 1
 
 
 def test_an_answer_stays_with_its_question_when_another_is_dragged_between(new):

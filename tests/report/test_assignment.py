@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from folders import read
 from pypdf import PdfReader
-from student import DERIVATION, EXPLANATION, MY_CELL, do_the_lab
+from student import DERIVATION, DRILLS, MY_CELL, REFERENCES, STUDY, do_the_lab
 
 from labkit.report.build import build
 
@@ -23,7 +23,7 @@ WORKED = read(Path(__file__).parents[2] / "report.md")
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("student")
-    do_the_lab(folder, skip=["01-26", "04-30"])  # an exercise, and an analysis
+    do_the_lab(folder, skip=["03-33", "04-30"])  # an exercise, and an analysis
     (folder / "notebooks/settings.py").write_text(SETTINGS, encoding="utf-8")
     build(folder, cover={"name": "Ada"}, formats=["pdf"])
     return folder
@@ -35,8 +35,8 @@ def hand_in(folder):
 
 
 def test_the_hand_in_follows_the_settings(hand_in):
-    assert "eˣ (10 evenly spaced points" in hand_in and "seed 20240017" in hand_in
-    assert "sin 2πx" not in hand_in and "σ = 0.1" not in hand_in
+    assert "eˣ (40 evenly spaced points" in hand_in and "seed 20240017" in hand_in
+    assert "sin 2πx" not in hand_in and not re.search(r"σ = 0\.1\b", hand_in)
 
 
 def test_it_holds_nothing_of_the_worked_reports_but_the_frame(hand_in):
@@ -48,38 +48,49 @@ def test_it_holds_nothing_of_the_worked_reports_but_the_frame(hand_in):
 
 def test_their_solvers_answer_the_requirements(hand_in):
     results = hand_in.partition("## Appendix")[0]
-    assert results.count(DERIVATION) == 4 and "**My conclusions**" in results
-    assert "raised" not in results and results.count("labkit diverges too") == 2
-    rows = re.findall(
-        r"^\| (OLS|ridge|GD|CG) \| [\d.]+ \|.*\| [\d.]+\.\d+ \| (\d+) \|$", results, re.M
-    )
+    assert results.count(DERIVATION) == 4 and results.rstrip().endswith(REFERENCES)
+    assert "raised" not in results and "experiment here is not done" not in results
+    assert re.search(r"### 3.1 Data and model\n\n\*\*Table 1.", results)
+    assert results.count("| diverges |") == 1  # the rate that is above the limit
+    assert "My search" in results and re.search(r"\| my choice \| 6 \| 10⁻⁴ \|", results)
+    rows = re.findall(r"^\| (OLS|ridge|GD|CG) \| 0[\d.]* \|.*\| (\d+) \|$", results, re.M)
     assert [name for name, _ in rows] == ["OLS", "ridge", "GD", "CG"]
-    assert all(int(digits) >= 6 for _, digits in rows)
+    assert all(int(digits) >= 6 for _, digits in rows[1:])
+    # With no penalty, degree 9 interpolates and loses most digits, so take those of degree 3.
+    assert re.search(r"(?m)^\| OLS \| 0 \| – \| 0.000 \|", results)
+    least_squares = results.partition("### 4.1")[2]
+    assert int(re.search(r"(?m)^\| 40 \| 3 \|.* (\d+) \|$", least_squares)[1]) >= 6
     # A line has two weights, so CG takes two steps.
     assert re.findall(r"(?m)^\| CG \| (\d0) \| 2 \|", results) == ["10", "20", "40"]
 
 
 def test_citations_name_the_right_figures_and_credit_ours(hand_in):
-    def number(caption):
-        return re.search(rf"\*\*(\w+ \d+)\.\*\* {caption}", hand_in)[1]
+    def number(kind, words):
+        return re.search(rf"\*\*({kind} \d+)\.\*\* .*{words}", hand_in)[1]
 
-    found = f"{number('My least-squares solver on')} and {number('Steps until')} show it."
-    assert hand_in.count(found) == 5
-    assert f"Compare {number('My ten points')} with {number('Runge')}, not @fig-nil." in hand_in
-    assert hand_in.count("(From labkit.)") == hand_in.count("(Adapted from labkit.)") == 1
+    found = f"{number('Figure', 'at each degree')} and {number('Table', 'steps that')} show it."
+    assert hand_in.count(found) == hand_in.count("This is what I found") == 8
+    mine, ours = number("Figure", "My ten points"), number("Figure", "25x².*From labkit")
+    assert f"Compare {mine} with {ours}, not @fig-nil." in hand_in
+    assert hand_in.count("(From labkit.)") == 1
+    # Of the two experiments that they edited, only ours: its table, its figure and its code.
+    assert hand_in.count("(Adapted from labkit.)") == 3
 
 
 def test_their_code_is_the_appendix_and_the_summary_is_true(hand_in):
     [appendix] = hand_in.split("## Appendix")[1:]
-    assert appendix.count("# my comment") == appendix.count("verdict:** Correct") == 21
-    assert appendix.count(EXPLANATION) == 22 and MY_CELL in appendix and "1e-3, 1]" in appendix
-    assert "1.1, 1.3: correct; 1.2: not done" in hand_in
-    assert "4.3: correct | not written |" in hand_in and hand_in.count("*(not written)*") == 1
+    assert appendix.count("# my comment") == appendix.count("verdict:** Correct") == 8 + len(DRILLS)
+    assert MY_CELL in appendix and STUDY in appendix and "1e-3, 1]" in appendix
+    summary = hand_in.partition("## 1 Purpose")[0]
+    assert summary.count(": correct") == 8 + len(DRILLS) and summary.count(": done") == 1
+    assert re.search(r"3\.1 [^|]*: \*\*not done", summary) and hand_in.count("not done") == 1
+    assert re.search(r"\| Ridge.*\*\*not written", summary) and summary.count("not written") == 1
+    assert hand_in.count("This is not written") == 1
 
 
 def test_the_marker_finds_the_summary_after_the_cover(folder):
     pages = [page.extract_text() for page in PdfReader(folder / "report.pdf").pages]
-    assert "Ada" in pages[0] and "20240017" in pages[1] and "1.2: not done" in pages[1]
+    assert "Ada" in pages[0] and "20240017" in pages[1] and "not done" in pages[1]
     assert len(pages) <= 16
 
 
@@ -96,9 +107,15 @@ def test_the_switch_adds_our_explanations_on_their_settings(folder, hand_in):
 def test_with_no_work_a_hand_in_is_a_short_frame_that_says_so(tmp_path):
     build(tmp_path, cover={"name": "Ada"})
     report = read(tmp_path / "report.md")
-    assert len(re.findall(r"[A-Za-z]{2,}", report)) < 400 and "![" not in report
-    assert report.count("*(not written)*") == 10 and report.count("*(not done)*") == 7
+    assert len(re.findall(r"[A-Za-z]{2,}", report)) < 700 and "![" not in report
+    assert report.count("**not written**") == report.count("This is not written") == 14
+    assert report.count("**not done**") == 10  # nine exercises, and the study
+    results = re.split(r"(?m)^###+ ", report.partition("## 4 Results")[2].partition("## 5")[0])
+    sections = [section for section in results if section.strip().count("\n")]
+    assert sections and all(section.count("here is not done") == 1 for section in sections)
 
 
 def test_the_projects_own_report_is_finished():
-    assert not re.search(r"\*\*My |my code|my work|not done|not written|does not hold", WORKED)
+    assert not re.search(
+        r"own work\*\*|\*\*My |my code|my work|not done|not written|does not hold", WORKED
+    )

@@ -89,7 +89,7 @@ def test_only_the_checker_gives_a_verdict_and_a_full_stop_is_no_analysis(home, s
     imports = code("from labkit.exercises import check\nfrom labkit.text import say")
     write(home, "01_a", imports, *cells, text(".", "report:first", starter=PROMPT))
     report = hand_in(home)
-    assert "| 3.1: not checked | not written |" in report and "verdict" not in report
+    assert "3.1: not checked | Analysis: **not written** |" in report and "verdict" not in report
 
 
 def test_a_section_that_the_template_drops_is_left_out(home, no_kernel, capsys):
@@ -105,13 +105,13 @@ def test_a_section_that_the_template_drops_is_left_out(home, no_kernel, capsys):
     "asked, question",
     [("*你的分析（写在这里）：为什么？*", "为什么？"), ("Which is best?", "Which is best?")],
 )
-def test_a_teachers_question_is_like_a_shipped_one(home, no_kernel, monkeypatch, asked, question):
+def test_a_teachers_question_counts_and_is_printed(home, no_kernel, monkeypatch, asked, question):
     write(home, "01_a", text("Ours", "report:first"), text(asked, id="question"))
     monkeypatch.chdir(home)
     assert main(["handout", "class"]) == 0
-    assert "| not written |" in hand_in(home / "class")
+    assert "| Analysis: **not written** |" in hand_in(home / "class")
     edit(home / "class/notebooks/01_a.ipynb", 2, "My answer")
-    assert f"*({question})*\n\nMy answer\n" in hand_in(home / "class")
+    assert f"> {question}\n\nMy answer\n" in hand_in(home / "class")
 
 
 def test_a_handout_without_solutions_does_not_mention_them(tmp_path, monkeypatch):
@@ -126,7 +126,7 @@ def test_a_damaged_question_is_no_answer_and_an_answer_may_follow_a_plot(home, n
     damaged = text(PROMPT.rstrip("*"), "report:first", starter=PROMPT)
     whole = text(PROMPT, "report:second", starter=PROMPT)
     write(home, "01_a", damaged, whole, code("1", id="plot"), text("Because.", id="mine"))
-    assert "| not written; written |" in hand_in(home)
+    assert "| Analysis: **not written**<br>Analysis: written |" in hand_in(home)
 
 
 def test_an_exercise_pasted_lower_down_brings_nothing_of_ours(home, no_kernel):
@@ -135,7 +135,7 @@ def test_an_exercise_pasted_lower_down_brings_nothing_of_ours(home, no_kernel):
     write(home, "01_a", *exercise("1.1"), mine, pasted)
     report = hand_in(home)
     assert "again = 1" in report and "The solution" not in report
-    assert "*(why?)*\n\nBecause." in report
+    assert "> why?\n\nBecause." in report
 
 
 def test_code_that_the_template_has_no_appendix_for_is_named(home, no_kernel, capsys):

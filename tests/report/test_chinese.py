@@ -27,8 +27,7 @@ from scripts import browser
 needs_font = pytest.mark.skipif(
     not fonts.chinese() and not os.environ.get("CI"), reason="no Chinese font is installed"
 )
-NAMES = {"labkit", "Python", "NumPy", "Jupyter", "matplotlib", "Bishop", "Springer", "RMS", "sin"}
-NAMES |= {"Pattern", "Recognition", "and", "Machine", "Learning", "descend"}  # a book; a function
+NAMES = {"labkit", "Python", "NumPy", "Jupyter", "matplotlib", "RMS", "sin", "descend"}
 
 
 def labkit(folder, *arguments):
@@ -125,22 +124,26 @@ def test_the_menus_are_those_that_the_instructions_name(tmp_path):
 def test_a_hand_in_has_next_to_no_english_outside_code(tmp_path, monkeypatch):
     monkeypatch.setattr(student, "ANALYSIS", "如@fig-my-overfitting所示。")
     monkeypatch.setattr(student, "DERIVATION", "令梯度为零。")
-    monkeypatch.setattr(student, "EXPLANATION", "我算过了。")
+    monkeypatch.setattr(student, "REFERENCES", "1. 我读过的书。")
+    monkeypatch.setattr(student, "STUDY", student.STUDY.replace("My search", "我的搜索"))
     monkeypatch.setattr(student, "MY_CELL", "#| label: tbl-mine\nprint(1)")
     monkeypatch.setattr(student, "NOTE", "见 @tbl-mine 和 @fig-runge。")
     copy_notebooks(tmp_path, language="zh")
-    student.do_the_lab(tmp_path, skip=["01-26", "04-30"])
+    student.do_the_lab(tmp_path, skip=["03-33", "04-30"])
     said = labkit(tmp_path, "report", "--name", "张三", "--html", "--pdf", "--docx")
-    assert "报告收入了" in said and "提示" not in said
+    assert "必做部分" in said and "提示" not in said
 
     page = BeautifulSoup(read(tmp_path / "report.html"), "html.parser")
     for tag in page.select("code, math, style, script"):
         tag.decompose()
     prose = re.sub(r"实验环境：.*|\w*_\w+", "", page.get_text(" "), flags=re.ASCII)
     assert set(re.findall("[A-Za-z]{3,}", prose)) <= NAMES
-    assert "如图 3 所示" in prose and "我的分析" in prose and "未写" in prose
+    assert re.search(r"如图 \d+ 所示", prose) and "我读过的书" in prose
+    assert "我的分析" not in prose and "未写" in prose
 
     pdf = PdfReader(tmp_path / "report.pdf")
-    assert pdf.root_object["/Lang"] == "zh" and "目录" in pdf.pages[1].extract_text()
+    assert pdf.root_object["/Lang"] == "zh" and "目录" in "".join(
+        page.extract_text() for page in pdf.pages[1:3]
+    )
     with zipfile.ZipFile(tmp_path / "report.docx") as word:
         assert b'w:eastAsia="zh-CN"' in word.read("word/styles.xml")

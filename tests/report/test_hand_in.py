@@ -226,6 +226,45 @@ def test_the_cover_and_the_seed_are_remembered(home, no_kernel, monkeypatch):
     assert "Seed 3" in rebuilt() and not (home / "notebooks/notebooks").exists()
 
 
+def test_further_lines_of_the_cover_are_remembered_until_emptied(home, no_kernel, monkeypatch):
+    def cover(*options):
+        assert main(["report", *options]) == 0
+        return re.findall(r"(?m)^- \*\*(.*):\*\* (.*)", read(home / "report.md"))
+
+    monkeypatch.chdir(home)
+    lines = [("Name", "Ada"), ("Class", "2103101"), ("Teacher", "Dr Li")]
+    assert cover("--name=Ada", "--cover", "Class=2103101", "--cover", "Teacher ＝ Dr Li") == lines
+    assert cover() == lines
+    assert cover("--cover", "Class=") == cover() == [("Name", "Ada"), ("Teacher", "Dr Li")]
+    assert cover("--cover", "Teacher=At 9:30", "--cover", "name=Grace") == [
+        ("Name", "Grace"),
+        ("Teacher", "At 9:30"),
+    ]
+
+
+@pytest.mark.parametrize("line", ["2103101", "=2103101"])
+def test_a_line_of_the_cover_needs_a_label(home, monkeypatch, capsys, line):
+    monkeypatch.chdir(home)
+    assert main(["report", "--cover", line]) == 1
+    assert "as Class=2103101" in capsys.readouterr().err and not (home / "report.md").exists()
+
+
+def test_a_line_that_was_removed_cannot_stop_the_pdf(home, no_kernel):
+    in_no_font = "\U00040000"
+    build.build(home, cover={"name": "Ada", in_no_font: "1"})
+    build.build(home, cover={in_no_font: ""}, formats=["pdf"])
+    assert "Ada" in PdfReader(home / "report.pdf").pages[0].extract_text()
+
+
+def test_further_lines_of_the_cover_stay_text_in_every_format(home, no_kernel):
+    label, line = "*C* <b> #1", r"**a** $x$ <i>b</i> @fig-c [d](e) `f` \ _g_"
+    build.build(home, cover={"name": "Ada", label: line, "Teacher": "Dr Li"}, formats=EVERY)
+    first_page = PdfReader(home / "report.pdf").pages[0].extract_text()
+    for document in [first_page, *documents(home)]:
+        for words in (label, line, "Teacher", "Dr Li"):
+            assert words in " ".join(document.split())
+
+
 def test_a_template_in_the_folder_replaces_ours(home, no_kernel, monkeypatch):
     monkeypatch.chdir(home)
     assert main(["template"]) == 0 and main(["template"]) == 1
@@ -255,8 +294,9 @@ def test_a_teachers_changes_are_not_the_students_work(home, no_kernel, monkeypat
     build.build(home / "class")
     report = read(home / "class/report.md")
     assert "labkit-template-1.png" in report
-    assert "Mine" in report and "**My" not in report and "Explain it" not in report
-    assert "0 of 1 exercises, and your answers to 0 of 1 questions" in capsys.readouterr().out
+    assert "Mine" in report and "own work" not in report and "Explain it" not in report
+    assert "Exercise 1.1" not in report
+    assert "your answers to 0 of 1 questions" in capsys.readouterr().out
     assert "Answer" not in nbformat.writes(nbformat.read(home / "class/notebooks/01_a.ipynb", 4))
 
 

@@ -41,6 +41,7 @@ class Form:
         self.folder = folder
         self.box = page.locator(".labkit-live")
         self.name = page.get_by_role("textbox", name="Name", exact=True)
+        self.more = page.get_by_role("textbox", name="More lines")
         self.button = page.get_by_role("button", name="Build the report")
         self.cancel = self.box.get_by_role("button", name="Cancel")
 
@@ -92,6 +93,7 @@ class TestInTheLab:
     def form(self, lab):
         form, _ = lab
         form.name.fill("-Ada <b>")
+        form.more.fill("")
         form.tick()
         form.save()
         return form
@@ -101,6 +103,19 @@ class TestInTheLab:
         form.button.click()
         expect(form.box).to_contain_text("A hand-in needs your name")
         expect(form.cancel).to_be_disabled()
+
+    def test_the_cover_has_the_further_lines_that_are_in_the_box(self, form):
+        form.more.fill("Class=2103101\n\n-Teacher＝Dr Li")
+        form.build()
+        report = read(form.folder / "report.md")
+        assert "**Class:** 2103101" in report and "Teacher:** Dr Li" in report
+        form.more.fill("2103102")
+        form.button.click()
+        expect(form.box).to_contain_text("as Class=2103101, not as 2103102")
+        form.more.fill("Class=2103102")
+        form.build()
+        report = read(form.folder / "report.md")
+        assert "**Class:** 2103102" in report and "Dr Li" not in report
 
     def test_running_the_cell_again_keeps_the_choices_and_must_be_saved(self, form):
         form.tick("Word")

@@ -18,14 +18,15 @@ from labkit.folder.lessons import starter, tags
 from labkit.folder.reading import read_folder
 from labkit.folder.translating import edition
 from labkit.folder.workspace import shipped_notebooks
-from labkit.report.assemble import TEMPLATE, Plan, read_template
+from labkit.report.assemble import TEMPLATE, Plan, read_template, slots_of
 from labkit.report.choosing import modules_of, notebooks_of
 from labkit.report.placing import parts_of
-from labkit.report.progress import count
+from labkit.report.progress import count, prompts
 
 MARK = re.compile(r"mine-([a-z-]+)-\d+")  # which names the slot where it belongs
 CREDIT = re.compile("(From|Adapted from) labkit")
 SLOTS = re.findall(r"(?m)^\{\{ ([a-z-]+) \}\}", TEMPLATE.read_text(encoding="utf-8"))
+EVERY_SLOT = "# Title\n\n" + "".join(f"## slot {slot}\n\n{{{{ {slot} }}}}\n\n" for slot in SLOTS)
 IDS = (f"new-{number}" for number in itertools.count())
 
 
@@ -195,22 +196,24 @@ def save(folder, name, notebook):
 
 
 class HandIn:
-    """A folder's hand-in, with nothing run. Each slot is under a heading that names it."""
+    """A folder's hand-in, with nothing run. By default, each slot has a heading that names it."""
 
-    def __init__(self, folder):
-        slots = [f"## slot {slot}\n\n{{{{ {slot} }}}}\n\n" for slot in SLOTS]
-        (folder / "template.md").write_text("# Title\n\n" + "".join(slots), encoding="utf-8")
+    def __init__(self, folder, template=EVERY_SLOT):
+        (folder / "template.md").write_text(template, encoding="utf-8")
         saved = read_folder(folder)
         self.notebooks = notebooks_of(saved)
         template = read_template(folder)
-        parts = parts_of(self.notebooks, template.source, hand_in=True)
+        parts = parts_of(self.notebooks, template.source, slots_of(template.source), hand_in=True)
         modules = modules_of(saved, self.notebooks)
         plan = Plan(template, self.notebooks, modules, parts, {"name": "Ada"}, hand_in=True)
         self.text = plan.assemble(for_pandoc=False).text
         self.notes = list(plan.oversights())
         self.work = [cell for notebook in self.notebooks for cell in notebook.work]
-        counts = map(int, re.findall(r"\d+", count(self.notebooks, parts)))
-        self.attempted, self.exercises, self.answered, self.questions = counts
+        self.said = count(self.notebooks, parts)
+        self.attempted = sum(len(notebook.attempted) for notebook in self.notebooks)
+        self.exercises = sum(len(notebook.lesson.exercises) for notebook in self.notebooks)
+        self.answered = sum(prompt.is_answered for prompt in prompts(parts))
+        self.questions = len(prompts(parts))
         pieces = re.split(r"(?m)^## slot (.*)", self.text)
         self.slots = dict.fromkeys(SLOTS, "") | dict(zip(pieces[1::2], pieces[2::2]))
 
