@@ -368,8 +368,6 @@ def _maths(tex: str, display: bool, before: str, after: str, for_pandoc: bool) -
     in_table = before.lstrip().startswith("|")
     if in_table:
         tex = tex.replace("|", r"\vert ").strip()
-    if display and r"\\" in tex and r"\begin" not in tex:  # lines break only in an environment
-        tex = rf"\begin{{gathered}} {tex} \end{{gathered}}"
     if in_table or not display:
         if for_pandoc:
             return f"$`{tex}`$"

@@ -44,9 +44,8 @@
   block(sticky: true, width: 100%, stroke: (bottom: hairline), inset: (bottom: 0.45em), words)
 }
 
+// An appendix has prose to be read, so only its listings and small headings stand closer.
 #let appendix(body) = {
-  set text(9.5pt)
-  set par(leading: 0.55em + airy, spacing: 0.75em + airy)
   show raw.where(block: true): set block(spacing: 6pt)
   show heading.where(level: 3): set block(above: 1.3em + airy, below: 0.6em + airy)
   body

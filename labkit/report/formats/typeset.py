@@ -2,6 +2,7 @@
 
 import base64
 import html
+import io
 import json
 import logging
 import subprocess
@@ -10,21 +11,24 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import cast
 
 import pypandoc
 import typst
 from matplotlib import font_manager
+from PIL import Image
 
 from ...files.writing import write_all
 from ...language import _, joined
 from ...plots import fonts
 from ...plots.picture import SCRIPT
 from ..cells import Report
-from ..tex import for_word
+from ..tex import for_word, trials
 from .word import write_styles
 
 HERE = Path(__file__).parent  # pandoc runs here, beside its filters and templates
 MATHS_FONT = "ziamath/fonts/STIXTwoMath-Regular.ttf"  # browsers need it for tall brackets
+DRAWING_DPI = 200  # for an SVG in a Word file
 # Jupyter shows the three that are taken away as plain text.
 READER = "gfm+east_asian_line_breaks-yaml_metadata_block-emoji-alerts"
 # The report's language, and all that the formats say for themselves, by their templates' names.
@@ -147,6 +151,7 @@ def _render(tree: str, to: str, folder: Path, *options: str) -> bytes:
         tree,
         to,
         "--lua-filter=layout.lua",
+        "--lua-filter=tables.lua",
         "--shift-heading-level-by=-1",
         f"--resource-path={folder}",
         *words,
@@ -174,10 +179,26 @@ def _html(tree: str, folder: Path, explorer: str) -> bytes:
 def _docx(tree: str, folder: Path, reference: Path | None) -> bytes:
     styled = folder / "reference.docx"
     write_styles(reference, styled)
+    for drawing in folder.glob("figures/*.svg"):
+        tree = tree.replace(f"figures/{drawing.name}", f"figures/{_as_png(drawing).name}")
     document, formulas = _with_formulas(tree)
     for node in formulas:
         node["c"][1] = for_word(node["c"][1])
     return _render(json.dumps(document), "docx", folder, "--output=-", f"--reference-doc={styled}")
+
+
+def _as_png(drawing: Path) -> Path:
+    """Save a PNG of the same size beside an SVG, which many readers of Word files leave blank."""
+    source = f'#set page(width: auto, height: auto, margin: 0pt)\n#image("{drawing.name}")'
+    compiler = typst.Compiler(root=drawing.parent, font_paths=_font_book())
+    try:
+        png = compiler.compile(source.encode(), format="png", ppi=DRAWING_DPI)
+    except typst.TypstError as error:
+        problem = _("cannot typeset {place}: {problem}", place=drawing.name, problem=error.message)
+        raise ValueError(problem) from error
+    target = drawing.with_suffix(".svg.png")
+    Image.open(io.BytesIO(cast(bytes, png))).save(target, dpi=(DRAWING_DPI, DRAWING_DPI))
+    return target
 
 
 def _pdf(tree: str, folder: Path) -> bytes:
@@ -203,6 +224,30 @@ def _read(report: Report) -> str:
     """Pandoc's tree of the report. A formula that pandoc or Typst rejects is shown as code."""
     tree = _pandoc(report.text, "json", "--lua-filter=macros.lua", reader=READER)
     document, formulas = _with_formulas(tree)
+    for node, is_drawn in zip(formulas, _can_draw(document, formulas)):
+        if not is_drawn:
+            tex = node["c"][1].strip()
+            report.note(_why_not(document, tex), report.where(tex))
+            node.update(t="Code", c=[["", [], []], tex])
+    return json.dumps(document, ensure_ascii=False)
+
+
+def _why_not(document: dict, tex: str) -> str:
+    """The note on a formula that cannot be drawn, naming each command that fails on its own."""
+    tried = trials(tex)
+    formulas = [{"t": "Math", "c": [{"t": "InlineMath"}, trial]} for trial in tried.values()]
+    unknown = [name for name, is_drawn in zip(tried, _can_draw(document, formulas)) if not is_drawn]
+    if not unknown:
+        return _("cannot typeset {tex}, so it is shown as typed", tex=tex)
+    return _(
+        "cannot typeset {commands}, so this formula is shown as typed: {tex}",
+        commands=_(", ").join(unknown),
+        tex=tex,
+    )
+
+
+def _can_draw(document: dict, formulas: list[dict]) -> list[bool]:
+    """Whether pandoc and Typst both take each formula, when it is all that the document holds."""
     divider = {"t": "RawBlock", "c": ["typst", "\f"]}
     blocks = []
     for node in formulas:
@@ -218,11 +263,4 @@ def _read(report: Report) -> str:
             return False
         return source.strip().startswith("$")  # pandoc escapes what it cannot translate
 
-    for node, source in zip(formulas, translations):
-        if not compiles(source):
-            tex = node["c"][1].strip()
-            report.note(
-                _("cannot typeset {tex}, so it is shown as typed", tex=tex), report.where(tex)
-            )
-            node.update(t="Code", c=[["", [], []], tex])
-    return json.dumps(document, ensure_ascii=False)
+    return [compiles(source) for source in translations[: len(formulas)]]

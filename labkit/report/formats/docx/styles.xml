@@ -20,8 +20,6 @@
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="AppendixText">
     <w:name w:val="Appendix Text"/><w:basedOn w:val="{body text}"/><w:qFormat/>
-    <w:pPr><w:snapToGrid w:val="0"/><w:spacing w:before="40" w:after="40" w:line="240" w:lineRule="auto"/></w:pPr>
-    <w:rPr><w:sz w:val="19"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Label">
     <w:name w:val="Label"/><w:basedOn w:val="{body text}"/><w:qFormat/>
