@@ -165,7 +165,8 @@ class Numbering:
         labs = [each for each in bearers if not each[0].cell.is_added]
         theirs = [each for each in bearers if each[0].cell.is_added]
         if citation.is_labs:
-            return next(iter(labs), None)
+            in_lesson = [each for each in labs if each[0].cell.path == citation.cell.path]
+            return next(iter(in_lesson + labs), None)
         meant = next(iter(theirs + labs), None)
         if meant and len(bearers) > 1:
             names = [NAMES[legend.kind].format(number) for legend, number in bearers]

@@ -33,7 +33,7 @@ def cell_options(source: str) -> defaultdict[str, list[str]]:
             entries.append((option["name"], [option["value"]]))
         elif entries:
             entries[-1][1].append(line)
-    options = defaultdict(list)
+    options: defaultdict[str, list[str]] = defaultdict(list)
     for name, lines in entries:
         options[name] += _values(lines)
     options["label"] = [label.partition(" #")[0].strip() for label in options["label"]]

@@ -232,6 +232,13 @@ def test_of_two_with_one_label_each_author_cites_their_own():
     assert (last_line(without), without.notes) == ("the figure", {})
 
 
+def test_a_lesson_cites_its_own_figure_before_that_of_another():
+    earlier = plot("fig-a", Author.LAB)
+    earlier.path = Path("earlier.ipynb")
+    link = text("[the figure](#fig-a)", Author.LAB)
+    assert last_line(write(earlier, plot("fig-a", Author.LAB), link)) == "Figure 2"
+
+
 def test_only_what_is_cited_joins_a_hand_in():
     cells = [plot(label) for label in ("fig-a", "fig-a对比", "fig-b", "fig-c", "fig-d")]
     texts = ["见@fig-a对比所示", "@Fig-b and [it](#fig-c)"]
