@@ -127,7 +127,7 @@ def misses(setting: Setting, fits: Fits, **look: Any) -> Panel:
 def _brief(value: float) -> str:
     """An error in the few characters that fit a heat map's cell."""
     if round(value, 3) < 1:
-        return f"{value:.3f}".removeprefix("0")
+        return f"{value:.3f}"
     return number(value, 2) if value < 99 else ">99"
 
 
