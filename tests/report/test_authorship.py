@@ -45,7 +45,7 @@ def test_a_label_is_cited_from_any_text_but_code(home, no_kernel, capsys):
     mine = text(cites, "report:second", starter=PROMPT)
     write(home, "01_a", labelled("fig-b", "Ours"), labelled("fig-c", "Uncited"), mine)
     report = hand_in(home, TEMPLATE + "\nSee @fig-b.")
-    assert "如Figure 1所示, **Figure 1**, `@fig-a`, me@fig-a.org, @tbl-no." in report
+    assert "如Figure 1 所示, **Figure 1**, `@fig-a`, me@fig-a.org, @tbl-no." in report
     assert "| Figure 1 |" in report and "See Figure 1." in report and "Uncited" not in report
     [note] = [line for line in capsys.readouterr().out.splitlines() if "the label" in line]
     assert "01_a.ipynb, cell 3" in note and note.endswith("tbl-no")

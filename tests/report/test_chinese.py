@@ -28,6 +28,7 @@ needs_font = pytest.mark.skipif(
     not fonts.chinese() and not os.environ.get("CI"), reason="no Chinese font is installed"
 )
 NAMES = {"labkit", "Python", "NumPy", "Jupyter", "matplotlib", "RMS", "sin", "descend"}
+NAMES |= {"bias"}  # in brackets, after its Chinese
 
 
 def labkit(folder, *arguments):
