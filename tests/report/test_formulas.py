@@ -49,6 +49,10 @@ GRIDS = [
     r"\begin{cases} -1 & x < 0 \\ 1 \end{cases}",
 ]
 
+needs_chromium = pytest.mark.skipif(
+    not browser.chromium() and not os.environ.get("LABKIT_SKIP_NOTHING"), reason="no chromium"
+)
+
 
 def report_of(source, figures=None):
     text = portable(source, 3, None, for_pandoc=True) if figures is None else source
@@ -153,9 +157,25 @@ def test_a_table_too_wide_for_paper_goes_on_below(merged):
     assert {*names, *(f"v{number}.5" for number in range(14))} <= set(words)
 
 
-@pytest.mark.skipif(
-    not browser.chromium() and not os.environ.get("LABKIT_SKIP_NOTHING"), reason="no chromium"
-)
+def test_word_draws_no_bar_beside_part_of_an_algorithm():
+    def is_barred(source):
+        return "BlockText" in part(typeset(report_of(source), ["docx"])["report.docx"])
+
+    assert not is_barred("> **Algorithm**\n>\n> Repeat:\n>\n> - Step")
+    assert is_barred("> Quoted:\n>\n> - Words")
+
+
+@needs_chromium
+def test_a_browser_draws_the_box_and_the_stroke():
+    made = typeset(report_of(r"$\boxed{a} \cancel{b}$"), ["html"])
+    with browser.window() as page:
+        page.set_content(made["report.html"].decode())
+        box, stroke = page.locator("menclose").all()
+        assert box.evaluate("it => getComputedStyle(it).borderTopWidth") == "1px"
+        assert "gradient" in stroke.evaluate("it => getComputedStyle(it).backgroundImage")
+
+
+@needs_chromium
 def test_a_phone_shows_each_panel_whole():
     png, about = io.BytesIO(), PngInfo()
     about.add_text("labkit-grid", 'data-width="800" data-columns="2" data-panels="2"')

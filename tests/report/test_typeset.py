@@ -18,7 +18,7 @@ from labkit.plots import fonts
 from labkit.report.cells import Report
 from labkit.report.formats import word
 from labkit.report.formats.typeset import WORDS, typeset
-from labkit.report.markdown import portable
+from labkit.report.markdown import pandoc_mark, portable
 from labkit.report.tex import modern
 from labkit.text import plain
 from scripts import browser
@@ -171,8 +171,10 @@ def test_no_english_word_carries_meaning(monkeypatch):
     monkeypatch.setitem(WORDS, "lang", "zh")
     monkeypatch.setitem(WORDS, "contents", "目录")
     text = (
-        "# 拟合\n\n- **姓名：** 艾达: 乙\n\n## 1 目的\n\n![](figures/labkit-a-1.png)\n\n"
-        "**图 3** 曲线\n\n**表 1** 步数\n\n| a |\n|--|\n| 1 |\n\n**分析** *（为何）*\n\n因为"
+        f"# 拟合\n\n- {pandoc_mark('name')}姓名{pandoc_mark('value')}艾达: 乙\n\n"
+        "## 1 目的\n\n![](figures/labkit-a-1.png)\n\n"
+        f"{pandoc_mark('fig')}**图 3** 曲线\n\n{pandoc_mark('tbl')}**表 1** 步数\n\n"
+        "| a |\n|--|\n| 1 |\n\n**分析** *（为何）*\n\n因为"
     )
     made = typeset(Report(text, picture((64, 48))), EVERY)
     page = BeautifulSoup(made["report.html"], "html.parser")

@@ -154,6 +154,13 @@ local function label(paragraph)
   if is_typst then return pandoc.Plain({ typst("#run-in[") } .. paragraph.content .. { typst("]") }) end
 end
 
+-- Word would draw a quotation's bar beside only part of an algorithm, which has a label and a list.
+
+local function unbarred(quote)
+  local function is_list(block) return block.t == "BulletList" or block.t == "OrderedList" end
+  if is_word and quote.content:find_if(is_list) and quote.content[1].t == "Div" then return quote.content end
+end
+
 -- The number that starts a section's heading is set apart from its words.
 
 local function numbered(heading)
@@ -366,7 +373,7 @@ return {
   { Link = link, Blocks = figures },
   { Image = image },
   { Para = with_small_pictures, Figure = with_small_pictures, Pandoc = arranged },
-  { Header = numbered, Para = label, Table = fitted, Meta = raised_front },
+  { Header = numbered, Para = label, BlockQuote = unbarred, Table = fitted, Meta = raised_front },
   { Emph = upright },
   {
     Strong = sealed, Emph = sealed, Underline = sealed, Strikeout = sealed, Subscript = sealed,
