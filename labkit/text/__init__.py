@@ -1,6 +1,7 @@
 """Sentences, tables and source code for notebooks, so that no result is typed by hand."""
 
 import ast
+import html
 import inspect
 import math
 import re
@@ -161,7 +162,8 @@ def table(
     cells = [[number(cell, digits) for cell in row] for row in rows]
     say(markdown_table(names, cells, "--:"), caption=caption)
     if cited := citation("tbl"):
-        say(f"*{plain(caption)}* `{cited}`" if caption else f"`{cited}`", role="caption")
+        label = f'<span id="{html.escape(cited[1:])}"></span>`{cited}`'  # a link may lead here
+        say(f"*{plain(caption)}* {label}" if caption else label, role="caption")
 
 
 def listing(function: Callable[..., Any]) -> str:

@@ -84,3 +84,8 @@ def test_a_label_is_cited_from_any_text(form):
 def test_code_and_addresses_cite_nothing():
     source = "`@fig-a` me@fig-a.org"
     assert portable(source, 3, None) == source
+
+
+def test_a_formula_inside_a_formulas_text_does_not_end_it():
+    written = portable(r"so $a \text{当 $x$ 时}$ and $b$", 1, None, for_pandoc=True)
+    assert written == r"so $`a \text{当 $x$ 时}`$ and $`b`$"
