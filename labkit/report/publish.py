@@ -3,8 +3,8 @@
 import hashlib
 import itertools
 import json
+import os
 import re
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -43,8 +43,11 @@ def recall(folder: Path) -> dict[str, Any]:
 def check_writable(folder: Path, names: Sequence[str]) -> None:
     """Find a read-only folder, or a document that is open in another program."""
     path = folder / names[0]
+    # Not `tempfile`, which on Windows takes a refusal for a name in use, and tries for ever.
+    probe = folder / f".labkit-{os.getpid()}.part"
     try:
-        tempfile.TemporaryFile(dir=folder).close()
+        probe.write_bytes(b"")
+        probe.unlink()
         for path in (folder / name for name in names):
             if path.exists():
                 path.open("r+b").close()
