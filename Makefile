@@ -2,25 +2,35 @@
 PYTHON ?= $(if $(filter Windows_NT,$(OS)),python,python3)
 VENV ?= .venv
 PY := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)/python
-INSTALL = "$(PY)" -m pip install --quiet --constraint requirements.txt --editable
+INSTALL = "$(PY)" -m pip install --quiet --constraint requirements.txt
 PYTEST = "$(PY)" -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 STAMP = "$(PY)" -c "open('$@', 'w').close()"
 
+# A student gets a copy of the package, which is installed again when its sources change. An
+# editable install would put this folder's path in a .pth file, and Python before 3.12.4 misreads
+# that on a Chinese Windows. Any other target makes the environment a developer's: from then on
+# the install is editable, and every target runs the checkout itself.
+STUDENT_TARGETS = lab lab-zh report pdf
+DEVELOPING := $(wildcard $(VENV)/has-test)$(filter-out $(STUDENT_TARGETS),$(MAKECMDGOALS))
+LAB := $(VENV)/$(if $(DEVELOPING),has-test,has-copy)
+files_under = $(wildcard $(1)/*.*) $(foreach entry,$(wildcard $(1)/*),$(call files_under,$(entry)))
+SOURCES := $(filter-out %.pyc,$(call files_under,labkit))
+
 .PHONY: lab lab-zh report pdf test test-all lint wheels notebooks catalogue bench animation lock
 
-lab: $(VENV)/has-pdf
+lab: $(LAB)
 	"$(PY)" -m labkit lab $(ARGS)
 
-lab-zh: $(VENV)/has-pdf | my-lab-zh
+lab-zh: $(LAB) | my-lab-zh
 	cd my-lab-zh && "$(abspath $(PY))" -m labkit lab --lang zh $(ARGS)
 
 my-lab-zh:
 	mkdir my-lab-zh
 
-report: $(VENV)/has-lab
+report: $(LAB)
 	"$(PY)" -m labkit report $(ARGS)
 
-pdf: $(VENV)/has-pdf
+pdf: $(LAB)
 	"$(PY)" -m labkit report --html --pdf $(ARGS)
 
 # One thread for each worker: more would fight over the cores.
@@ -42,13 +52,13 @@ lint: $(VENV)/has-test
 wheels: $(VENV)/has-test
 	"$(PY)" scripts/check_wheels.py
 
-notebooks: $(VENV)/has-lab
+notebooks: $(VENV)/has-test
 	"$(PY)" -m scripts.refresh_notebooks $(ARGS)
 
-catalogue: $(VENV)/has-lab
+catalogue: $(VENV)/has-test
 	"$(PY)" -m scripts.catalogue $(ARGS)
 
-bench: $(VENV)/has-bench
+bench: $(VENV)/has-test $(VENV)/has-bench
 	"$(PY)" -m benchmarks
 
 animation: $(VENV)/has-test
@@ -61,10 +71,10 @@ lock: $(VENV)/pyvenv.cfg
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv "$(VENV)"
 
-$(VENV)/has-lab: pyproject.toml requirements.txt | $(VENV)/pyvenv.cfg
-	$(INSTALL) .
+$(VENV)/has-copy: pyproject.toml requirements.txt $(SOURCES) | $(VENV)/pyvenv.cfg
+	$(INSTALL) ".[pdf]"
 	@$(STAMP)
 
 $(VENV)/has-%: pyproject.toml requirements.txt | $(VENV)/pyvenv.cfg
-	$(INSTALL) ".[$*]"
+	$(INSTALL) --editable ".[$*]"
 	@$(STAMP)

@@ -14,6 +14,6 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      - run: pip install -c requirements.txt -e ".[test]"
+      - run: pip install -c requirements.txt ".[test]"
       - run: pytest -m "not slow"
       - run: labkit report --html --pdf --docx --name "Your Name"
