@@ -9,7 +9,7 @@ from typing import Any
 import anywidget
 import ipywidgets
 
-from ..files import MAX_BYTES, Columns, column_names, read_columns
+from ..files import MAX_BYTES, Columns, NoChoice, choices, line_numbers, read_columns
 from ..files.writing import write_all
 from ..language import _
 from ..text import printable
@@ -39,7 +39,7 @@ LABELS = {
 HINTS = {  # of those that are typed; the rest are menus
     "sheet": _("a name or a number"),
     "missing": _("codes such as 9999, or none"),
-    "drop": _("lines to leave out"),
+    "drop": _("lines to leave out: 14, 26-40"),
     "keep": _("lines that are data"),
 }
 STATUS = '<div role="status" style="line-height: 1.5; white-space: pre-line">{}</div>'
@@ -101,6 +101,9 @@ class Picker:
 
     def read(self) -> Columns:
         """The chosen data. If they cannot be read, nothing else takes their place."""
+        return self._read().without_advice()
+
+    def _read(self) -> Columns:
         choice = self.choice
         name = choice.pop("file", EXAMPLE)
         try:
@@ -108,6 +111,9 @@ class Picker:
                 raise ValueError(choice["problem"])
             options = {key: _option(key, choice[key]) for key in LABELS if key in choice}
             return read_columns(self._source(), **options)
+        except NoChoice:
+            ask = _("Choose x and y for {name} in the menus, then run the cells below.", name=name)
+            raise DataError(printable(ask)) from None
         except (ValueError, OSError) as error:
             raise DataError(
                 printable(_("Cannot use {name}: {error}.", name=name, error=error))
@@ -156,7 +162,7 @@ class Picker:
         choice = self.choice
         try:
             sheet = choice.get("sheet")
-            names = [] if "problem" in choice else column_names(self._source(), sheet=sheet)
+            names = [] if "problem" in choice else choices(self._source(), sheet=sheet)
         except (ValueError, OSError):
             names = []  # reading it says why
         files = sorted(path.name for path in UPLOADS.glob("[!.]*"))
@@ -177,7 +183,7 @@ class Picker:
             control.value = chosen
         self._filling = False
         try:
-            data = self.read()
+            data = self._read()
             found = _(
                 "{points:,} points: {y} against {x}. Now run the cells below.",
                 points=len(data.x),
@@ -198,9 +204,11 @@ def _option(option: str, typed: Any) -> Any:
     """A control's value for read_columns. A list is typed as '14, 15', or as 'none'."""
     if option not in ("missing", "drop", "keep"):
         return typed
-    words = re.findall(r"[^\s,;]+", as_ascii(str(typed)).lower().replace("none", ""))
+    text = as_ascii(str(typed)).lower().replace("none", "")
+    if option != "missing":
+        return line_numbers(text)
     try:
-        return [float(word) if option == "missing" else int(word) for word in words]
+        return [float(word) for word in re.findall(r"[^\s,;]+", text)]
     except ValueError:
         raise ValueError(
             _(

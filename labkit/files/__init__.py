@@ -1,4 +1,5 @@
 """Read columns of numbers from a text file or a workbook, and write files safely."""
 
-from .columns import Columns, column_names, read_columns, read_xy
+from .body import line_numbers
+from .columns import Columns, NoChoice, choices, column_names, read_columns, read_xy
 from .source import MAX_BYTES

@@ -16,7 +16,7 @@ from .layout import (
     two_tables,
     value_places,
 )
-from .numbers import COLOUR, Cells, is_word, marks, plain
+from .numbers import COLOUR, PLAIN, Cells, is_word, marks, plain
 from .screen import SPREAD, SUMMARY
 from .source import Notes, limit
 
@@ -24,14 +24,38 @@ MAX_LINES = 5_000_000
 BLOCK = 65_536  # characters that are split into lines at a time
 LINE_START_HASH = r"#(?<![^\n]#)"  # as ^#, but a search that starts with a # is far quicker
 COMMENTED = rf"{LINE_START_HASH}(?!{COLOUR})(.*)"
+RANGE_SIGN = r"\s*[-~—]\s*"
 TAIL_LINES = 1000  # searched for a trailer; more would slow a long file
+TAIL_CHARACTERS = 250_000
+
+
+def line_numbers(typed: str) -> list[int]:
+    """Read a list of lines, in which a range includes both of its ends.
+
+    Examples
+    --------
+    >>> line_numbers("3, 26-28")
+    [3, 26, 27, 28]
+    """
+    lines: list[int] = []
+    for word in re.findall(r"[^\s,;、]+", re.sub(RANGE_SIGN, "-", typed.translate(PLAIN))):
+        ends = re.fullmatch(r"(\d+)(?:-(\d+))?", word)
+        span = range(int(ends[1]), int(ends[2] or ends[1]) + 1) if ends else range(0)
+        if not span or span[-1] > MAX_LINES:
+            raise ValueError(
+                _("cannot take {word!r} for lines of the file; write 14, or 26-40", word=word)
+            )
+        lines.extend(span)
+    return lines
 
 
 def amend(text: str, drop: Collection[int], keep: Collection[int], notes: Notes) -> str:
     """Empty the lines to `drop`, and take the comment sign off those to `keep`."""
     lines = text.removesuffix("\n").split("\n")
+    dropped = set(drop)
+    both = dropped.intersection(keep)
     for line in [*drop, *keep]:
-        if line not in range(1, len(lines) + 1) or (line in drop and line in keep):
+        if line not in range(1, len(lines) + 1) or line in both:
             raise ValueError(
                 _(
                     "cannot drop or keep line {line!r}; give lines from 1 to {last}, each to only "
@@ -41,17 +65,28 @@ def amend(text: str, drop: Collection[int], keep: Collection[int], notes: Notes)
                 )
             )
         index = int(line) - 1
-        lines[index] = "" if line in drop else lines[index].lstrip("# ")
-    notes.extend(_("left out line {line}, as asked", line=line) for line in drop)
+        lines[index] = "" if line in dropped else lines[index].lstrip("# ")
+    firsts = sorted(line for line in dropped if line - 1 not in dropped)
+    lasts = sorted(line for line in dropped if line + 1 not in dropped)
+    for first, last in zip(firsts, lasts):
+        if first == last:
+            notes.append(_("left out line {line}, as asked", line=first))
+        else:
+            notes.append(_("left out lines {first} to {last}, as asked", first=first, last=last))
     return "\n".join(lines)
 
 
 def table_text(text: str, layout: Layout, x: int, notes: Notes) -> str:
     """Return the table from its first row to its last. Words under the last x are a trailer."""
-    body = text.split("\n", layout.start - 1)[-1].removesuffix("\n")
-    end = layout.start + body.count("\n")
+    # Each copy of a long text takes time, so only the body itself is cut out.
+    start = 0
+    for _line in range(1, layout.start):
+        start = text.index("\n", start) + 1
+    body = text[start : -1 if text.endswith("\n") else None]
+    end = layout.start + _line_breaks(body)
     limit(end, MAX_LINES, _("lines"))
-    tail = body.rsplit("\n", TAIL_LINES)[-TAIL_LINES:]
+    tail_start = body.rfind("\n", 0, max(len(body) - TAIL_CHARACTERS, 0)) + 1
+    tail = body[tail_start:].split("\n")[-TAIL_LINES:]
     rows = list(split_rows(tail, layout.separator, end - len(tail) + 1))
     trailer = None
     for line, cells in reversed(rows):
@@ -72,8 +107,18 @@ def table_text(text: str, layout: Layout, x: int, notes: Notes) -> str:
     return body
 
 
+def _line_breaks(text: str) -> int:
+    """As text.count("\\n"), which takes several times as long."""
+    blocks = (text[start : start + BLOCK].encode() for start in range(0, len(text), BLOCK))
+    return sum(
+        int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))) for block in blocks
+    )
+
+
 def note_comments(text: str, separator: str, notes: Notes) -> None:
     """Name the first comment that would otherwise be a row of numbers."""
+    if "#" not in text:  # far quicker to see than by the pattern
+        return
     for match in re.finditer(COMMENTED, text):
         if any(len(value_places(cells)) > 1 for _line, cells in split_rows([match[1]], separator)):
             line = text.count("\n", 0, match.start()) + 1
@@ -90,8 +135,9 @@ def find_labels(body: str, layout: Layout, keep: Collection[int]) -> dict[int, s
     if not SUMMARY.search(b" ".join(set(letters.split())).decode()):
         return {}
     labels: dict[int, str] = {}
+    kept = set(keep)
     for line, cells in split_rows(_lines(body), layout.separator, layout.start):
-        if line in keep:
+        if line in kept:
             continue
         for cell in cells:
             word = cell.strip(" *:：")
@@ -144,7 +190,7 @@ def load_plain(
 
     An x of dates or times is left as text. For any other table there are no columns.
     """
-    numbers = layout.start + np.arange(body.count("\n") + 1)
+    numbers = layout.start + np.arange(_line_breaks(body) + 1)
     if '"' in body and body.count('"') % 2:  # NumPy would close the last quote without a word
         return [], numbers
     if usual == {","} and layout.separator != ",":  # a point is then no part of a number

@@ -4,18 +4,20 @@ import re
 import warnings
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 
 from ..language import _
+from .across import row_names, upright
 from .body import amend, collect, find_labels, load_plain, note_comments, table_text, usual_marks
 from .dates import CLOCK, is_time, read_clock, read_dates, since
-from .layout import SAMPLE_CHARACTERS, Layout, key, split_top, upright
+from .layout import SAMPLE_CHARACTERS, Layout, key, split_top
 from .numbers import Cells, Vector, is_word, plain, read_numbers
+from .repeats import fill_merged, refuse_blanks
 from .screen import blank_codes, find_summary
-from .source import Notes, Source, load
+from .source import Notes, Page, Source, load
 
 # Columns with NaN for gaps, their lines, and the origin if x is dates or times.
 Parsed = tuple[list[Vector], np.ndarray, str | None]
@@ -29,6 +31,12 @@ STAMPED_PAIR = r"(?m)\d -> -?\d+,\d+$"  # Arduino's "10:00:01.100 -> 0,2"
 ROW_NUMBERS = ("", "rownames", "unnamed: 0")  # as R and pandas head them
 MOST_NAMES = 30  # that a refusal lists
 LONGEST_NAME = 40  # characters of each
+# A note says what was done. After a semicolon that is not in a quoted name, it may give advice.
+FINDING = r"""(?:'[^']*'|"[^"]*"|[^;；])*"""
+
+
+class NoChoice(ValueError):
+    """The file is good, but x and y have yet to be chosen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +61,10 @@ class Columns:
         if "-" in self.origin:
             return _("{name} (days since {origin})", name=self.x_name, origin=self.origin)
         return _("{name} (seconds since {origin})", name=self.x_name, origin=self.origin)
+
+    def without_advice(self) -> "Columns":
+        """The same for a report, whose reader has no use for the notes' advice on options."""
+        return replace(self, notes=tuple(re.findall(FINDING, note)[0] for note in self.notes))
 
     def place(self, text: str) -> float:
         """The x of a number; or of a date or a clock time, written as a file may write it."""
@@ -124,17 +136,20 @@ def read_columns(
     if decimal not in (None, ".", ","):
         raise ValueError(_("the decimal mark must be '.' or ',', not {decimal!r}", decimal=decimal))
     notes: Notes = []
-    text, separators = _open(source, encoding, decimal, sheet, notes)
+    asked = [x, y] if sigma is None else [x, y, sigma]
+    wanted = {key(str(name)) for name in asked if name}
+    page = _open(source, encoding, decimal, sheet, notes)
+    turned = upright(page, wanted, notes)
+    text, separators, merges = turned
     preface = notes.copy()  # which sheet or table the lines of a refusal are counted in
     try:
         if len(drop) or len(keep):
             text = amend(text, drop, keep, notes)
         text = _settle_stamps(text, decimal)
-        asked = [x, y] if sigma is None else [x, y, sigma]
-        wanted = {key(str(name)) for name in asked if name}
         layout = split_top(text, separators).layout(wanted, notes)
-        places = _choose(layout, asked, notes)
+        places = _choose(layout, asked, row_names(page) if turned is page else [], notes)
         names = [layout.names[place] for place in places]
+        text = fill_merged(text, merges, places)
         body = table_text(text, layout, places[0], notes)
         note_comments(text, layout.separator, notes)
         values, lines, origin = _parse(body, layout, places, decimal, notes)
@@ -142,11 +157,15 @@ def read_columns(
             notes.append(
                 _("{name!r} is read as plain numbers; write dates as 2024-01-31", name=names[0])
             )
+        if missing is None or not np.isnan(list(missing)).any():
+            refuse_blanks(body, layout, places[0], values, lines)
+        elif len(missing) == 1:  # nan alone says nothing of the codes
+            missing = None
 
         measured = 1 if origin else 0  # a time is never a code
         for name, column in zip(names[measured:], values[measured:]):
             blank_codes(column, lines, name, missing, keep, notes)
-        rows = np.isfinite(values).all(axis=0)
+        rows = np.all([np.isfinite(column) for column in values], axis=0)
         if not rows.any():
             raise ValueError(
                 _(
@@ -160,14 +179,16 @@ def read_columns(
             labels = find_labels(body, layout, keep)
             if labels:
                 rows &= ~np.isin(lines, find_summary(lines[rows], labels, notes))
-        lines = lines[rows]
-        values = [column[rows] for column in values]
+        if not rows.all():
+            lines = lines[rows]
+            values = [column[rows] for column in values]
         bars = None
         if sigma is not None:
             bars = values[2]
             _check_bars(bars, lines, names[2])
     except ValueError as error:
-        raise ValueError(_("; ").join([*preface, str(error)])) from None
+        kind = NoChoice if isinstance(error, NoChoice) else ValueError
+        raise kind(_("; ").join([*preface, str(error)])) from None
     return Columns(
         x=values[0],
         y=values[1],
@@ -214,16 +235,28 @@ def column_names(
     source: Source, *, encoding: str | None = None, sheet: str | None = None
 ) -> list[str]:
     """List the columns that hold data, by distinct names that `read_columns` accepts."""
-    text, separators = _open(source, encoding, decimal=None, sheet=sheet, notes=[])
-    layout = split_top(text, separators).layout(wanted=set(), notes=[])
+    page = _open(source, encoding, decimal=None, sheet=sheet, notes=[])
+    return _data_names(upright(page, wanted=set(), notes=[]))
+
+
+def choices(source: Source, *, sheet: str | None = None) -> list[str]:
+    """List what x and y may be: the rows if the table may run across, and then the columns."""
+    page = _open(source, encoding=None, decimal=None, sheet=sheet, notes=[])
+    turned = upright(page, wanted=set(), notes=[])
+    rows = row_names(page) if turned is page else []
+    return list(dict.fromkeys([*rows, *_data_names(turned)]))
+
+
+def _data_names(page: Page) -> list[str]:
+    layout = split_top(page.text, page.separators).layout(wanted=set(), notes=[])
     return [layout.names[place] for place in _data_places(layout)]
 
 
 def _open(
     source: Source, encoding: str | None, decimal: str | None, sheet: str | None, notes: Notes
-) -> tuple[str, str]:
-    """Return text in which the table runs down the page, and the separators that it may have."""
-    text, separators = load(source, encoding, sheet, notes)
+) -> Page:
+    """Load the file, without what NIST writes above its table."""
+    text, separators, merges = load(source, encoding, sheet, notes)
     if decimal == ",":
         separators = separators.replace(",", "") + ","  # the comma comes last
     heading = re.search(DATA_HEADING, text[:SAMPLE_CHARACTERS])
@@ -231,12 +264,13 @@ def _open(
         above = text.count("\n", 0, heading.start())
         text = "\n" * above + text[heading.end() :]
         notes.append(_("read the table under 'Data:', on line {line}", line=above + 1))
-    return upright(text, separators, notes), separators
+    return Page(text, separators, merges)
 
 
 def _settle_stamps(text: str, decimal: str | None) -> str:
     """Part a time stamp from the two numbers after it, unless they may be one number."""
-    pair = re.search(STAMPED_PAIR, text[:SAMPLE_CHARACTERS])
+    top = text[:SAMPLE_CHARACTERS]
+    pair = re.search(STAMPED_PAIR, top) if " -> " in top else None  # the search stops at each digit
     if pair and not decimal:
         line = text.count("\n", 0, pair.start()) + 1
         raise ValueError(
@@ -285,11 +319,24 @@ def _find(name: str, names: list[str], listing: str) -> int:
     )
 
 
-def _choose(layout: Layout, asked: list[str | None], notes: Notes) -> list[int]:
-    """Return the places of the asked columns, filling in x and y if there is no choice."""
+def _listing(names: list[str]) -> str:
+    return ", ".join(repr(name[:LONGEST_NAME]) for name in names[:MOST_NAMES])
+
+
+def _choose(layout: Layout, asked: list[str | None], rows: list[str], notes: Notes) -> list[int]:
+    """Return the places of the asked columns, filling in x and y if there is no choice.
+
+    A refusal offers the labels of the `rows` too.
+    """
     names = layout.names
     places = _data_places(layout)
-    listing = ", ".join(repr(names[place][:LONGEST_NAME]) for place in places[:MOST_NAMES])
+    listing = _listing([names[place] for place in places])
+    if rows:
+        listing = _(
+            "the rows {rows} if the table runs across, or else from the columns {columns}",
+            rows=_listing(rows),
+            columns=listing,
+        )
     chosen = [None if name is None else _find(str(name).strip(), names, listing) for name in asked]
     empty = [
         place for place, name in enumerate(layout.header) if name and not layout.columns[place]
@@ -299,12 +346,16 @@ def _choose(layout: Layout, asked: list[str | None], notes: Notes) -> list[int]:
     if spare and rest and layout.header and _counts_rows(layout, rest[0]):
         del rest[0]
     if None in chosen and len(rest) != chosen.count(None):
-        raise ValueError(
+        raise NoChoice(
             _("the file does not show what to fit; choose x and y from {listing}", listing=listing)
         )
     if [key(names[place]) for place in rest] == ["y", "x"]:
         rest.reverse()
     found = [rest.pop(0) if place is None else place for place in chosen]
+    if found[0] == found[1]:
+        raise ValueError(
+            _("x and y are both {name!r}; choose another for one of them", name=names[found[0]])
+        )
     if spare and None in chosen:
         notes.append(
             _(

@@ -4,13 +4,13 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import compress, filterfalse, islice, takewhile, zip_longest
+from itertools import compress, filterfalse, islice, zip_longest
 from typing import NamedTuple
 
 from ..language import _
 from .dates import is_time
 from .numbers import COLOUR, is_word, marks, plain
-from .source import Notes, as_csv
+from .source import Notes
 
 Row = list[str]  # its cells
 
@@ -27,7 +27,6 @@ RULE = rf"{NO_LETTER_OR_DIGIT}.*({STROKE}|{MARKDOWN_STROKE})"
 
 SAMPLE_ROWS = 1000
 SAMPLE_CHARACTERS = 250_000
-ACROSS_ROWS = 3  # x, y, and error bars or the number of the trial
 
 BRACKETED = r"[(\[（].*[)\]）]"  # (s) or [kg]
 SI_UNIT = r"[kMcmµμun]?(s|m|g|V|A|K|N|W|Hz|Pa|L|Ω)(/.*)?"  # kg, or m/s
@@ -74,42 +73,6 @@ def split_rows(
 def key(name: str) -> str:
     """Spell a column name so that letter case and spacing do not matter."""
     return " ".join(name.split()).casefold()
-
-
-def upright(text: str, separators: str, notes: Notes) -> str:
-    """Turn a table that runs across the page, so that each point has a line. Leave any other."""
-    if len(text) > SAMPLE_CHARACTERS:
-        return text
-    top = split_top(text, separators)
-    if not 1 < len(top.data) <= ACROSS_ROWS:
-        return text
-    first = top.data[0]
-    titles = [filled(cells) for cells in top.rows[:first] if top.names(cells)]
-    rows = list(map(_labelled, top.rows[first : top.data[-1] + 1]))
-    wide = all(len(value_places(row)) > len(rows) for row in rows)
-    named = all(row[0] for row in rows)
-    is_bare_pair = len(rows) == 2 and top.width > ACROSS_ROWS  # x above y, with no labels
-    if top.width in titles or not wide or not (named or is_bare_pair):
-        return text
-    line = top.lines[first]
-    if len(set(map(len, rows))) > 1:
-        raise ValueError(
-            _("the rows from line {line} on differ in length; write NA for a gap", line=line)
-        )
-    notes.append(
-        _(
-            "the table on line {line} of the file runs across, so it was turned on its "
-            "side, where line 1 is the labels and line 2 is the first point",
-            line=line,
-        )
-    )
-    return as_csv(zip(*rows), top.separator)
-
-
-def _labelled(cells: Row) -> Row:
-    """Join the words that start a row, such as 't' and '(s)', into one cell."""
-    label = list(takewhile(lambda cell: is_word(cell) or not cell.strip(), cells))
-    return [" ".join(label).strip(), *cells[len(label) :]]
 
 
 def split_top(text: str, separators: str) -> "Top":
@@ -204,10 +167,8 @@ class Top:
                     return i
         named = [i for i, cells in enumerate(rows) if is_words(cells) and self.names(cells)]
         above = [i for i in named if i < self.usual]
-        value_count = len(self.shapes[self.usual])
-        lines_up = value_count > 2 and filled(self.above) == value_count
-        if not above and lines_up and is_word(self.above[0]):
-            return self.usual - 1  # names that are numbers, as in "dose,450,600"
+        if not above and self.has_numbers_for_names():
+            return self.usual - 1
         if not above:
             middle = self.data[len(self.data) // 2]
             above = [i for i in named if i < middle]
@@ -216,6 +177,13 @@ class Top:
             if not is_units:
                 return i
         return None
+
+    def has_numbers_for_names(self) -> bool:
+        """Whether the row above the data is a header like "dose,450,600" or "size,1,4,Total"."""
+        places = self.shapes[self.usual]
+        if len(places) < 3 or filled(self.above) != self.width or not is_word(self.above[0]):
+            return False
+        return any(is_word(self.above[place]) for place in places)
 
     def layout(self, wanted: set[str], notes: Notes) -> Layout:
         """Find the header and the data. The keys of the `wanted` names help to tell the header."""
@@ -231,7 +199,9 @@ class Top:
         table = [i for i in above if 0 in self.shapes[i]]  # a setting starts with its name
         if len(table) > 1:
             raise two_tables(self.lines[table[0]], self.lines[first - 1])
-        if above:
+        if above == [at]:
+            notes.append(_("took line {line} for the columns' names", line=self.lines[above[0]]))
+        elif above:
             notes.append(
                 _(
                     "skipped the numbers above the table, from line {line} on",
@@ -251,9 +221,7 @@ class Top:
         blank = [""] * width
         turned = zip_longest(blank, *rows[first:], fillvalue="")
         columns = [list(filter(None, map(plain, column))) for column in turned]
-        return Layout(
-            self.separator, header, _distinct(header or blank), self.lines[first], columns
-        )
+        return Layout(self.separator, header, distinct(header or blank), self.lines[first], columns)
 
     def commented_header(self, start: int) -> Row:
         """Read names from a comment just above the data, as `numpy.savetxt` writes them."""
@@ -275,7 +243,7 @@ class Top:
         return []
 
 
-def _distinct(header: Row) -> Row:
+def distinct(header: Row) -> Row:
     """Give each column a distinct name: its own, or else its position."""
     names = [name or str(number) for number, name in enumerate(header, 1)]
     uses = Counter(names)

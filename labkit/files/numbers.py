@@ -38,7 +38,10 @@ def _number_pattern(mark: str, thousands: str) -> str:
     return rf"[+-]?(?:{with_whole_part}|{only_fraction})(?:{exponent})?"
 
 
-NUMBER = {".": _number_pattern(".", thousands=","), ",": _number_pattern(",", thousands=".")}
+NUMBER = {
+    ".": re.compile(_number_pattern(".", thousands=",")),
+    ",": re.compile(_number_pattern(",", thousands=".")),
+}
 # For each decimal mark: what to replace, by what, and what to delete, so that float() reads it.
 AS_PYTHON = {".": str.maketrans("dD", "ee", ", '"), ",": str.maketrans(",dD", ".ee", ". '")}
 
@@ -82,7 +85,7 @@ def plain(cell: str) -> str:
 
 def marks(cell: str) -> list[str]:
     """List the decimal marks with which `cell` is a number."""
-    return [mark for mark, pattern in NUMBER.items() if re.fullmatch(pattern, cell)]
+    return [mark for mark, pattern in NUMBER.items() if pattern.fullmatch(cell)]
 
 
 def is_word(cell: str) -> bool:
@@ -128,7 +131,7 @@ def read_numbers(cells: Cells, decimal: str | None, usual: set[str], notes: Note
     text = cells.text
     mark = decimal or _decimal_mark(cells, usual, notes)
     as_python = AS_PYTHON[mark]
-    is_number = re.compile(NUMBER[mark]).fullmatch
+    is_number = NUMBER[mark].fullmatch
     values = np.full(len(text), np.nan)
     for index, cell in enumerate(text):
         if is_number(cell):

@@ -7,9 +7,10 @@ import re
 import warnings
 import zipfile
 import zlib
+from contextlib import suppress
 from datetime import timedelta
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..language import _
 
@@ -28,10 +29,30 @@ ZIP_START = b"PK\x03\x04"  # of an .xlsx or .ods file
 XLS_START = b"\xd0\xcf\x11\xe0"
 FILLED_CELL = rb'<c r="([A-Z]{1,3})\d+"[^<>/]*>'  # the AB of <c r="AB12">; an empty one ends in />
 CELL_ROW = re.compile(rb'<c r="[A-Z]+(\d{1,9})')  # and its 12
+# A style with one of Excel's own East Asian formats, such as 2024年3月1日. The releases of
+# calamine for Python 3.10 do not know that these are dates.
+ASIAN_DATE_STYLE = rb'(<xf [^<>]*?numFmtId=")(?:2[7-9]|3[0-6]|5[0-8])"'
+PLAIN_DATE_STYLE = rb'\g<1>22"'
 
 
-def load(source: Source, encoding: str | None, sheet: str | None, notes: Notes) -> tuple[str, str]:
-    """Return the text of `source`, and the separators that it may have."""
+class Merge(NamedTuple):
+    """A merged cell of a sheet, and the lines and the places in them that it covers."""
+
+    cell: str
+    lines: range
+    places: range
+
+
+class Page(NamedTuple):
+    """A file or a sheet as text, and the separators that it may have."""
+
+    text: str
+    separators: str
+    merges: list[Merge]
+
+
+def load(source: Source, encoding: str | None, sheet: str | None, notes: Notes) -> Page:
+    """Read `source` as text. A sheet's is separated by commas, with a line for each row."""
     if isinstance(source, bytes | bytearray | memoryview):
         data = bytes(source)
     else:
@@ -39,7 +60,9 @@ def load(source: Source, encoding: str | None, sheet: str | None, notes: Notes) 
             data = file.read(MAX_BYTES + 1)
     limit(len(data), MAX_BYTES, _("bytes"))
     if data.startswith((ZIP_START, XLS_START)):
-        return as_csv(_sheet_cells(data, sheet, notes), ","), ","
+        chosen = _sheet(data, sheet, notes)
+        rows = chosen.to_python(skip_empty_area=False)
+        return Page(as_csv(rows, ","), ",", _merges(chosen, rows))
     if sheet is not None:
         raise ValueError(_("the file is text, which has no sheets; leave out the sheet option"))
     text = _decode(data.rstrip(b"\x1a"), encoding)  # DOS ends a file with Ctrl+Z
@@ -52,7 +75,7 @@ def load(source: Source, encoding: str | None, sheet: str | None, notes: Notes) 
                 "as CSV UTF-8 or as .xlsx without a password"
             )
         )
-    return text.lstrip("\ufeff"), SEPARATORS
+    return Page(text.lstrip("\ufeff"), SEPARATORS, [])
 
 
 def limit(size: int, most: int, unit: str) -> None:
@@ -107,8 +130,8 @@ def as_csv(rows: Any, separator: str) -> str:
     return text.getvalue()
 
 
-def _sheet_cells(data: bytes, asked: str | None, notes: Notes) -> list[Any]:
-    """Return the rows of the sheet that is asked for, or else of the first with a table."""
+def _sheet(data: bytes, asked: str | None, notes: Notes) -> Any:
+    """Return the sheet that is asked for, or else the first with a table."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     damaged = zipfile.BadZipFile, zlib.error, EOFError, OSError, UnicodeError, RuntimeError
@@ -143,7 +166,21 @@ def _sheet_cells(data: bytes, asked: str | None, notes: Notes) -> list[Any]:
             )
         )
     limit(sheet.total_height * sheet.total_width, MAX_CELLS, _("cells (rows times columns)"))
-    return sheet.to_python(skip_empty_area=False)
+    return sheet
+
+
+def _merges(sheet: Any, rows: list[list[Any]]) -> list[Merge]:
+    """List the merged cells. calamine does not find those of an .ods file."""
+    from python_calamine import CalamineError
+
+    areas = None
+    with suppress(CalamineError):
+        areas = sheet.merged_cell_ranges
+    return [
+        Merge(_spell(rows[top][left]), range(top + 1, bottom + 2), range(left, right + 1))
+        for (top, left), (bottom, right) in areas or []
+        if top < len(rows) and left < len(rows[top])
+    ]
 
 
 def _unpack(data: bytes) -> bytes:
@@ -157,6 +194,8 @@ def _unpack(data: bytes) -> bytes:
             xml = packed.read(part)
             if part.startswith("xl/worksheets/"):
                 limit(_area(xml), MAX_CELLS, _("cells (rows times columns)"))
+            if part == "xl/styles.xml":
+                xml = re.sub(ASIAN_DATE_STYLE, PLAIN_DATE_STYLE, xml)
             # As text, #DIV/0! is reported as it is in a CSV; as an error it reads as empty.
             copy.writestr(part, xml.replace(b' t="e"', b' t="str"'))
     return unpacked.getvalue()

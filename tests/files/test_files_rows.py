@@ -274,7 +274,7 @@ def test_the_picker_stores_each_way_out_beside_an_older_choice(tmp_path, monkeyp
         reopened = Picker("")
         assert reopened.read().x.tolist() == x and reopened.controls[option].value == typed
     picker.controls["drop"].value = "two"
-    with pytest.raises(DataError, match="cannot take 'two' for drop"):
+    with pytest.raises(DataError, match="cannot take 'two' for lines"):
         picker.read()
 
 
