@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from ..files import read_columns
+from ..files import line_numbers, read_columns
 from ..files.writing import write_all
 from ..language import _
-from ..measurements import AutoFit
+from ..measurements import KINDS, AutoFit
 from ..summary import fit_columns, summarise
 
 
@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--x", metavar="NAME", help="the column of x; needed if there are more than two")
     add("--y", metavar="NAME", help="the column of y")
     add("--sigma", metavar="NAME", help="a column of error bars: each y's standard deviation")
+    add("--noise", choices=KINDS, help="the same for every y, or a share of it (default: detected)")
     add("--degree", type=int, metavar="M", help="the degree (default: chosen from the data)")
     add("--lam", type=float, default=0.0, help="a penalty, on x scaled to [-1, 1]; needs --degree")
     add("--at", nargs="+", default=[], metavar="X", help="predict y at these x, dates or times")
@@ -26,8 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or ,")
     add("--sheet", metavar="NAME", help="a workbook's sheet (default: the first with data)")
     add("--missing", nargs="+", type=number, metavar="VALUE", help="codes for no value, or none")
-    lines: Any = {"nargs": "+", "action": "extend", "type": int, "default": [], "metavar": "LINE"}
-    add("--drop", **lines, help="leave out these lines of the file")
+    lines: Any = {"nargs": "+", "action": "extend", "default": [], "metavar": "LINE"}
+    add("--drop", **lines, help="leave out these lines of the file, such as 14 or 26-40")
     add("--keep", **lines, help="read these lines as data, whatever their labels")
 
 
@@ -59,14 +60,14 @@ def run(arguments: argparse.Namespace) -> None:
         decimal=arguments.decimal,
         sheet=arguments.sheet,
         missing=arguments.missing,
-        drop=arguments.drop,
-        keep=arguments.keep,
+        drop=line_numbers(" ".join(arguments.drop)),
+        keep=line_numbers(" ".join(arguments.keep)),
     )
-    fit = fit_columns(data, degree, lam)
+    fit = fit_columns(data, degree, lam, arguments.noise)
     if isinstance(fit, AutoFit) and fit.undecided:
         raise ValueError(_("{note}; choose a degree, with --degree 1 or --degree 2", note=fit.note))
     at = [data.place(text) for text in arguments.at]
-    summary = summarise(data, fit, at, chosen=degree is None)
+    summary = summarise(data, fit, at, chosen=degree is None, noise=arguments.noise)
     print(summary.as_json() if arguments.json else summary)
     if plot:
         from ..plots import own_data

@@ -13,6 +13,7 @@ class Adjusted(Solution):
     widening: float = 1.0  # of its intervals, for the doubt about which penalty is right
     least_noise: float = 0.0  # that y is known to have, whatever the residuals say
     sizes: Function | None = None  # if the noise is a fraction of these
+    rival: "Adjusted | None" = None  # the curve for the other kind of noise, if that is as likely
 
     @property
     def whitened(self) -> Whitened:

@@ -26,9 +26,18 @@ BY_CHANCE = 3  # and one that is real, in standard errors
 PERFECT = 1e-20  # 1 − R² below this is rounding
 
 
-def fit_columns(data: Columns, degree: int | None = None, lam: float = 0) -> Fit:
+def fit_columns(
+    data: Columns, degree: int | None = None, lam: float = 0, noise: str | None = None
+) -> Fit:
     """Fit every row: at this degree, with λ on x rescaled; or else by `auto_fit`."""
-    automatic = auto_fit(data.x, data.y, sigma=data.sigma)
+    if noise == "proportional" and degree is not None:
+        raise ValueError(
+            _(
+                "proportional noise is fitted only with a degree chosen from the data; leave out "
+                "the degree and any lam, or state the noise as a column of error bars"
+            )
+        )
+    automatic = auto_fit(data.x, data.y, sigma=data.sigma, noise=noise)
     if degree is None:
         return automatic
     fit = Rescaled(data.x, data.y, degree, data.sigma).ridge(degree, lam)
@@ -58,8 +67,18 @@ def loo_rms(fit: Fit, x: Array, y: Array, sigma: Array | None = None) -> float:
     return float(rms(residuals / share)) if share.min() > LEAST_SHARE else math.inf
 
 
-def summarise(data: Columns, fit: Fit, at: Sequence[float] = (), *, chosen: bool = True) -> Summary:
-    """Describe a fit, whose degree `auto_fit` may have `chosen`, and predict `at` some x."""
+def summarise(
+    data: Columns,
+    fit: Fit,
+    at: Sequence[float] = (),
+    *,
+    chosen: bool = True,
+    noise: str | None = None,
+) -> Summary:
+    """Describe a fit, whose degree `auto_fit` may have `chosen`, and predict `at` some x.
+
+    `noise` is the kind that was stated for the fit, if one was.
+    """
     loo = loo_rms(fit, data.x, data.y, data.sigma)
     notes = [*data.notes, *_cautions(fit, data, loo)]
     for i in fit.outliers:
@@ -99,11 +118,11 @@ def summarise(data: Columns, fit: Fit, at: Sequence[float] = (), *, chosen: bool
     series = fit.to_numpy()
     weighted = data.sigma is not None
     if weighted:
-        noise = "stated"
+        kind = "stated"
     elif _sizes(fit):
-        noise = "proportional"
+        kind = "proportional"
     else:
-        noise = "equal"
+        kind = "equal"
     return Summary(
         x=data.x_name,
         y=data.y_name,
@@ -111,12 +130,12 @@ def summarise(data: Columns, fit: Fit, at: Sequence[float] = (), *, chosen: bool
         points=len(data.x),
         dropped=data.dropped,
         outlier_lines=data.lines[fit.outliers].tolist(),
-        without_outliers=_without_outliers(data, fit, chosen) if len(fit.outliers) else None,
+        without_outliers=_without_outliers(data, fit, chosen, noise) if len(fit.outliers) else None,
         method=METHODS[fit.method],
         degree=fit.degree,
         lam=fit.lam,
         weighted=weighted,
-        noise=noise,
+        noise=kind,
         plain_degree=plain_degree,
         equation=fit.equation(),
         latex=fit.formula.latex(),
@@ -134,11 +153,11 @@ def summarise(data: Columns, fit: Fit, at: Sequence[float] = (), *, chosen: bool
     )
 
 
-def _without_outliers(data: Columns, fit: Fit, chosen: bool) -> str:
+def _without_outliers(data: Columns, fit: Fit, chosen: bool, noise: str | None) -> str:
     """The equation that the same command would give, if the suspects' lines were dropped."""
     rest = checks.points(data.x, data.y, data.sigma).without(fit.outliers)
     others = replace(data, x=rest.x, y=rest.y, sigma=rest.sigma)
-    return fit_columns(others, None if chosen else fit.degree, fit.lam).equation()
+    return fit_columns(others, None if chosen else fit.degree, fit.lam, noise).equation()
 
 
 @np.errstate(all="ignore")

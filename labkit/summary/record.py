@@ -14,11 +14,7 @@ NO_ERRORS = _("standard errors hold only for plain least squares with points to 
 FEW_DIGITS = _("to draw the curve, use the equation; six digits of each weight are too few")
 METHODS = {"least squares": _("least squares"), "smoothed": _("smoothed"), "ridge": _("ridge")}
 NAME_WIDTH = 19  # in a terminal's columns
-NOISES = {
-    "equal": _("equal noise"),
-    "proportional": _("noise in proportion to y"),
-    "stated": _("the error bars"),
-}
+NOISES = {"equal": _("equal noise"), "stated": _("the error bars")}
 
 
 @dataclass(frozen=True)
@@ -67,7 +63,7 @@ class Summary:
     degree: int
     lam: float
     weighted: bool
-    noise: str  # a key of NOISES
+    noise: str  # "equal", "proportional" or "stated"
     plain_degree: int | None  # of least squares that predicts nearly as well as a smoothed fit
     equation: str
     latex: str
@@ -87,6 +83,12 @@ class Summary:
         return json.dumps(asdict(self), indent=2, allow_nan=False)
 
     def _how(self) -> str:
+        if self.noise == "proportional":  # a note says so
+            return _(
+                "{method} with weights, degree {degree}",
+                method=METHODS[self.method],
+                degree=self.degree,
+            )
         how = _(
             "{method} for {noise}, degree {degree}",
             method=METHODS[self.method],

@@ -164,8 +164,45 @@ def test_the_kind_of_noise_is_said(fit):
     y = [2.91, 5.89, 15.1, 29.7, 60.6, 152, 291, 612, 1480, 3130]
     x = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000]
     out = fit("".join(f"{a},{b}\n" for a, b in zip(x, y)))[1]
-    assert "for noise in proportion to y, degree 1" in out and "too sparse" not in out
+    assert "with weights, degree 1" in out and "too sparse" not in out
+    assert out.count("in proportion to y") == 1 and "--noise equal" in out
     assert "for equal noise" in fit(YEARS)[1]
+
+
+DILUTIONS = "x,y\n1,0.016\n3,0.037\n10,0.133\n30,0.375\n100,1.214\n"
+
+
+def test_the_kind_of_noise_can_be_stated(fit):
+    assert "cannot tell equal noise from" in fit(DILUTIONS)[1]
+    out = fit(DILUTIONS, "--noise", "equal", "--at", "100")[1]
+    assert out == fit(DILUTIONS, "--degree", "1", "--noise", "equal", "--at", "100")[1]
+    assert "+/- 0.018" in out and "--noise" not in out
+    result = json.loads(fit(DILUTIONS, "--noise", "proportional", "--json")[1])
+    assert result["noise"] == "proportional"
+
+
+def test_the_fit_without_suspects_keeps_the_stated_noise(fit):
+    y = np.arange(10, 30) * np.random.default_rng(0).normal(1, 0.01, 20)
+    y[8] *= 2
+    text = "".join(f"{a},{b}\n" for a, b in enumerate(y))
+    options = ["--noise", "proportional", "--json"]
+    dropped = json.loads(fit(text, *options, "--drop", "9")[1])
+    assert json.loads(fit(text, *options)[1])["without_outliers"] == dropped["equation"]
+
+
+@pytest.mark.parametrize(
+    "options, words",
+    [
+        ("--noise relative", "proportional"),
+        ("--noise proportional --degree 1", "leave out the degree"),
+        ("--noise proportional --degree 1 --lam 0.1", "any lam"),
+        ("--noise equal --sigma s", "not both"),
+    ],
+)
+def test_a_noise_that_conflicts_is_refused(fit, options, words):
+    text = "x,y,s\n1,2,0.1\n2,4.1,0.1\n3,5.9,0.2\n4,8,0.2\n"
+    status, out, error = fit(text, "--x", "x", "--y", "y", *options.split())
+    assert status and not out and words in error
 
 
 def test_a_code_can_be_dropped_or_kept(fit):

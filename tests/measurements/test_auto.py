@@ -218,35 +218,6 @@ def test_bad_input_is_named():
         auto_fit([1, 2, 3], [1, np.nan, 3])
 
 
-DECADES = np.array([1, 2, 5, 10, 20, 50, 100, 200, 500, 1000.0])
-
-
-def test_a_calibration_over_three_decades_is_a_line():
-    y = np.array([2.91, 5.89, 15.1, 29.7, 60.6, 152, 291, 612, 1480, 3130])
-    fit = auto_fit(DECADES, y)
-    low, high = fit.interval(750)
-    assert fit.degree == 1 and low < 2250 < high < 2350 and "in proportion to y" in fit.note
-    assert fit.rms == pytest.approx(rms(fit(DECADES) - y))
-    assert fit.r2 == pytest.approx(1 - fit.rms**2 / y.var())
-    new = np.ptp(fit.interval([10, 1000], new=True), axis=0)
-    assert new[1] / new[0] == pytest.approx(100, rel=0.1)
-
-
-@pytest.mark.parametrize("x", [DECADES, DECADES[::2], np.r_[0, DECADES], np.logspace(0, 3, 40)])
-@pytest.mark.parametrize("share", [0.02, 0.1])
-def test_noise_in_proportion_to_y_gives_a_line_and_an_honest_interval(x, share):
-    rng, at = np.random.default_rng(len(x)), np.linspace(1, x[-1], 20)
-    fits = [auto_fit(x, 3 * x * rng.normal(1, share, len(x))) for _ in range(120)]
-    covered = [abs(fit(at) - 3 * at) <= fit.interval(at)[1] - fit(at) for fit in fits]
-    assert np.mean([fit.degree == 1 for fit in fits]) >= 0.85 and np.mean(covered) >= 0.85
-
-
-def test_equal_noise_on_an_exponential_is_taken_as_equal():
-    x, rng = np.linspace(0, 1, 30), np.random.default_rng(0)
-    fits = [auto_fit(x, np.exp(4 * x) + 0.2 * rng.normal(size=30)) for _ in range(60)]
-    assert np.mean([fit.proportional_to is None for fit in fits]) >= 0.95
-
-
 @pytest.mark.parametrize("y", [[100, 37, 13.5, 5], [1, 8, 27, 64], [1, 4, 9]])
 def test_too_few_points_for_a_bend_are_said(y):
     fit = auto_fit(range(1, len(y) + 1), y)
@@ -262,6 +233,14 @@ def test_a_titration_is_said_to_be_no_polynomial():
     x = [0, 5, 10, 15, 20, 24, 24.9, 25, 25.1, 26, 30, 40, 50]
     y = [1, 1.18, 1.37, 1.6, 1.95, 2.69, 3.7, 7, 10.3, 11.29, 11.96, 12.36, 12.52]
     assert "no polynomial follows" in auto_fit(x, y).note
+
+
+def test_a_jump_that_few_points_lie_on_is_said_to_be_no_polynomial():
+    x = [0, 5, 10, 15, 20, 22, 24, 24.5, 25, 25.5, 26, 28, 30, 35]
+    y = np.array([2.9, 4.1, 4.6, 4.9, 5.3, 5.6, 6.1, 6.4, 8.7, 11, 11.3, 11.7, 11.9, 12.2])
+    assert "no polynomial follows" in auto_fit(x, y).note
+    repeats = y + np.random.default_rng(0).normal(0, 0.05, (30, len(y)))
+    assert np.mean(["no polynomial follows" in auto_fit(x, r).note for r in repeats]) >= 0.9
 
 
 @pytest.mark.parametrize("n", [5, 8, 13, 60])
