@@ -26,7 +26,8 @@ from scripts import browser
 EVERY = ["html", "pdf", "docx"]
 COVER = "# Fitting\n\n- **Name:** Ada\n\n"
 SUMMARY = "## Summary\n\nAll done.\n\n| a | b |\n|--|--|\n" + "| 1 | 2 |\n" * 8 + "\n"
-BODY = "## 1 Purpose\n\nTo fit.\n\n### 1.1 Data\n\n## Appendix\n\n### Exercise\n\nMy words.\n"
+SOURCE = "## Appendix\n\n### Exercise\n\nMy words.\n\n```python\nw = 0\n```\n"
+BODY = "## 1 Purpose\n\nTo fit.\n\n### 1.1 Data\n\n" + SOURCE
 NAMESPACE = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 CENTIMETRE = 360_000  # in Word's units for pictures
 
@@ -105,6 +106,47 @@ def test_the_contents_follow_the_summary():
     links = re.findall('w:anchor="([^"]*)"', document)
     assert len(links) == 3 and all(f'w:name="{link}"' in document for link in links)
     assert "dirty" not in document and "updateFields" not in part(made["report.docx"], "settings")
+
+
+def test_the_contents_list_further_studies_but_not_listings():
+    studies = "## 1 Purpose\n\n## Further\n\n### Runge\n\n```\nprinted\n```\n\n"
+    made = typeset(Report(COVER + studies + SOURCE), ["pdf", "docx"])
+    contents = pages(made["report.pdf"])[1]
+    assert "Runge" in contents and "Exercise" not in contents
+    links = re.findall('w:anchor="([^"]*)"', part(made["report.docx"]))
+    assert len(links) == 4  # the three sections, and the study
+
+
+def test_a_verdict_stays_with_its_listing():
+    listings = ["w = 0\n" * (1 + count % 13) for count in range(120)]
+    body = "".join(f"```python\n{it}```\n\n**Verdict:** right\n\n" for it in listings)
+    sheets = pages(typeset(Report(f"{COVER}## 1 A\n\n{body}"), ["pdf"])["report.pdf"])[2:]
+    assert len(sheets) > 10
+    assert all(sheet.index("w = 0") < sheet.index("Verdict") for sheet in sheets)
+
+
+def test_a_long_listing_starts_under_its_question():
+    listing = "w = 0\n" * 200
+    body = f"## 1 A\n\n## Code\n\n> Asked\n\n```python\n{listing}```\n\n**Verdict:** right"
+    first = pages(typeset(Report(COVER + body), ["pdf"])["report.pdf"])[2]
+    assert "Asked" in first and "w = 0" in first
+
+
+def test_a_column_is_as_wide_as_its_longest_line():
+    lines = "<br>".join(["one line"] * 30)
+    table = f"## 1 A\n\n| a | b |\n|--|--|\n| two more | {lines} |\n"
+    document = part(typeset(Report(COVER + table), ["docx"])["report.docx"])
+    first, second = re.findall(r'<w:gridCol w:w="(\d+)"', document)
+    assert first == second
+
+
+@pytest.mark.parametrize(("corner", "rows"), [("", 2), ("kind", 3)])
+def test_on_paper_the_name_of_an_index_joins_the_header_if_there_is_room(corner, rows):
+    head = f"<tr><th>{corner}</th><th>error</th></tr><tr><th>degree</th><th></th></tr>"
+    table = f"## 1 A\n\n<table><thead>{head}</thead><tr><th>9</th><td>0.5</td></tr></table>\n"
+    document = part(typeset(Report(COVER + table), ["docx"])["report.docx"])
+    assert document.count("<w:tr>") == rows
+    assert all(word in document for word in (corner, "degree", "error", "0.5"))
 
 
 @needs_office

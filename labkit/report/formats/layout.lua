@@ -56,8 +56,27 @@ local function inline_html(inlines)
   return open[1]
 end
 
+-- A DataFrame gives its index's name a row of its own, which on paper would read as a row of data.
+
+local function is_blank(cell) return stringify(cell.contents) == "" end
+
+local function with_index_named_above(grid)
+  local rows = grid.head.rows
+  if FORMAT == "html" or #rows < 2 then return nil end
+  local above, names = rows[#rows - 1].cells, rows[#rows].cells
+  if #above ~= #grid.colspecs or #names ~= #grid.colspecs then return nil end
+  for column, name in ipairs(names) do
+    if not (is_blank(name) or is_blank(above[column])) then return nil end
+  end
+  for column, name in ipairs(names) do
+    if not is_blank(name) then above[column] = name end
+  end
+  rows:remove()
+  return grid
+end
+
 local function block_html(raw)
-  local blocks = read_html(raw.text)
+  local blocks = read_html(raw.text):walk { Table = with_index_named_above }
   if #blocks == 1 and blocks[1].t == "Plain" then return pandoc.Para(blocks[1].content) end
   return blocks
 end
@@ -154,6 +173,23 @@ local function label(paragraph)
   if is_typst then return pandoc.Plain({ typst("#run-in[") } .. paragraph.content .. { typst("]") }) end
 end
 
+-- A line that starts in bold, as the checker's verdict does, stays on the page of the listing above.
+
+local function starts_bold(block)
+  return block and block.t == "Para" and #block.content > 0 and block.content[1].t == "Strong"
+end
+
+local function kept_with_verdicts(blocks)
+  if not is_typst then return nil end
+  for index = #blocks, 1, -1 do
+    if blocks[index].t == "CodeBlock" and starts_bold(blocks[index + 1]) then
+      blocks:insert(index + 1, pandoc.RawBlock("typst", "]"))
+      blocks:insert(index, pandoc.RawBlock("typst", "#[#set block(sticky: true)"))
+    end
+  end
+  return blocks
+end
+
 -- Word would draw a quotation's bar beside only part of an algorithm, which has a label and a list.
 
 local function unbarred(quote)
@@ -223,6 +259,16 @@ local function take_front(blocks)
   return front
 end
 
+-- The headings over listings are too many for the contents, unlike those of further studies.
+local function has_listings(blocks, heading)
+  for index = heading + 1, #blocks do
+    local block = blocks[index]
+    if is_section(block) then break end
+    if block.t == "CodeBlock" and block.classes:includes("python") then return true end
+  end
+  return false
+end
+
 local function compact_appendix(blocks)
   local start
   for index, block in ipairs(blocks) do
@@ -233,9 +279,12 @@ local function compact_appendix(blocks)
     end
   end
   if not start or start == 1 then return end
+  local is_source
   for index = start, #blocks do
     local block = blocks[index]
-    if block.t == "Header" and not is_section(block) then
+    if is_section(block) then
+      is_source = has_listings(blocks, index)
+    elseif block.t == "Header" and is_source then
       block.level = math.min(block.level + 1, 6)  -- too small for the contents
     elseif block.t == "Para" and is_word then
       block = styled(is_label(block) and "Appendix Label" or "Appendix Text", block.content)
@@ -311,9 +360,8 @@ local function sealed(element)
   if is_typst then return { element, typst("/**/") } end
 end
 
--- Word would make every column as wide, so share the page by the longest cell of each.
+-- In Word, a short table stays on one page by the style of its rows.
 
-local LONGEST_CELL, PADDING = 40, 4  -- in letters
 local MOST_ROWS_KEPT = 15  -- a longer table may break across pages
 
 local function style_row(row, style)
@@ -324,25 +372,9 @@ local function style_row(row, style)
   end
 end
 
-local function fitted(grid)
+local function with_styled_rows(grid)
   if not is_word then return nil end
   local body = (grid.bodies[1] or { body = {} }).body
-  local needs, total = {}, 0
-  local taken_until = {}  -- for each column, the last row that a cell reaches down to
-  for index, row in ipairs(grid.head.rows .. body) do
-    local column = 1
-    for _, cell in ipairs(row.cells) do
-      while (taken_until[column] or 0) >= index do column = column + 1 end
-      local letters = math.min(pandoc.layout.real_length(stringify(cell.contents)), LONGEST_CELL)
-      for _ = 1, cell.col_span do
-        needs[column] = math.max(needs[column] or 0, PADDING + letters / cell.col_span)
-        taken_until[column] = index + cell.row_span - 1
-        column = column + 1
-      end
-    end
-  end
-  for _, need in ipairs(needs) do total = total + need end
-  for column, spec in ipairs(grid.colspecs) do spec[2] = (needs[column] or 1) / total end
   for _, row in ipairs(grid.head.rows) do style_row(row, "Table Heading") end
   for index, row in ipairs(body) do
     local stays_with_next = index < #body and #body <= MOST_ROWS_KEPT
@@ -373,8 +405,8 @@ return {
   { Link = link, Blocks = figures },
   { Image = image },
   { Para = with_small_pictures, Figure = with_small_pictures, Pandoc = arranged },
-  { Header = numbered, Para = label, BlockQuote = unbarred, Table = fitted, Meta = raised_front },
-  { Emph = upright },
+  { Header = numbered, Para = label, BlockQuote = unbarred, Table = with_styled_rows, Meta = raised_front },
+  { Emph = upright, Blocks = kept_with_verdicts },
   {
     Strong = sealed, Emph = sealed, Underline = sealed, Strikeout = sealed, Subscript = sealed,
     Superscript = sealed, Link = sealed, Image = sealed, Code = sealed, Math = boxed,

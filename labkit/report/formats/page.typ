@@ -28,6 +28,7 @@
 #set list(indent: 0.8em)
 #set enum(indent: 0.8em)
 #show link: set text(accent)
+#show quote.where(block: true): set block(spacing: 0.9em + airy)
 #show quote.where(block: true): it => block(
   stroke: (left: 2pt + accent.lighten(65%)), inset: (left: 1em, y: 0.3em), it.body,
 )
@@ -47,11 +48,12 @@
 // An appendix has prose to be read, so only its listings and small headings stand closer.
 #let appendix(body) = {
   show raw.where(block: true): set block(spacing: 6pt)
+  show quote.where(block: true): set block(sticky: true) // a question stays with its code
   show heading.where(level: 3): set block(above: 1.3em + airy, below: 0.6em + airy)
   body
 }
 
-#show math.equation: set text(font: ("New Computer Modern Math", ..fallbacks))
+#show math.equation: set text(font: ("New Computer Modern Math", .."$serif$".split(", "), ..fallbacks))
 #set math.mat(column-gap: 0.9em, row-gap: 0.3em)
 // A formula does not wrap, so one that is too wide is shrunk.
 #show math.equation.where(block: true): it => layout(space => {
@@ -64,11 +66,16 @@
 #show raw.where(block: true): set text(7.4pt) // a hundred columns fit
 #show raw.where(block: true): set par(justify: false, leading: 0.5em + airy / 2)
 #show raw.where(block: true): set block(width: 100%, fill: luma(247), inset: 5pt, radius: 2pt)
-// A short listing stays on one page.
-#show raw.where(block: true): it => block(breakable: it.lines.len() > 12, it)
+// A listing as short as a solver stays on one page. A longer one starts where it stands.
+#show raw.where(block: true): it => {
+  let is-long = it.lines.len() > 25
+  set block(sticky: false) if is-long
+  block(breakable: is-long, it)
+}
 // A long run with no space in it may break anywhere, rather than leave the page.
 #show raw: it => { show regex("\\S{70,}"): run => run.text.clusters().map(box).join(); it }
 
+#show regex("(Figure|Table|图|表) [0-9]+"): box // a citation stays on one line
 #set figure(numbering: none, gap: 0.7em) // the captions come numbered
 #show figure: set block(above: 1.2em, below: 1.3em)
 #show figure.caption: it => block(inset: (x: 1.5em), above: 0pt, below: 0pt, sticky: it.position == top, {
@@ -90,6 +97,7 @@
 #show table.cell.where(y: 0): set text(accent, weight: "semibold")
 #show table: it => layout(space => block(
   stroke: (y: 0.9pt + accent),
+  inset: (y: 0.45pt), // or a shaded last row would cover half of the rule
   breakable: measure(it, width: space.width).height > 8cm,
   it,
 ))

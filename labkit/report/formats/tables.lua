@@ -11,13 +11,22 @@ local function as_drawn(formula)  -- roughly: a command is one sign, and braces 
   return pandoc.Str((formula.text:gsub("\\%a+", "x"):gsub("[{}^_%s]", "")))
 end
 
+local function new_line() return pandoc.Str("\n") end
+
 local function text_of(cell)
-  return pandoc.utils.stringify(pandoc.Blocks(cell.contents):walk { Math = as_drawn })
+  local drawn = pandoc.Blocks(cell.contents):walk { Math = as_drawn, LineBreak = new_line }
+  return pandoc.utils.stringify(drawn)
+end
+
+local function longest_line(text)
+  local longest = 0
+  for line in text:gmatch("[^\n]+") do longest = math.max(longest, length(line)) end
+  return longest
 end
 
 local function longest_word(text)
   local longest = 0
-  for word in text:gsub(WIDE_CHARACTER:rep(2), "%0 "):gmatch("[^ ]+") do
+  for word in text:gsub(WIDE_CHARACTER:rep(2), "%0 "):gmatch("[^ \n]+") do
     longest = math.max(longest, length(word))
   end
   return math.min(longest, LONGEST_WORD)
@@ -53,7 +62,7 @@ local function measured(grid)
       for place, cell in ipairs(row.cells) do
         local column, text = columns[place], text_of(cell)
         column.least = math.max(column.least, PADDING + longest_word(text))
-        column.full = math.max(column.full, PADDING + length(text))
+        column.full = math.max(column.full, PADDING + longest_line(text))
       end
     end
   end
@@ -88,6 +97,12 @@ local function share_page(grid, columns)
   return grid
 end
 
+-- Word would make every column as wide, so each gets a share of the page by its longest line.
+local function fill_page(grid, columns)
+  for place, spec in ipairs(grid.colspecs) do spec[2] = columns[place].full / total(columns, "full") end
+  return grid
+end
+
 local function with_only(columns, grid)
   local part = grid:clone()
   for _, rows in ipairs(sections(part)) do
@@ -103,7 +118,7 @@ function Table(grid)
   local unmerged = grid:clone()
   for _, rows in ipairs(sections(unmerged)) do unmerge(rows) end
   local columns = measured(unmerged)
-  if total(columns, "full") <= PAGE then return nil end
+  if total(columns, "full") <= PAGE then return FORMAT == "docx" and fill_page(grid, columns) or nil end
   if total(columns, "least") <= PAGE then return share_page(grid, columns) end
   local blocks = pandoc.Blocks {}
   for index, part in ipairs(by_page_width(columns)) do

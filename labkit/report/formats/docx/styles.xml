@@ -110,7 +110,7 @@
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="CaptionedFigure">
     <w:name w:val="Captioned Figure"/><w:basedOn w:val="{normal}"/><w:qFormat/>
-    <w:pPr><w:keepNext/><w:spacing w:before="120" w:after="0" w:line="240" w:lineRule="auto"/><w:ind w:firstLineChars="0" w:firstLine="0"/><w:jc w:val="center"/></w:pPr>
+    <w:pPr><w:keepNext/><w:spacing w:before="220" w:after="0" w:line="240" w:lineRule="auto"/><w:ind w:firstLineChars="0" w:firstLine="0"/><w:jc w:val="center"/></w:pPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableText">
     <w:name w:val="Table Text"/><w:basedOn w:val="{normal}"/><w:qFormat/>
