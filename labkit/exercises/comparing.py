@@ -142,7 +142,7 @@ def race(
         [LABELS[name], _count(it, best), number(it.fit.loss, 4), *measures(setting, it.fit)]
         for name, it in paths.items()
     ]
-    rows.append([_("closed form"), BLANK, number(best.loss, 4), *measures(setting, best)])
+    rows.append([_("labkit's closed form"), BLANK, number(best.loss, 4), *measures(setting, best)])
     bound = _("Without rounding, CG would need at most {most} steps.", most=degree + 1)
     caption = joined(ran, COUNTED, bound)
     table([_("solver"), _("steps"), _("loss L"), *MEASURES], rows, caption=caption)
@@ -151,8 +151,8 @@ def race(
         quietly(YIELD)
     drawn = {name: path for name, path in paths.items() if len(path.steps)}
     if drawn:
-        shown = _("The curves show how far the loss is above its minimum.")
-        display(plots.figure(_excess_losses(drawn, A, best), caption=joined(ran, shown)))
+        shown = _("The convergence of my iterative solvers: the loss above its minimum, by step.")
+        display(plots.figure(_excess_losses(drawn, A, best), caption=shown))
 
 
 def _excess_losses(paths: dict[str, Path], A: Array, best: Fit) -> Panel:
@@ -216,8 +216,11 @@ def side_by_side(
         table([_("my solver"), "λ", _("steps"), *RESULTS], rows, caption=joined(*ran, *notes))
     if fits:
         panel = plots.curves(x, y, fits, setting, colours=colours)
-        shown = _("Curves that coincide are drawn with different dashes.")
-        display(plots.figure(panel, caption=joined(*ran, shown)))
+        shown = _(
+            "The fits of my solvers at degree {degree}. Dashes tell apart those that coincide.",
+            degree=degree,
+        )
+        display(plots.figure(panel, caption=shown))
 
 
 def _steps_needed(name: str, solve: Function, x: Array, y: Array, degree: int, lam: float) -> str:

@@ -193,13 +193,14 @@ def show_data(generate: Function, setting: Setting, seed: Seed) -> None:
     table(header, rows, caption=joined(ran, *notes))
 
     panels = [plots.curves(x, y, setting=even)]
+    shown = _("The points from my generator.")
     if setting.noise:
         panels.append(_histogram(many_y - setting.f(many_x), setting.noise))
         right = _(
             "Right: the noise in {count:,} such points, and its density in theory.", count=SAMPLE
         )
-        ran = joined(ran, right)
-    display(plots.figure(*panels, caption=ran))
+        shown = joined(shown, right)
+    display(plots.figure(*panels, caption=shown))
 
 
 def _decimals(value: float, places: int) -> str:

@@ -90,8 +90,12 @@ def _gap_cell(outcome: Any, x: Array, y: Array) -> str:
     return number(gap(outcome.coef, ridge(x, y, outcome.degree, outcome.lam).coef), 2)
 
 
+def _name(solve: Function) -> str:
+    return getattr(solve, "__name__", "solver")
+
+
 def _what_ran(solve: Function, setting: Setting, n: Sequence[int], fixed: str) -> str:
-    name = getattr(solve, "__name__", "solver")
+    name = _name(solve)
     data = setting.but(n=_listed(n))  # only to be put into words
     if fixed:
         return _("My function {name} on {data}, with {fixed}.", name=name, data=data, fixed=fixed)
@@ -186,11 +190,11 @@ def try_out(solve: Function, setting: Setting, seed: Seed, n: Sequence[int], **g
         notes.append(ABOVE_LIMIT)
     table(header, rows, caption=joined(ran, *notes))
     if is_descent:
-        shown = _("Left: the fitted curves. Right: the loss against the number of steps.")
+        shown = _("Left: the fits of my function {name}. Right: its loss at each number of steps.")
     else:
-        shown = _("The dots are the training points, and the dashed grey line is the true curve.")
+        shown = _("The fits of my function {name}. The dots are the training points.")
     columns = 2 if is_descent or len(panels) > 3 else None
-    display(plots.figure(*panels, caption=joined(ran, shown), columns=columns))
+    display(plots.figure(*panels, caption=shown.format(name=_name(solve)), columns=columns))
 
 
 @experiment()

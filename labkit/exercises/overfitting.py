@@ -99,7 +99,8 @@ def overfit(solvers: Solvers, setting: Setting, seed: Seed, top: int) -> None:
         plots.curves(*results[0].points, shown, setting),
         _errors(_("degree"), degrees, results, setting.noise),
     ]
-    display(plots.figure(*panels, caption=joined(ran, _("Left: fits to one draw."), BANDS)))
+    left = _("Left: my least-squares fits to one draw.")
+    display(plots.figure(*panels, caption=joined(left, BANDS)))
 
 
 @experiment()
@@ -121,5 +122,8 @@ def more_data(
         plots.curves(*results[0].points, shown, setting),
         _errors("N", n, results, setting.noise, xscale="log"),
     ]
-    left = _("Left: fits to the fewest points, which are drawn, and to the most.")
-    display(plots.figure(*panels, caption=joined(ran, left, BANDS)))
+    left = _(
+        "Left: my fits of degree {degree} to the fewest points, which are drawn, and to the most.",
+        degree=degree,
+    )
+    display(plots.figure(*panels, caption=joined(left, BANDS)))

@@ -120,7 +120,7 @@ def reveal(solve: Function, seed: Seed, degree: Any, lam: Any) -> None:
         noise=NOISE,
     )
     grid = _(
-        "That pair is found with the true curve, among degrees 0 to {top}, "
+        "labkit finds that pair with the true curve, among degrees 0 to {top}, "
         "with λ = 0 or a power of ten from {low} to {high}.",
         top=DEGREES[-1],
         low=number(LAMS[1]),
@@ -132,5 +132,8 @@ def reveal(solve: Function, seed: Seed, degree: Any, lam: Any) -> None:
         plots.curves(x, y, fits, setting, colours=[ALARM, plots.RIDGE]),
         _against_degree(scores, degree, setting.score(mine)),
     ]
-    shown = _("Left: the two fits. Right: the test RMS at each degree.")
-    display(plots.figure(*panels, caption=joined(ran, shown)))
+    shown = _(
+        "Left: my choice and the best possible, on the hidden curve. "
+        "Right: the test RMS at each degree, as labkit computes it."
+    )
+    display(plots.figure(*panels, caption=shown))

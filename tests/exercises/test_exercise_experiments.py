@@ -283,6 +283,14 @@ def test_a_caption_lists_the_sizes(page, n, words):
     assert words in page.words
 
 
+def test_a_figure_leaves_the_setting_to_its_table(page, monkeypatch):
+    captions = []
+    monkeypatch.setattr("labkit.plots.figure", lambda *_, caption, **look: captions.append(caption))
+    try_out(solve, UNIT, 0, n=[10], degree=[1])
+    [caption] = captions
+    assert "solve" in caption and "evenly" not in caption and "evenly" in page.words
+
+
 def test_descents_table_gives_its_gap_its_limit_and_kappa(page):
     try_out(descend, UNIT, 0, n=[10], degree=[1], lam=[0.1], lr=[0.5], steps=[10])
     x, y = UNIT.draw(0)
