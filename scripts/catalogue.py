@@ -19,7 +19,7 @@ from scripts.originals import record_originals
 
 # Strings and comments in the notebooks that are for programs, and not for people.
 CODE = {*EXERCISES, "even", "random", "log", "symlog", "linear", "diverged", "ols", "file"}
-CODE |= {"colours", "levels", "ylim", "held_out"}
+CODE |= {"proportional", "colours", "levels", "ylim", "held_out"}
 DIRECTIVE = re.compile(r"#\| label:|# fmt:|# noqa")
 PLACEHOLDER = re.compile(r"\{[^{}]*\}")
 PRINTED = re.compile(r"\bsource\((?:\w+\.)*(\w+)\)")  # source(f), or source(module.f)

@@ -151,9 +151,9 @@ class Plan:
                 return str(my_settings(self.template.path.parent).UNIT)
             case "credit" if self.hand_in:
                 return _(
-                    "The section headings, and the text up to here, come with the lab. So do the "
-                    "tools that drew and captioned the results of my code. Anything else that is "
-                    "labkit's carries a credit."
+                    "The section headings, the text up to here and the exercises quoted in the "
+                    "appendix come with the lab. So do the tools that drew and captioned the "
+                    "results of my code. Anything else that is labkit's carries a credit."
                 )
         return sections.write(self._parts_for(slot, words.split()), level)
 

@@ -53,7 +53,8 @@ def _asked(parts: Sequence[Part]) -> list[Part]:
 
 def _line(title: str, state: str, is_missing: bool) -> str:
     """What is missing stands out."""
-    return _("{title}: {state}", title=title, state=f"**{state}**" if is_missing else state)
+    shown = f"**{state}**" if is_missing else state
+    return _("{title}: {state}", title=title, state=shown)
 
 
 def _code_lines(notebook: Notebook, parts: Sequence[Part]) -> Iterator[str]:
