@@ -46,7 +46,7 @@ def seeds(seed: Seed) -> list[int]:
     return [as_seed(part) for part in (seed if isinstance(seed, tuple) else (seed,))]
 
 
-def noise_generator(seed: Seed) -> np.random.Generator:
+def noise_generator(seed: Seed) -> "np.random.Generator":
     """The random numbers from which `make_data` draws this seed's noise."""
     return np.random.default_rng([2, *seeds(seed)])
 

@@ -29,6 +29,7 @@ from .likeness import (
 
 LONG_PROSE = 60  # letters; a shorter sentence may resemble one of ours by chance
 ADAPTED = 0.7  # the share of phrases in common, above which a paragraph or a cell is not original
+REFERENCES = "report:references"  # the tag of our list, and of the question that asks for theirs
 FENCE = re.compile(r"\s*(```|~~~)")
 
 
@@ -167,12 +168,15 @@ class _Reader:
         node = self.nodes[index]
         original = line.original
         if original is None:  # half of a split exercise, or a pasted one, is still that exercise
-            same = (cell for cell in self.lesson.cells if cell.source.strip() == starter(node))
-            original = next(same, None)
+            ours = (cell for cell in self.lesson.cells if cell.is_code)
+            original = next((cell for cell in ours if cell.source.strip() == starter(node)), None)
         if original is None:
             author = _code_author(line.text, self.lesson)
             is_chosen = author == Author.LAB and "report" in tags(node)
-            return self._add(index, line.text, Author.BOTH if is_chosen else author, None)
+            self._add(index, line.text, Author.BOTH if is_chosen else author, None)
+            if self.cells[-1].labels:  # a figure or a table is a result, even under an exercise
+                self.cells[-1].exercise = None
+            return
         is_unchanged = python.normal_form(line.text) == python.normal_form(original.source)
         is_chosen = "report" in tags(node) and "report" not in original.tags
         if is_unchanged and not is_chosen:
@@ -186,6 +190,12 @@ class _Reader:
         if self.question:
             text = _without_question(text, self.question.source)
         ours = _paragraphs(self.lesson)
+        if self.question and REFERENCES in self.question.tags and starter(self.nodes[index]):
+            # Everyone cites a source in the same words.
+            listed = (cell for cell in self.lesson.cells if REFERENCES in cell.tags)
+            entries = {squeezed(line) for cell in listed for line in lines(cell.source)}
+            entries -= set(map(squeezed, lines(self.question.source)))
+            ours = {line: found for line, found in ours.items() if line not in entries}
         added = lines(text)
         if added and all(_is_ours(line, ours) for line in added):
             has_words = any(letters(line) >= PROSE or "# " in line for line in added)

@@ -47,12 +47,18 @@ def hand_out(folder: Path, target: Path, pictures: list[Path], *, solutions: boo
     modules.pop("notebooks/settings.py", None)
     files = {}
     listed = []
-    for name, path in paths.items():
+    lessons = set()
+    for name, path in sorted(paths.items(), key=lambda item: Path(item[0]).stem):
         if path.suffix != ".ipynb":
             files[target / name] = path.read_bytes()
             continue
         notebook = Notebook.read(path)
-        for question in _reset(notebook, solutions):
+        lesson = notebook.lesson.name or path.stem
+        if lesson in lessons:
+            print(_("{name} began as a copy, and becomes a notebook of its own", name=path.name))
+            lesson = path.name
+        lessons.add(lesson)
+        for question in _reset(notebook, lesson, solutions):
             listed.append(f"  {path.name}: {printable(' '.join(question.split()))[:WIDTH]}")
         notebook.node.metadata.labkit["modules"] = modules
         files[target / name] = nbformat.writes(notebook.node).encode()
@@ -87,7 +93,7 @@ def _asks(cell: NotebookNode, below: NotebookNode | None, is_new: bool) -> bool:
     return is_new and not text.startswith("#") and any(re.search(form, text) for form in ASKS)
 
 
-def _reset(notebook: Notebook, solutions: bool) -> list[str]:
+def _reset(notebook: Notebook, name: str, solutions: bool) -> list[str]:
     """Give each question a cell for its answer, and stamp them all. Return the teacher's own."""
     nodes = notebook.node.cells
     labs = {cell.index for cell in notebook.cells if cell.original}
@@ -95,24 +101,31 @@ def _reset(notebook: Notebook, solutions: bool) -> list[str]:
         cell.source.strip() for lesson in released() for cell in lesson.cells if cell.is_question
     }
     questions = []
-    kept = []
+    kept: list[NotebookNode] = []
+    hints = []
     for index, (cell, below) in enumerate(zip(nodes, [*nodes[1:], None])):
         is_markdown = cell.cell_type == "markdown"
         if "exercise-solution" in tags(cell) and not solutions:
             continue
-        if is_markdown and (_is_blank(cell) or "answer" in tags(cell)):
-            continue  # a question makes its own; and one that was emptied is withdrawn
+        if _is_blank(cell) or index in hints:
+            continue  # a question makes its own answer cell; and one that was emptied is withdrawn
         kept.append(cell)
+        if "answer" in tags(cell):  # a hint that has come away from its question is plain text
+            cell.metadata.clear()
+            continue
         if not (is_markdown and _asks(cell, below, is_new=index not in labs)):
             continue
         if cell.source.strip() not in shipped:
             questions.append(cell.source)
         cell.metadata.update(nbformat.from_dict({"labkit": {"starter": cell.source}}))
         cell.metadata.deletable = False
-        hint = below.source if below and "answer" in tags(below) else ""
+        hint = ""
+        if below and "answer" in tags(below):
+            hint = below.source
+            hints.append(index + 1)
         marks = {"tags": ["answer"], "labkit": {"starter": cell.source}}
         kept.append(new_markdown_cell(hint, metadata=nbformat.from_dict(marks)))
     notebook.node.cells = kept
     notebook.node.nbformat_minor = max(notebook.node.nbformat_minor, 5)  # the first with cell ids
-    stamp(notebook.node, notebook.lesson.name or notebook.path.stem)
+    stamp(notebook.node, name)
     return questions

@@ -51,8 +51,9 @@ def normal_form(source: str) -> str:
         return squeezed(source)
     comments = [token.string for token in tokens if token.type == tokenize.COMMENT]
     syntax = tree(source)
-    code = ast.unparse(syntax) if syntax else source
-    return squeezed(code + "".join(comments))  # which also forgives a docstring's new margin
+    code = ast.dump(syntax) if syntax else source
+    # In the dump a line break is spelt out; a formatter may add one to a docstring.
+    return squeezed(code.replace("\\n", "") + "".join(comments))
 
 
 def nodes(source: str) -> Iterator[ast.AST]:

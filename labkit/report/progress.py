@@ -125,7 +125,7 @@ def states(notebooks: Sequence[Notebook], parts: Sequence[Part], names: Sequence
 def count(notebooks: Sequence[Notebook], parts: Sequence[Part]) -> str:
     """How much of the required work is in the report."""
     attempted = [
-        exercise in notebook.attempted
+        bool(_state(notebook, exercise))
         for notebook in notebooks
         for exercise in notebook.lesson.exercises
         if is_required(exercise, notebook.lesson)

@@ -44,8 +44,10 @@ class Sections:
         is_retitled = any(is_teachers(cell) and wording(cell)[0] for cell in asked)
         has_headings = len(asked) > 1 or is_retitled
         waiting: list[Part] = []
+        is_under_answer = False
         for part in parts:
-            if part.role not in (Role.PROMPT, Role.ANSWER):
+            is_attached = is_under_answer and not waiting and part.cell.is_added
+            if part.role not in (Role.PROMPT, Role.ANSWER) and not is_attached:
                 waiting.append(part)
                 continue
             if part.role == Role.PROMPT and not part.is_shown:
@@ -55,6 +57,7 @@ class Sections:
                 yield self.writer.markdown(f"# {part.title}", origin)
             yield from (self._part(each, level + has_headings) for each in [*waiting, part])
             waiting = []
+            is_under_answer = True
         yield from (self._part(each, level + has_headings) for each in waiting)
 
     def _worked(self, parts: Sequence[Part], level: int) -> Iterator[str]:

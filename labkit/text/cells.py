@@ -5,8 +5,6 @@ from collections import defaultdict
 from contextlib import suppress
 from itertools import takewhile
 
-import yaml
-
 OPTION_LINE = re.compile(r"# ?\|(.*)")
 OPTION = re.compile(r"(?P<indent> *)(?P<name>[\w-]+) *[:：](?P<value>.*)")
 # A quotation, a block or a list. Any other value is as typed, though it hold a colon or a #.
@@ -48,6 +46,8 @@ def _values(lines: list[str]) -> list[str]:
         if quoted := re.fullmatch(r"""(["'])((?:(?!\1).)*)\1""", values[0], re.DOTALL):
             values = [quoted[2]]  # unless YAML can read it
         if not UNESCAPED_TEX.match(typed.strip()):
+            import yaml  # only now, so that importing labkit stays quick
+
             with suppress(yaml.YAMLError):
                 read = yaml.load(f"value: {typed}", yaml.BaseLoader)["value"]
                 items = read if isinstance(read, list) else [read]

@@ -35,7 +35,7 @@ EQUIVALENT = {
     },
     "rms": {"it is squared": ["-(predicted - y)"]},
     "leave_one_out": {
-        "it is squared": ["-(X[i] @ w - y[i])"],
+        "it is squared": ["-(y[i] - X[i] @ w)"],
         "the columns' signs and order do not change a prediction": [
             "np.vander(-x, degree + 1, increasing=True)",
             "increasing=False",

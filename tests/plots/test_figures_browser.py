@@ -117,7 +117,7 @@ def test_in_the_report(page, tmp_path):
     for number, figure in enumerate(drawn["figures"], 1):
         path = f"figures/labkit-a-{number}.png"
         label = re.sub(r"[$*<]", r"\\\g<0>", CAPTION)
-        report.text += f"![{label}]({path})\n\n**Figure {number}.** Words\n\n"
+        report.text += f"![{label}]({path})\n\n<labkit-fig>**Figure {number}.** Words\n\n"
         report.figures[path] = figure.png
     (tmp_path / "report.html").write_bytes(typeset(report, ["html"])["report.html"])
     page.goto((tmp_path / "report.html").as_uri())

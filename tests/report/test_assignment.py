@@ -68,7 +68,9 @@ def test_citations_name_the_right_figures_and_credit_ours(hand_in):
     def number(kind, words):
         return re.search(rf"\*\*({kind} \d+)\.\*\* .*{words}", hand_in)[1]
 
-    found = f"{number('Figure', 'at each degree')} and {number('Table', 'steps that')} show it."
+    found = (
+        f"{number('Figure', 'my least-squares fits')} and {number('Table', 'steps that')} show it."
+    )
     assert hand_in.count(found) == hand_in.count("This is what I found") == 8
     mine, ours = number("Figure", "My ten points"), number("Figure", "25x².*From labkit")
     assert f"Compare {mine} with {ours}, not @fig-nil." in hand_in
