@@ -246,6 +246,7 @@ def _is_ours(line: str, ours: dict[str, set]) -> bool:
     return key in ours or (letters(line) >= LONG_PROSE and any(key in our for our in ours))
 
 
+@cache  # every lesson of a folder asks about the same lines
 def _long_phrases(line: str) -> set:
     return phrases(without_formulas(line)) if letters(line) >= LONG_PROSE else set()
 

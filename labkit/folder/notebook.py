@@ -1,5 +1,6 @@
 """A notebook in memory: its passages, the student's work in it, and its seed."""
 
+from functools import cached_property
 from pathlib import Path
 
 import nbformat
@@ -24,14 +25,21 @@ class Notebook:
         self.path = path
         self.node = node
         self.lesson = lesson_of(node)
-        self.cells = attribute(path, node.cells, self.lesson)
-        self.work = [cell for cell in self.cells if cell.is_work]
-        self.attempted = [
-            exercise
-            for exercise in self.lesson.exercises
-            if any(cell.exercise is exercise for cell in self.work)
-        ]
         self.given_seed = ""  # by --seed
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        """Its passages. They are found on demand, since a solver needs only one notebook's."""
+        return attribute(self.path, self.node.cells, self.lesson)
+
+    @cached_property
+    def work(self) -> list[Cell]:
+        return [cell for cell in self.cells if cell.is_work]
+
+    @cached_property
+    def attempted(self) -> list[Exercise]:
+        begun = {cell.exercise for cell in self.work}
+        return [exercise for exercise in self.lesson.exercises if exercise in begun]
 
     @classmethod
     def read(cls, path: Path) -> "Notebook":

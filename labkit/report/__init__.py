@@ -1,5 +1,6 @@
 """Build the lab report from the notebooks. `build.build` calls the other modules in turn."""
 
+from .. import folder  # noqa: F401  (first, as it makes nbformat quick to import)
 from ..language import _
 
 COVER = {
