@@ -138,6 +138,7 @@ def test_a_saved_solver_that_fails_has_its_line_quoted(tmp_path):
         lk.fit_with(solvers["OLS"], [1, 2, 3], [1, 2, 4], 1)
 
 
+@pytest.mark.slow
 def test_an_endless_solver_cannot_hang_a_build(home, monkeypatch):
     monkeypatch.chdir(home)
     saved(home, "while True: pass")

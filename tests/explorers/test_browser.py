@@ -158,6 +158,7 @@ class TestOnOnePage:
         expect(status).to_contain_text("degree must be a whole number from 0 to 25; got 30.")
         expect(box(page, "degree")).to_have_value("5")
 
+    @pytest.mark.slow
     def test_controls_and_plots_fit_together_at_a_projector(self, page):
         wordiest = [
             "data()",
@@ -185,6 +186,7 @@ class TestOnOnePage:
             assert labels.evaluate_all(right_edge) <= whole["x"] + whole["width"], call
 
     @pytest.mark.parametrize("call", ["conjugate()", "descent(lr=1.2)", "everything()"])
+    @pytest.mark.slow
     def test_on_a_laptop_it_fits_its_pane_and_has_long_tracks(self, page, call):
         browser.run(page, f"from labkit import explorers; explorers.{call}")
         for width, height in (1024, 768), (1280, 720), (1366, 768), (1100, 900):
@@ -195,6 +197,7 @@ class TestOnOnePage:
             for track in page.locator(".noUi-base").all():
                 assert track.bounding_box()["width"] > 100, width
 
+    @pytest.mark.slow
     def test_no_two_curves_look_alike_in_the_dark_theme(self, page):
         painted = """key => {
             const canvas = new OffscreenCanvas(1, 1).getContext("2d");
@@ -323,6 +326,7 @@ def test_a_busy_kernel_is_owned_up_to_and_a_finger_can_drag():
         shows(page, n=20, degree=2)
 
 
+@pytest.mark.slow
 def test_the_report_explorer_needs_no_python_and_no_network(name, tmp_path):
     stored = tmp_path / "report.html"
     stored.write_text('<meta charset="utf-8">' + replay(7), encoding="utf-8")

@@ -93,6 +93,7 @@ def blue_pixels(png):
     return pixels[(pixels[..., 1] == 0) & (pixels[..., 2] == 255)]
 
 
+@pytest.mark.slow
 def test_in_jupyterlab_before_and_after_the_notebook_is_run(page, address):
     browser.visit(page, address)
     pictures = page.locator(".jp-OutputArea img")

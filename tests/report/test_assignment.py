@@ -106,6 +106,7 @@ def test_the_switch_adds_our_explanations_on_their_settings(folder, hand_in):
     assert report.count(DERIVATION) == 4 and "def normal_equations" in report
 
 
+@pytest.mark.slow
 def test_with_no_work_a_hand_in_is_a_short_frame_that_says_so(tmp_path):
     build(tmp_path, cover={"name": "Ada"})
     report = read(tmp_path / "report.md")

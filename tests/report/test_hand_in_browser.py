@@ -76,6 +76,7 @@ def prepare(folder):
     (folder / "notebooks/settings.py").write_text("SEED = 0", "utf-8")
 
 
+@pytest.mark.slow
 class TestInTheLab:
     """These share a server and a page, which close before another test opens its own."""
 

@@ -314,6 +314,7 @@ def test_bold_reaches_inside_brackets_in_word():
 @pytest.mark.skipif(
     not browser.chromium() and not os.environ.get("LABKIT_SKIP_NOTHING"), reason="no chromium"
 )
+@pytest.mark.slow
 def test_jupyters_preview_shows_dollars_as_typed(tmp_path):
     expect.set_options(timeout=60_000)
     typed = ["Price ($) against Cost ($)", "$5 and $10", "From $1 to $2"]
