@@ -87,7 +87,7 @@ def marks_by_section(report):
         if re.match("## (Appendix|附录)", line):
             section = "appendix"
         elif section != "appendix" and (heading := re.match(r"##+ ([\d.]+) ", line)):
-            section = heading[1]
+            section = "3" if heading[1].startswith("3.") else heading[1]  # 0.3.0 had no 3.2
         found += [(mark, section) for mark in STUDENTS_MARK.findall(line)]
     return found
 

@@ -102,7 +102,7 @@ def test_the_switch_adds_our_explanations_on_their_settings(folder, hand_in):
     report = read(folder / "report.md")
     assert "eˣ (40 evenly spaced points of [0, 1]; σ = 0.2)" in report and "sin 2πx" not in report
     assert "does not hold clearly with these settings" in report
-    assert "The training RMS never rises with the degree" in report
+    assert "the training error never rises with the degree" in report
     assert report.count(DERIVATION) == 4 and "def normal_equations" in report
 
 
